@@ -1,0 +1,78 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { resolve } from "node:path";
+
+export const belay = resolve(import.meta.dir, "../dist/belay");
+
+export interface Figure {
+  name: string;
+  value: number;
+  unit: string;
+  /** The target, if there is one. */
+  atMost?: number;
+  atLeast?: number;
+  /** The raw measurements behind the value. */
+  detail?: string;
+}
+
+/** What each `*.bench.ts` exports by default. */
+export type Benchmark = (scratch: Scratch) => AsyncIterable<Figure>;
+
+/** A scratch home, and the whole environment for whatever runs in it. */
+export class Scratch {
+  readonly root = mkdtempSync(`${tmpdir()}/belay-bench-`);
+  readonly state = `${this.root}/state`;
+  readonly env = { HOME: this.root, BELAY_HOME: this.state, TMUX_TMPDIR: this.root, PATH: "/usr/bin:/bin:/usr/sbin" };
+
+  /** Runs a program to its end and gives its stdout. A failure throws. */
+  run(argv: string[], { input, env }: { input?: string; env?: Record<string, string> } = {}): string {
+    const stdin = input === undefined ? "ignore" : Buffer.from(input);
+    const result = Bun.spawnSync(argv, { cwd: this.root, env: { ...this.env, ...env }, stdin });
+    if (!result.success) throw new Error(`${argv.join(" ")} gave ${result.exitCode}: ${result.stderr}`);
+    return result.stdout.toString();
+  }
+
+  /** The floor for start-up: an empty program, compiled as Belay is. */
+  async emptyProgram(): Promise<string> {
+    writeFileSync(`${this.root}/empty.ts`, "");
+    const compile = { outfile: `${this.root}/empty`, autoloadDotenv: false, autoloadBunfig: false };
+    await Bun.build({ entrypoints: [`${this.root}/empty.ts`], bytecode: true, format: "esm", minify: true, compile });
+    return compile.outfile;
+  }
+
+  [Symbol.dispose](): void {
+    rmSync(this.root, { recursive: true, force: true });
+  }
+}
+
+export function median(samples: number[]): number {
+  return samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)] ?? Number.NaN;
+}
+
+/** Each contender's median milliseconds. They take turns, so that a noisy moment costs them all alike. */
+export function race<Name extends string>(contenders: Record<Name, () => unknown>, rounds = 100): Record<Name, number> {
+  const warmUpRounds = 3;
+  const lanes = Object.entries<() => unknown>(contenders).map(([name, run]) => ({
+    name,
+    run,
+    samples: [] as number[],
+  }));
+  for (let round = -warmUpRounds; round < rounds; round++) {
+    for (const { run, samples } of lanes) {
+      const start = performance.now();
+      run();
+      if (round >= 0) samples.push(performance.now() - start);
+    }
+  }
+  return Object.fromEntries(lanes.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>;
+}
+
+export function ratio(name: string, ms: number, baselineMs: number, atMost: number): Figure {
+  return {
+    name,
+    value: ms / baselineMs,
+    unit: "x",
+    atMost,
+    detail: `${ms.toFixed(1)} ms / ${baselineMs.toFixed(1)} ms`,
+  };
+}

@@ -1,0 +1,154 @@
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { join as shellJoin } from "shlex";
+import { isRunning, type Json, Running, type StartOptions } from "./running.ts";
+import { waitFor } from "./wait.ts";
+
+export const repository = resolve(import.meta.dir, "../..");
+
+/** `BELAY_TEST_RUNTIME=deno` runs the command-line tests on Deno instead of the executable. */
+export const onDeno = process.env.BELAY_TEST_RUNTIME === "deno";
+export const executable = `${repository}/dist/belay`;
+export const denoCommand = [
+  realpathSync(`${repository}/node_modules/deno/deno`),
+  "run",
+  "-A",
+  `${repository}/src/main.ts`,
+];
+
+/** A scratch world: its own HOME, state, project folder, tmux socket and environment, with `belay` on PATH. */
+export class Team {
+  readonly root = realpathSync(mkdtempSync(`${tmpdir()}/belay-`));
+  readonly home = `${this.root}/home`;
+  readonly state = `${this.home}/.local/state/belay`;
+  readonly configFile = `${this.home}/.config/belay/config.toml`;
+  readonly project = `${this.root}/project`;
+  /** First on PATH. */
+  readonly bin = `${this.root}/bin`;
+  /** The argv that runs Belay. */
+  readonly command = onDeno ? denoCommand : [executable];
+  readonly env: Record<string, string> = {
+    HOME: this.home,
+    PATH: `${this.bin}:/usr/local/bin:/usr/bin:/bin:/usr/sbin`,
+    TMUX_TMPDIR: this.root,
+    // Marks every process that the test starts, however far it detaches.
+    BELAY_TEST_TEAM: this.root,
+    DENO_DIR: `${repository}/node_modules/.cache/deno`,
+    DENO_NO_UPDATE_CHECK: "1",
+  };
+  readonly #started: Running[] = [];
+
+  constructor() {
+    for (const folder of [this.home, this.project, this.bin]) mkdirSync(folder);
+    if (onDeno) this.write(`${this.bin}/belay`, `#!/bin/sh\nexec ${shellJoin(denoCommand)} "$@"\n`, 0o755);
+    else symlinkSync(executable, `${this.bin}/belay`);
+  }
+
+  /** Writes a file, making its folders. A relative path is in the project. Gives the full path. */
+  write(path: string, content: string | Uint8Array, mode = 0o644): string {
+    const file = resolve(this.project, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content, { mode });
+    return file;
+  }
+
+  configure(toml: string): void {
+    this.write(this.configFile, toml);
+  }
+
+  /** Starts any program in the team's environment. */
+  spawn(argv: string[], options: StartOptions = {}): Running {
+    const running = new Running(argv, { cwd: this.project, ...options, env: { ...this.env, ...options.env } });
+    this.#started.push(running);
+    return running;
+  }
+
+  /** Starts Belay without waiting for it. */
+  start(args: string[], options?: StartOptions): Running {
+    return this.spawn([...this.command, ...args], options);
+  }
+
+  /** Runs Belay to its end, whatever its exit code. */
+  belay(args: string[], options?: StartOptions): Promise<Running> {
+    return this.start(args, options).done;
+  }
+
+  /** Runs Belay, which must succeed. */
+  async ok(args: string[], options?: StartOptions): Promise<Running> {
+    const result = await this.belay(args, options);
+    if (result.code !== 0) throw new Error(`belay ${args.join(" ")} gave ${result.code}: ${result.stderr}`);
+    return result;
+  }
+
+  async json(args: string[], options?: StartOptions): Promise<Json[]> {
+    return (await this.ok(["--json", ...args], options)).json;
+  }
+
+  shell(script: string, options?: StartOptions): Promise<Running> {
+    return this.spawn(["bash", "-c", script], options).done;
+  }
+
+  async send(from: string, to: string, body: string, ...flags: string[]): Promise<Json> {
+    return (await this.json(["send", to, "--as", from, ...flags], { input: body }))[0];
+  }
+
+  async sendAll(from: string, to: string, bodies: string[]): Promise<void> {
+    for (const body of bodies) await this.send(from, to, body);
+  }
+
+  /** Takes the pending mail, and gives the bodies. */
+  async inbox(name: string, ...flags: string[]): Promise<string[]> {
+    return (await this.json(["inbox", "--as", name, ...flags])).map(({ body }) => body);
+  }
+
+  async member(name: string): Promise<Json> {
+    return (await this.json(["hub", "who"])).find((member) => member.name === name);
+  }
+
+  /** The live processes that this team started, directly or not. */
+  pids(): number[] {
+    const mark = `BELAY_TEST_TEAM=${this.root}`;
+    return readdirSync("/proc")
+      .map(Number)
+      .filter((pid) => {
+        try {
+          return pid > 0 && readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(mark) && isRunning(pid);
+        } catch {
+          return false;
+        }
+      });
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const running of this.#started) running.kill("SIGKILL");
+    await waitFor("the team's processes to end", () => {
+      const pids = this.pids();
+      for (const pid of pids) {
+        try {
+          process.kill(pid, "SIGKILL");
+        } catch {
+          // It ended by itself.
+        }
+      }
+      return pids.length === 0;
+    });
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** A team whose members are already registered. */
+export async function startTeam(names: string[] = []): Promise<Team> {
+  const team = new Team();
+  for (const name of names) await team.ok(["hub", "join", "--as", name]);
+  return team;
+}
