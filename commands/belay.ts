@@ -1,0 +1,26 @@
+import manifest from "../package.json" with { type: "json" };
+import { command } from "../src/cli/command.ts";
+import { UsageError } from "../src/errors.ts";
+
+export default command({
+  meta: { name: "belay", description: "Keep a team of coding agents and their humans connected" },
+  examples: ["belay setup", "belay hub join dev --as ana", 'belay send dev "the build is green" --as ana'],
+  args: { version: { type: "boolean", description: "Print the version" } },
+  subCommands: {
+    send: () => import("./hub/send.ts"),
+    inbox: () => import("./hub/inbox.ts"),
+    watch: () => import("./watch.ts"),
+    hub: () => import("./hub.ts"),
+    setup: () => import("./setup.ts"),
+    rules: () => import("./rules.ts"),
+    hook: () => import("./hook.ts"),
+    doctor: () => import("./doctor.ts"),
+    reap: () => import("./reap.ts"),
+    pane: () => import("./pane.ts"),
+    drain: () => import("./drain.ts"),
+  },
+  async run({ args, print }) {
+    if (!args.version) throw new UsageError("belay needs a command", { hint: "See: belay --help" });
+    print({ version: manifest.version }, ({ version }) => version);
+  },
+});

@@ -1,0 +1,49 @@
+import { command } from "../../src/cli/command.ts";
+import { asMe } from "../../src/cli/with-hub.ts";
+import { readBody } from "../../src/hub/body.ts";
+import { formatReceipts } from "../../src/hub/format.ts";
+import type { TrackedMessage } from "../../src/hub/hub.ts";
+import { Name } from "../../src/hub/names.ts";
+import { log } from "../../src/log.ts";
+import { oneLine } from "../../src/text/escape.ts";
+import { Duration } from "../../src/text/values.ts";
+
+const formatSent = ({ id, to, receipts }: TrackedMessage) =>
+  `sent ${id} to ${oneLine(to)}: ${formatReceipts(receipts)}`;
+
+export default command({
+  meta: { name: "send", description: "Send a message to a name or a room" },
+  examples: [
+    'belay send bob "the build is green"',
+    "git diff | belay send dev --key review-42",
+    'belay send bob "may I merge?" --wait 10m',
+  ],
+  args: {
+    to: { type: "positional", required: true, schema: Name, description: "A name or a room" },
+    text: { type: "positional", required: false, many: true, description: "The message; standard input if none" },
+    "reply-to": { type: "string", valueHint: "id", description: "Answer this message; its author gets the reply too" },
+    key: { type: "string", valueHint: "key", description: "Make a retry with this key store nothing twice" },
+    wait: {
+      type: "string",
+      valueHint: "duration",
+      schema: Duration,
+      description: "Wait for a reply, and print only that",
+    },
+  },
+  async run({ args, print }) {
+    const body = await readBody(args.text);
+    return asMe(args, async (hub, me) => {
+      const sent = await hub.send(me, { to: args.to, body, replyTo: args["reply-to"], key: args.key });
+      if (sent.receipts.length === 0) {
+        await log.warn(`nobody is owed this message; it is only in the log`, `See: belay hub who ${sent.to}`);
+      }
+      if (args.wait === undefined) return print(sent, formatSent);
+      const [{ awaitReply }, { lineFormat }] = await Promise.all([
+        import("../../src/watch/reply.ts"),
+        import("../../src/watch/line.ts"),
+        log.info(`${formatSent(sent)}; waiting for a reply`),
+      ]);
+      return awaitReply(hub, me, sent.id, args.wait, lineFormat(args.json));
+    });
+  },
+});

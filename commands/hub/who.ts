@@ -1,0 +1,22 @@
+import { command } from "../../src/cli/command.ts";
+import { withHub } from "../../src/cli/with-hub.ts";
+import type { Member } from "../../src/hub/hub.ts";
+import { Name } from "../../src/hub/names.ts";
+import { table } from "../../src/text/table.ts";
+
+function row({ name, human, online, listening, unread, rooms, instance, activity }: Member): string[] {
+  const presence = listening ? "listening" : online ? "online" : "offline";
+  const kind = human ? "person" : activity ? `${activity.host}, ${activity.state}` : "-";
+  return [name, kind, presence, String(unread), rooms.join(",") || "-", instance ?? "-"];
+}
+
+export default command({
+  meta: { name: "who", description: "List members with their presence and unread count" },
+  examples: ["belay hub who", "belay hub who dev --json"],
+  args: { room: { type: "positional", required: false, schema: Name, description: "Only this room's members" } },
+  async run({ args, printAll }) {
+    printAll(await withHub((hub) => hub.who(args.room)), (members) =>
+      table(["NAME", "KIND", "PRESENCE", "UNREAD", "ROOMS", "INSTANCE"], members.map(row)),
+    );
+  },
+});

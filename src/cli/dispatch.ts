@@ -1,0 +1,65 @@
+import { exitCodes } from "../errors.ts";
+import { writeAll } from "../runtime/stdio.ts";
+import { jsonLine } from "../text/escape.ts";
+import type { AnyCommand, Context } from "./command.ts";
+import { isFlag, parse } from "./parse.ts";
+
+export interface Call {
+  command: AnyCommand;
+  /** The command's path, from `belay` on. */
+  path: string[];
+  words: string[];
+}
+
+/** Where a subcommand's name would stand: past any flags, and past the values of those that take one. */
+export function firstPositional({ command, words }: Call): number {
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] as string;
+    if (word === "--") break;
+    if (!isFlag(word)) return index;
+    if (word === "--as" || command.args?.[word.slice(2)]?.type === "string") index++;
+  }
+  return -1;
+}
+
+async function resolve(call: Call): Promise<Call> {
+  const index = firstPositional(call);
+  const name = call.words[index]?.toLowerCase() ?? "";
+  const { subCommands = {} } = call.command;
+  const load = Object.hasOwn(subCommands, name) ? subCommands[name] : undefined;
+  if (!load) return call;
+  return resolve({
+    command: (await load()).default,
+    path: [...call.path, name],
+    words: call.words.toSpliced(index, 1),
+  });
+}
+
+function printers(json: boolean): Pick<Context<unknown>, "print" | "printAll"> {
+  const line = (text: string) => text && writeAll(1, `${text}\n`);
+  return {
+    print: (value, format) => line(json ? jsonLine(value) : format(value)),
+    printAll: (values, format) => line(json ? values.map(jsonLine).join("\n") : format(values)),
+  };
+}
+
+/** Runs the command that `argv` names, and gives the exit code. */
+export async function dispatch(root: AnyCommand, argv: string[]): Promise<number> {
+  const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
+  const call = await resolve({ command: root, path: ["belay"], words });
+  const end = call.words.indexOf("--");
+  if (call.words.some((word, index) => (end < 0 || index < end) && (word === "--help" || word === "-h"))) {
+    writeAll(1, await (await import("./help.ts")).renderHelp(call));
+    return exitCodes.done;
+  }
+  let parsed: ReturnType<typeof parse>;
+  try {
+    parsed = parse(call.command, call.words);
+  } catch (error) {
+    throw (await import("./misuse.ts")).explainMisuse(call, error);
+  }
+  if (!call.command.run) throw (await import("./misuse.ts")).missingCommand(call);
+  const context = { args: parsed.values, rest: parsed.rest, ...printers(parsed.values.json === true) };
+  const code = await call.command.run(context as never);
+  return typeof code === "number" ? code : exitCodes.done;
+}

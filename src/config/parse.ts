@@ -1,0 +1,53 @@
+import { parse, TomlError } from "smol-toml";
+import * as v from "valibot";
+import { UsageError } from "../errors.ts";
+import { DrainSection } from "./drain.ts";
+import { HubSection, MembersSection } from "./hub.ts";
+import { PaneSection } from "./pane.ts";
+
+const ConfigFile = v.strictObject({
+  hub: v.optional(HubSection),
+  members: v.optional(MembersSection),
+  pane: v.optional(PaneSection),
+  drain: v.optional(DrainSection),
+});
+
+export type Config = v.InferOutput<typeof ConfigFile>;
+
+function broken(path: string, problem: string): UsageError {
+  return new UsageError(`${path}: ${problem}`, { hint: "correct the config and run the command again" });
+}
+
+/** Keys are settings or names, and neither depends on letter case. */
+function foldKeys(value: unknown, path: string, parent = ""): unknown {
+  if (Array.isArray(value)) return value.map((item) => foldKeys(item, path, parent));
+  if (typeof value !== "object" || value === null || value instanceof Date) return value;
+  const folded = new Map<string, unknown>();
+  for (const [typed, item] of Object.entries(value)) {
+    const key = typed.toLowerCase();
+    if (folded.has(key)) throw broken(path, `${parent}${key} is set twice, in different letter case`);
+    folded.set(key, foldKeys(item, path, `${parent}${key}.`));
+  }
+  return Object.fromEntries(folded);
+}
+
+function describe(issue: v.BaseIssue<unknown>): string {
+  const key = v.getDotPath(issue);
+  if (issue.type === "strict_object" && issue.expected === "never") return `unknown key ${key}`;
+  if (issue.type === "strict_object" && issue.received === "undefined") return `${key} is missing`;
+  return `${key}: ${issue.message}`;
+}
+
+export function parseConfig(text: string, path: string): Config {
+  let document: unknown;
+  try {
+    document = parse(text);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    throw broken(path, `line ${error.line}: ${error.message.split("\n")[0]}`);
+  }
+  const result = v.safeParse(ConfigFile, foldKeys(document, path));
+  if (result.success) return result.output;
+  // A mistyped key also shows up as a missing one, and the mistyped one is the better clue.
+  throw broken(path, describe(result.issues.find(({ expected }) => expected === "never") ?? result.issues[0]));
+}

@@ -1,0 +1,186 @@
+/** What a hub does, wherever it is: `local/` keeps it in the mail store, and `serve/` reaches one over HTTP. */
+
+export interface Message {
+  id: string;
+  /** ISO 8601. */
+  at: string;
+  from: string;
+  to: string;
+  kind: "direct" | "room";
+  body: string;
+  replyTo: string | null;
+}
+
+export type ReceiptState = "pending" | "delivered" | "seen";
+
+export interface Receipt {
+  name: string;
+  state: ReceiptState;
+}
+
+export interface TrackedMessage extends Message {
+  receipts: Receipt[];
+}
+
+export interface Draft {
+  to: string;
+  body: string;
+  replyTo?: string;
+  /** Makes a retry by the same sender store nothing twice. */
+  key?: string;
+}
+
+/** Who is acting. `human` marks the name as a person's from now on. */
+export interface Actor {
+  name: string;
+  human?: boolean;
+}
+
+export const agentStates = ["working", "idle", "waiting", "limited", "stuck", "dead", "ended"] as const;
+
+/** What an agent is doing, as its hooks or the watchdog last said. */
+export interface Activity {
+  host: string;
+  state: (typeof agentStates)[number];
+  reason?: string;
+}
+
+export interface Member {
+  name: string;
+  human: boolean;
+  online: boolean;
+  listening: boolean;
+  unread: number;
+  /** The unread messages that may start a turn: all but those held back as part of a loop. */
+  waking: number;
+  oldestUnreadAt: string | null;
+  rooms: string[];
+  instance: string | null;
+  lastSeenAt: string | null;
+  activity: (Activity & { since: string }) | null;
+}
+
+export interface Room {
+  name: string;
+  members: string[];
+  lastPostAt: string | null;
+}
+
+export type NotifyLevel = "all" | "mentions";
+
+export interface Membership {
+  name: string;
+  human: boolean;
+  /** What a room delivers unless it has a level of its own. */
+  notify: NotifyLevel;
+  rooms: { name: string; notify: NotifyLevel }[];
+}
+
+export interface LogQuery {
+  /** A room's posts, or what a member sent and was sent directly. */
+  about?: string;
+  /** Milliseconds since the epoch. */
+  since?: number;
+  search?: string;
+  /** Any message of the thread. */
+  thread?: string;
+  /** Only the newest so many. */
+  limit?: number;
+  /** Only messages before, or after, the one with this id. */
+  before?: string;
+  after?: string;
+  /** Leaves out direct messages that this name neither sent nor was owed. */
+  visibleTo?: string;
+}
+
+export interface ReadOptions {
+  /** Claim and mark nothing: `take` gives each pending message once. */
+  peek?: boolean;
+  /** Give nothing while all that is pending is held back as part of a loop. For readers that start or prolong a turn. */
+  waking?: boolean;
+  /** Give only replies to this message, which other readers leave alone meanwhile. */
+  repliesTo?: string;
+  /** Give only what was already there when the reader opened. */
+  backlogOnly?: boolean;
+  /**
+   * Be the name's one live stream, registering the name if it is new. Takes over from a stream with the same `key`,
+   * and is refused while one with another lives. `instance` is what `who` shows.
+   */
+  stream?: { key: string; instance: string | null };
+}
+
+/** One attempt to put a message in front of a host, which proves its arrival by showing the marker. */
+export interface Offer {
+  id: string;
+  marker: string;
+  /** The host's session, and the way in (a hook, a wake, a monitor), in the caller's own words. */
+  session: string;
+  via: string;
+}
+
+export interface Reader {
+  /**
+   * The next pending messages, oldest first, claimed for this reader in place of any earlier claim. While a claim lives,
+   * other readers get nothing from the same senders. Throws `SupersededError` once another stream has taken over.
+   */
+  take(limit: number): Promise<Message[]>;
+  /** Records offers. Call it before the write, since the marker can show before `settle` is called. */
+  offer(offers: Offer[]): Promise<void>;
+  /** Marks `taken` as delivered, and gives up the claim on everything but `keep`. */
+  settle(taken: string[], keep?: string[]): Promise<void>;
+  /** Resolves when `take` may have more to give or to throw, or when `signal` aborts. */
+  changed(signal?: AbortSignal): Promise<void>;
+  /** Whether the last `take` passed over mail because of another reader's claim. */
+  heldBack(): Promise<boolean>;
+  /** Whether another stream has taken over. */
+  superseded(): Promise<boolean>;
+  /** Gives up the claim and the stream. */
+  close(): Promise<void>;
+}
+
+export interface Hub {
+  /** The name bound to the first of these session keys that has one. Over HTTP, always the token's name. */
+  identify(keys: string[]): Promise<string | undefined>;
+  /** Ties session keys to a name, or unties them when there is none. */
+  bind(keys: string[], name: string | undefined): Promise<void>;
+
+  /** Registers the name if new, and joins the rooms, making those that are new. */
+  join(me: Actor, rooms: string[]): Promise<Membership>;
+  leave(me: Actor, rooms: string[]): Promise<Membership>;
+  /** Sets one room's level, or the default when there is no room. */
+  notify(me: Actor, level: NotifyLevel, room?: string): Promise<Membership>;
+  remove(
+    name: string,
+    options: { force: boolean },
+  ): Promise<{ name: string; kind: "member" | "room"; dropped: number }>;
+  who(room?: string): Promise<Member[]>;
+  rooms(): Promise<Room[]>;
+
+  /** Resolves only after a synced commit. */
+  send(me: Actor, draft: Draft): Promise<TrackedMessage>;
+  /** A direct message from Belay itself to each person. Gives their names. */
+  tellPeople(body: string): Promise<string[]>;
+  read(me: Actor, options?: ReadOptions): Promise<Reader>;
+  /** Each gives the states afterwards. An id that is not this name's mail fails the whole call. */
+  ack(me: Actor, ids: string[]): Promise<(Receipt & { id: string })[]>;
+  requeue(me: Actor, ids: string[]): Promise<(Receipt & { id: string })[]>;
+
+  /** Offers that were delivered and whose markers have not shown, oldest first. `at` is in epoch milliseconds. */
+  unconfirmed(me: Actor): Promise<(Offer & { at: number })[]>;
+  /** Marks as seen what these markers carried. Unknown markers are ignored. Gives the ids. */
+  confirm(me: Actor, markers: string[]): Promise<string[]>;
+  /** Makes what these markers carried pending again, a bounded number of times each. Gives the ids. */
+  redeliver(me: Actor, markers: string[]): Promise<string[]>;
+
+  /** Says what an agent is doing. Only a name that has reported has mail held back in a loop. */
+  report(me: Actor, activity: Activity): Promise<void>;
+  /** Ends the count of agent-to-agent steps. A person also frees the mail that it held back. */
+  resetHops(me: Actor, cause: "tool" | "person"): Promise<void>;
+
+  /** Oldest first, in flat memory. Marks nothing. */
+  log(query: LogQuery): AsyncIterable<Message>;
+  show(id: string, options?: { visibleTo?: string }): Promise<TrackedMessage>;
+  prune(options: { staleMs?: number; olderThanMs?: number }): Promise<{ expired: number; deleted: number }>;
+
+  close(): Promise<void>;
+}

@@ -1,0 +1,13 @@
+/** No `i`, `l`, `o` or `u`, which people and models misread. */
+const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
+
+/** 60 random bits, which machines can draw without asking each other. */
+export function newMessageId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => alphabet[byte % 32]).join("");
+}
+
+/** A random whole number that SQLite and JavaScript both hold exactly. */
+export function newNumber(): number {
+  const [high = 0, low = 0] = crypto.getRandomValues(new Uint32Array(2));
+  return (high >>> 12) * 2 ** 32 + low + 1;
+}

@@ -1,0 +1,23 @@
+/** Keeps a batch of mail, and a request to the server, small enough to hold in memory. */
+export const bodyBytesMax = 1024 * 1024;
+
+/** A key is a label for a retry, not a payload. */
+export const keyCharactersMax = 256;
+
+/** A batch ends at the message that passes this, so that a reader holds little however long the backlog. */
+export const batchBytesMax = 256 * 1024;
+
+/** A reader that has taken nothing for this long has stalled, and others may have the mail that it claimed. */
+export const claimMs = 10_000;
+
+/** How long after its last command a name that is not listening still counts as online. */
+export const presenceMs = 10 * 60_000;
+
+/** A host that loses a message this many times will not take it; it stays `delivered`, for `hub requeue`. */
+export const offersMax = 3;
+
+/** Agent-to-agent steps allowed with no work and no person in between, unless `hub.max_hops` says otherwise. */
+export const defaultHopsMax = 20;
+
+/** A message sent this long after the sender last got one is not an answer to it. */
+export const hopMs = 10 * 60_000;

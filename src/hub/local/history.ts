@@ -1,0 +1,83 @@
+import type { SqlValue } from "../../runtime/contract.ts";
+import type { Database } from "../../store/database.ts";
+import type { LogQuery, Message, TrackedMessage } from "../hub.ts";
+import { loadMessage, loadTracked, requireHead, unknownMessage } from "./messages.ts";
+import { type NameRow, requireName, unknownName } from "./names.ts";
+import { lastSeq } from "./queue.ts";
+import { parseSearch, updateIndex } from "./search.ts";
+
+const pageMessages = 500;
+
+type Condition = [sql: string, ...values: SqlValue[]];
+
+function visibleTo(db: Database, name: string): Condition {
+  const { id } = requireName(db, name, "member");
+  const sql = `? IN (m.sender, m.target) OR (SELECT kind FROM names WHERE id = m.target) = 'room'
+    OR EXISTS (SELECT 1 FROM receipts r WHERE r.seq = m.seq AND r.member = ?)`;
+  return [sql, id, id];
+}
+
+/** A removed name keeps its history, until the name is used again. */
+function about(db: Database, name: string): Condition {
+  const row = db.get<NameRow>("SELECT id, kind FROM names WHERE name = ? ORDER BY removed, id DESC LIMIT 1", name);
+  if (!row) throw unknownName(db, name);
+  return row.kind === "room" ? ["m.target = ?", row.id] : ["? IN (m.sender, m.target)", row.id];
+}
+
+function* conditions(db: Database, query: LogQuery): Iterable<Condition> {
+  if (query.about !== undefined) yield about(db, query.about);
+  if (query.visibleTo !== undefined) yield visibleTo(db, query.visibleTo);
+  if (query.since !== undefined) yield ["m.at >= ?", query.since];
+  if (query.thread !== undefined) {
+    const { thread, id } = requireHead(db, query.thread);
+    yield ["m.id = ? OR m.thread = ?", thread ?? id, thread ?? id];
+  }
+}
+
+/** Gives a function that lists the matching places in a range, in either direction. */
+async function finder(db: Database, query: LogQuery) {
+  const where = [...conditions(db, query)];
+  const { match, literals } = parseSearch(query.search ?? "");
+  for (const literal of literals) where.push(["instr(lower(m.body), lower(?))", literal]);
+  if (match) {
+    await updateIndex(db);
+    where.push(["search MATCH ?", match]);
+  }
+  const [from, seq] = match
+    ? ["search CROSS JOIN messages m ON m.seq = search.rowid", "search.rowid"]
+    : ["messages m", "m.seq"];
+  const filter = where.map(([sql]) => `AND (${sql})`).join(" ");
+  const values = where.flatMap(([, ...rest]) => rest);
+  return (after: number, before: number, order: "ASC" | "DESC", limit: number, offset = 0) =>
+    db
+      .all<{ seq: number }>(
+        `SELECT m.seq FROM ${from} WHERE ${seq} > ? AND ${seq} < ? ${filter} ORDER BY ${seq} ${order} LIMIT ? OFFSET ?`,
+        ...[after, before, ...values, limit, offset],
+      )
+      .map((row) => row.seq);
+}
+
+export async function* log(db: Database, query: LogQuery): AsyncIterable<Message> {
+  const before = query.before === undefined ? lastSeq(db) + 1 : requireHead(db, query.before).seq;
+  let after = query.after === undefined ? 0 : requireHead(db, query.after).seq;
+  const find = await finder(db, query);
+  if (query.limit !== undefined) after = find(after, before, "DESC", 1, query.limit)[0] ?? after;
+  for (let full = true; full; ) {
+    const page = find(after, before, "ASC", pageMessages);
+    for (const seq of page) {
+      const message = loadMessage(db, seq);
+      if (message) yield message;
+      after = seq;
+    }
+    full = page.length === pageMessages;
+  }
+}
+
+export function show(db: Database, id: string, viewer: string | undefined): TrackedMessage {
+  const head = requireHead(db, id);
+  if (viewer !== undefined) {
+    const [sql, ...values] = visibleTo(db, viewer);
+    if (!db.get(`SELECT 1 FROM messages m WHERE m.seq = ? AND (${sql})`, head.seq, ...values)) throw unknownMessage(id);
+  }
+  return loadTracked(db, head);
+}

@@ -1,0 +1,54 @@
+import { nodeFs } from "../../runtime/files.ts";
+import { isLocked, type Lock, tryLock } from "../../runtime/lock.ts";
+import { newNumber } from "../ids.ts";
+
+/** A lock file younger than this may belong to a process that is about to lock it. */
+const unlockedMsMax = 60_000;
+
+/**
+ * Tells whether the process behind a claim or a stream still lives. Each keeps a file locked, which works where pids
+ * mean nothing, as between a sandbox and its host.
+ */
+export class Holders {
+  #own: { id: number; lock: Lock } | undefined;
+
+  constructor(private readonly folder: string) {}
+
+  #path(id: number): string {
+    return `${this.folder}/holder-${id}.lock`;
+  }
+
+  /** This process's id as a holder. */
+  own(): number {
+    while (!this.#own) {
+      const id = newNumber();
+      const lock = tryLock(this.#path(id));
+      this.#own = lock && { id, lock };
+    }
+    return this.#own.id;
+  }
+
+  isAlive(id: number): boolean {
+    // The id comes from a store that sandboxes can write, so only a number may become part of a path.
+    return id === this.#own?.id || (Number.isSafeInteger(id) && isLocked(this.#path(id)));
+  }
+
+  /** Deletes the files of holders that were killed. */
+  sweep(): void {
+    const { readdirSync, lstatSync, rmSync } = nodeFs();
+    for (const file of readdirSync(this.folder)) {
+      const id = Number(/^holder-(\d+)\.lock$/.exec(file)?.[1]);
+      const stats = id ? lstatSync(this.#path(id), { throwIfNoEntry: false }) : undefined;
+      if (stats?.isFile() && Date.now() - stats.mtimeMs > unlockedMsMax && !this.isAlive(id)) {
+        rmSync(this.#path(id), { force: true });
+      }
+    }
+  }
+
+  close(): void {
+    if (!this.#own) return;
+    nodeFs().rmSync(this.#path(this.#own.id), { force: true });
+    this.#own.lock.release();
+    this.#own = undefined;
+  }
+}

@@ -1,0 +1,201 @@
+import type { Config } from "../../config/load.ts";
+import { BelayError, RefusedError } from "../../errors.ts";
+import { mailDir } from "../../paths.ts";
+import { readLink } from "../../runtime/files.ts";
+import type { Database } from "../../store/database.ts";
+import { openMailStore } from "../../store/mail.ts";
+import { checkDraft } from "../draft.ts";
+import type { Activity, Actor, Draft, Hub, LogQuery, NotifyLevel, ReadOptions, TrackedMessage } from "../hub.ts";
+import { Bell } from "./bell.ts";
+import { rooms, who } from "./directory.ts";
+import { Holders } from "./holders.ts";
+import { resetHops } from "./hops.ts";
+import { connect, joinRooms, leaveRooms, membershipOf, reconnect, setNotify } from "./membership.ts";
+import { removeName, requireName } from "./names.ts";
+import type { Parts } from "./parts.ts";
+import { LocalReader } from "./reader.ts";
+import { confirm, markByHand, redeliver, unconfirmed } from "./receipts.ts";
+import { send, tellPeople } from "./send.ts";
+
+const unsynced = { synced: false };
+
+/** The hub in this machine's mail store. */
+export class LocalHub implements Hub, Parts {
+  readonly bell: Bell;
+  readonly holders: Holders;
+
+  private constructor(
+    readonly db: Database,
+    readonly config: Config,
+    folder: string,
+  ) {
+    this.bell = new Bell(folder, db);
+    this.holders = new Holders(folder);
+  }
+
+  static async open(state: string, config: Config = {}): Promise<LocalHub> {
+    const folder = mailDir(state);
+    if (readLink(folder) !== undefined) {
+      const hint = "put the real folder there, or set BELAY_HOME to move the whole state folder";
+      throw new RefusedError(`${folder} is a symbolic link, which Belay does not follow`, { hint });
+    }
+    return new LocalHub(await openMailStore(state), config, folder);
+  }
+
+  #member(me: Actor) {
+    return requireName(this.db, me.name, "member");
+  }
+
+  async identify(keys: string[]) {
+    const sql = "SELECT n.name FROM bindings b JOIN names n ON n.id = b.member WHERE b.key = ?";
+    for (const key of keys) {
+      const bound = this.db.get<{ name: string }>(sql, key);
+      if (bound) return bound.name;
+    }
+    return undefined;
+  }
+
+  async bind(keys: string[], name: string | undefined) {
+    const { db } = this;
+    db.write(() => {
+      for (const key of keys) {
+        if (name === undefined) db.run("DELETE FROM bindings WHERE key = ?", key);
+        else db.run("INSERT OR REPLACE INTO bindings VALUES (?, ?)", key, this.#member({ name }).id);
+      }
+    });
+  }
+
+  #changeMembership(me: Actor, change: () => void) {
+    return this.db.write(() => {
+      change();
+      return membershipOf(this.db, me.name);
+    });
+  }
+
+  async join(me: Actor, names: string[]) {
+    return this.#changeMembership(me, () => joinRooms(this.db, connect(this.db, this.config, me), names));
+  }
+
+  async leave(me: Actor, names: string[]) {
+    return this.#changeMembership(me, () => leaveRooms(this.db, this.#member(me), names));
+  }
+
+  async notify(me: Actor, level: NotifyLevel, room?: string) {
+    return this.#changeMembership(me, () => setNotify(this.db, this.#member(me), level, room));
+  }
+
+  async remove(name: string, { force }: { force: boolean }) {
+    const removed = this.db.write(() => {
+      const row = requireName(this.db, name);
+      return { name: row.name, kind: row.kind as "member" | "room", dropped: removeName(this.db, row, force) };
+    });
+    this.bell.ring();
+    return removed;
+  }
+
+  async who(room?: string) {
+    return this.db.snapshot(() => who(this, room));
+  }
+
+  async rooms() {
+    return rooms(this.db);
+  }
+
+  async send(me: Actor, draft: Draft) {
+    checkDraft(draft);
+    const { message, owed } = this.db.write(() => send(this.db, this.config, me, draft));
+    this.bell.ring(owed.map(({ id }) => id));
+    return message;
+  }
+
+  /** Many sends in one synced commit. Each that is refused gives its error, and leaves the others be. */
+  sendAll(sends: { me: Actor; draft: Draft }[]): (TrackedMessage | Error)[] {
+    const owed = new Set<number>();
+    const results = this.db.write(() =>
+      sends.map(({ me, draft }) => {
+        try {
+          checkDraft(draft);
+          const sent = this.db.write(() => send(this.db, this.config, me, draft));
+          for (const { id } of sent.owed) owed.add(id);
+          return sent.message;
+        } catch (error) {
+          // Any other failure may have undone the whole transaction.
+          if (error instanceof BelayError) return error;
+          throw error;
+        }
+      }),
+    );
+    this.bell.ring(owed);
+    return results;
+  }
+
+  async tellPeople(body: string) {
+    const people = this.db.write(() => tellPeople(this.db, body));
+    this.bell.ring(people.map(({ id }) => id));
+    return people.map(({ name }) => name);
+  }
+
+  async read(me: Actor, options: ReadOptions = {}) {
+    const { db, config } = this;
+    if (options.stream) this.holders.sweep();
+    const member = options.stream ? db.write(() => connect(db, config, me)) : reconnect(db, config, me);
+    return new LocalReader(this, member, options);
+  }
+
+  async ack(me: Actor, ids: string[]) {
+    return this.db.write(() => markByHand(this.db, this.#member(me), ids, "delivered"), unsynced);
+  }
+
+  async requeue(me: Actor, ids: string[]) {
+    const receipts = this.db.write(() => markByHand(this.db, this.#member(me), ids, "pending"));
+    this.bell.ring([this.#member(me).id]);
+    return receipts;
+  }
+
+  async unconfirmed(me: Actor) {
+    return unconfirmed(this.db, this.#member(me).id);
+  }
+
+  async confirm(me: Actor, markers: string[]) {
+    return this.db.write(() => confirm(this.db, this.#member(me).id, markers), unsynced);
+  }
+
+  async redeliver(me: Actor, markers: string[]) {
+    const { id } = this.#member(me);
+    const ids = this.db.write(() => redeliver(this.db, id, markers), unsynced);
+    if (ids.length > 0) this.bell.ring([id]);
+    return ids;
+  }
+
+  async report(me: Actor, { host, state, reason }: Activity) {
+    const now = Date.now();
+    const sql = `UPDATE names SET state_at = iif(state IS ?2, state_at, ?4), host = ?1, state = ?2, reason = ?3,
+      seen_at = iif(?2 IN ('dead', 'ended'), NULL, ?4) WHERE id = ?5`;
+    this.db.write(() => this.db.run(sql, host, state, reason ?? null, now, this.#member(me).id), unsynced);
+  }
+
+  async resetHops(me: Actor, cause: "tool" | "person") {
+    const { id, hops, loop_told } = this.#member(me);
+    if (cause === "tool" && !hops && !loop_told) return;
+    this.db.write(() => resetHops(this.db, id, cause), unsynced);
+    if (cause === "person") this.bell.ring([id]);
+  }
+
+  async *log(query: LogQuery) {
+    yield* (await import("./history.ts")).log(this.db, query);
+  }
+
+  async show(id: string, { visibleTo }: { visibleTo?: string } = {}) {
+    return (await import("./history.ts")).show(this.db, id, visibleTo);
+  }
+
+  async prune(options: { staleMs?: number; olderThanMs?: number }) {
+    return (await import("./prune.ts")).prune(this, options);
+  }
+
+  async close() {
+    this.bell.close();
+    this.holders.close();
+    this.db.close();
+  }
+}

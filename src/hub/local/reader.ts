@@ -1,0 +1,178 @@
+import { RefusedError } from "../../errors.ts";
+import { SupersededError } from "../errors.ts";
+import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
+import { newNumber } from "../ids.ts";
+import { awaitReplies, blockedFor, claim, release } from "./claims.ts";
+import { hopsMax } from "./hops.ts";
+import { findHead, type Head, loadMessages, requireHead, withinBatch } from "./messages.ts";
+import type { NameRow } from "./names.ts";
+import type { Parts } from "./parts.ts";
+import { hasPending, hasWaking, lastSeq, pending, replies, revivedSince, type Window } from "./queue.ts";
+import { lastRevival, markTaken, recordOffers } from "./receipts.ts";
+import { holdName, holdsName, releaseName } from "./streams.ts";
+
+/** A claim lapses, and its holder dies, without any bell, so a reader that is held back looks again this often. */
+const blockedLookMs = 250;
+
+/** Claims and marks need no sync: if a power cut undoes one, the message only comes again. */
+const unsynced = { synced: false };
+
+export class LocalReader implements Reader {
+  readonly #id = newNumber();
+  readonly #untilSeq: number;
+  readonly #question: Head | undefined;
+  /** The place of a reader that claims nothing. */
+  #afterSeq = 0;
+  #revived: number;
+  #batch = new Map<string, Head>();
+  readonly #offered = new Set<string>();
+  #claiming = false;
+  #blocked = false;
+  #dirty = true;
+  #wake: (() => void) | undefined;
+  #unlisten: (() => void) | undefined;
+  #closed = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly member: NameRow,
+    private readonly options: ReadOptions,
+  ) {
+    const { db, bell } = parts;
+    const { backlogOnly, repliesTo, peek, stream } = options;
+    this.#untilSeq = backlogOnly ? lastSeq(db) : Number.MAX_SAFE_INTEGER;
+    this.#revived = peek ? lastRevival(db, member.id) : 0;
+    const question = repliesTo === undefined ? undefined : requireHead(db, repliesTo);
+    this.#question = question;
+    if (question) db.write(() => awaitReplies(parts, member.id, this.#id, question.id), unsynced);
+    if (!stream) return;
+    db.write(() => holdName(parts, member, this.#id, stream), unsynced);
+    bell.ring([member.id]);
+  }
+
+  #checkStanding(): void {
+    const { db } = this.parts;
+    if (!db.get("SELECT 1 FROM names WHERE id = ? AND NOT removed", this.member.id)) {
+      throw new RefusedError(`the name "${this.member.name}" has been removed`, {
+        hint: "register it again with: belay hub join",
+      });
+    }
+    if (this.options.stream && !holdsName(this.parts, this.member.id, this.#id)) throw new SupersededError();
+  }
+
+  #peekNext(window: Window): Head[] {
+    const { db } = this.parts;
+    const again = withinBatch(revivedSince(db, this.member.id, this.#revived, window));
+    if (again.length > 0) {
+      this.#revived = again.at(-1)?.revived ?? this.#revived;
+      return again;
+    }
+    // Whatever was revived ahead of this reader's place comes in its turn, and must not come twice.
+    this.#revived = Math.max(this.#revived, lastRevival(db, this.member.id));
+    return this.#advance(pending(db, this.member.id, window));
+  }
+
+  #advance(heads: Head[]): Head[] {
+    const batch = withinBatch(heads);
+    this.#afterSeq = batch.at(-1)?.seq ?? this.#afterSeq;
+    return batch;
+  }
+
+  #claimNext(window: Window): Head[] {
+    const { parts, member } = this;
+    const find = () => {
+      const blocked = blockedFor(parts, member.id, this.#id);
+      this.#blocked = blocked.senders.length + blocked.awaited.length > 0;
+      return withinBatch(pending(parts.db, member.id, window, blocked));
+    };
+    this.#blocked = false;
+    if (!hasPending(parts.db, member.id)) return [];
+    // A reader that is held back waits without the write lock, which the reader ahead of it needs.
+    if (parts.db.get("SELECT 1 FROM claims WHERE member = ?", member.id) && find().length === 0) return [];
+    return parts.db.write(() => {
+      this.#checkStanding();
+      const heads = find();
+      claim(parts, member.id, this.#id, new Set(heads.map(({ sender }) => sender)));
+      this.#claiming = heads.length > 0;
+      return heads;
+    }, unsynced);
+  }
+
+  async take(limit: number): Promise<Message[]> {
+    const { db, config } = this.parts;
+    if (this.#claiming) await this.settle([]);
+    this.#dirty = false;
+    const window = { afterSeq: this.#afterSeq, untilSeq: this.#untilSeq, limit };
+    const next = () => {
+      if (this.#question) return this.#advance(replies(db, this.member.id, this.#question, window));
+      if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config))) return [];
+      return this.options.peek ? db.snapshot(() => this.#peekNext(window)) : this.#claimNext(window);
+    };
+    this.#checkStanding();
+    const heads = next();
+    this.#batch = new Map(heads.map((head) => [head.id, head]));
+    this.#offered.clear();
+    this.#dirty ||= heads.length > 0;
+    return loadMessages(db, heads);
+  }
+
+  async offer(offers: Offer[]): Promise<void> {
+    this.parts.db.write(() => recordOffers(this.parts.db, this.member.id, offers), unsynced);
+    for (const { id } of offers) this.#offered.add(id);
+  }
+
+  async settle(taken: string[], keep: string[] = []): Promise<void> {
+    const { parts, member } = this;
+    if (taken.length === 0 && !this.#claiming) return;
+    const heads = (ids: string[]) => ids.flatMap((id) => this.#batch.get(id) ?? findHead(parts.db, id) ?? []);
+    const keptSenders = heads(keep).map(({ sender }) => sender);
+    parts.db.write(() => {
+      markTaken(parts.db, member.id, heads(taken), this.#offered);
+      if (this.#claiming) release(parts, member.id, this.#id, keptSenders);
+    }, unsynced);
+    this.#claiming &&= keptSenders.length > 0;
+  }
+
+  async changed(signal?: AbortSignal): Promise<void> {
+    if (this.#closed) return;
+    if (!this.#unlisten) {
+      this.#unlisten = this.parts.bell.listen(this.member.id, () => {
+        this.#dirty = true;
+        this.#wake?.();
+      });
+      // Mail may have come between the last look and the start of listening.
+      return;
+    }
+    if (this.#dirty || signal?.aborted) return;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const wake = () => resolve();
+    const timer = this.#blocked ? setTimeout(wake, blockedLookMs) : undefined;
+    this.#wake = wake;
+    signal?.addEventListener("abort", wake);
+    await promise;
+    signal?.removeEventListener("abort", wake);
+    clearTimeout(timer);
+  }
+
+  async heldBack(): Promise<boolean> {
+    return this.#blocked;
+  }
+
+  async superseded(): Promise<boolean> {
+    return this.options.stream !== undefined && !holdsName(this.parts, this.member.id, this.#id);
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#unlisten?.();
+    this.#wake?.();
+    const { parts, member } = this;
+    if (!this.#claiming && !this.#question && !this.options.stream) return;
+    parts.db.write(() => {
+      release(parts, member.id, this.#id);
+      releaseName(parts, member.id, this.#id);
+    }, unsynced);
+    parts.bell.ring([member.id]);
+  }
+}

@@ -1,0 +1,68 @@
+import { UsageError } from "../../errors.ts";
+import type { Database } from "../../store/database.ts";
+import { pause } from "../../time.ts";
+import { withinBatch } from "./messages.ts";
+
+/** More words than this is a pasted document, not a search. */
+const termsMax = 64;
+const indexBatchMessages = 5_000;
+
+/** Long upkeep holds the write lock for about this long, then stands back so that no sender starves. */
+const upkeepTurnMs = 200;
+const upkeepRestMs = 30;
+
+/** Calls `step`, which gives whether there is more to do, until there is not. */
+export async function inTurns(db: Database, step: () => boolean): Promise<void> {
+  const turn = () => {
+    const start = performance.now();
+    while (performance.now() - start < upkeepTurnMs) if (!step()) return false;
+    return true;
+  };
+  while (db.write(turn, { synced: false })) await pause(upkeepRestMs);
+}
+
+function unindexed(db: Database, limit: number) {
+  const sql = "SELECT seq, bytes FROM messages WHERE seq > (SELECT seq FROM indexed) ORDER BY seq LIMIT ?";
+  return db.all<{ seq: number; bytes: number }>(sql, limit);
+}
+
+export async function updateIndex(db: Database): Promise<void> {
+  if (unindexed(db, 1).length === 0) return;
+  await inTurns(db, () => {
+    const until = withinBatch(unindexed(db, indexBatchMessages)).at(-1)?.seq;
+    if (until === undefined) return false;
+    db.run(
+      "INSERT INTO search (rowid, body) SELECT seq, body FROM messages WHERE seq > (SELECT seq FROM indexed) AND seq <= ?",
+      until,
+    );
+    db.run("UPDATE indexed SET seq = ?", until);
+    return true;
+  });
+}
+
+/** Call it before deleting the message. */
+export function unindex(db: Database, seq: number): void {
+  db.run(
+    `INSERT INTO search (search, rowid, body) SELECT 'delete', seq, body FROM messages
+     WHERE seq = ? AND seq <= (SELECT seq FROM indexed)`,
+    seq,
+  );
+}
+
+/** Scripts that put no spaces between words, which the index therefore cannot split. */
+const unspaced =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+/**
+ * Splits a search into an FTS5 query and the terms that must be looked for letter by letter. Every term must match.
+ * Only `"a phrase"` and a final `*` mean anything, so no search is a syntax error.
+ */
+export function parseSearch(text: string): { match: string; literals: string[] } {
+  const terms = [...text.matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
+  if (terms.length > termsMax) throw new UsageError(`a search has at most ${termsMax} words`, { hint: "use fewer" });
+  const isLiteral = (term: string) => unspaced.test(term) || !/[\p{L}\p{N}]/u.test(term);
+  const match = terms
+    .filter((term) => !isLiteral(term))
+    .map((term) => `"${term.replaceAll('"', '""').replaceAll("\0", " ")}"${term.endsWith("*") ? "*" : ""}`);
+  return { match: match.join(" "), literals: terms.filter(isLiteral) };
+}

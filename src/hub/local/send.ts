@@ -1,0 +1,88 @@
+import type { Config } from "../../config/load.ts";
+import { RefusedError } from "../../errors.ts";
+import type { Database } from "../../store/database.ts";
+import { quoted } from "../../text/escape.ts";
+import type { Actor, Draft, TrackedMessage } from "../hub.ts";
+import { newMessageId } from "../ids.ts";
+import { sameName } from "../names.ts";
+import { hopsMax, loopNotice, resetHops, spendHops } from "./hops.ts";
+import { connect } from "./membership.ts";
+import { type Head, headColumns, iso, loadTracked, requireHead } from "./messages.ts";
+import { type NameRow, nameColumns, requireName, systemSender } from "./names.ts";
+import { recipients } from "./recipients.ts";
+
+function store(db: Database, sender: NameRow, target: NameRow, { body, key }: Omit<Draft, "to">, parent?: Head) {
+  const owed = recipients(db, sender, target, body, parent?.sender);
+  const hops = spendHops(db, sender);
+  const id = newMessageId();
+  const at = Date.now();
+  // Bound as text, a body would lose a leading byte order mark on Bun.
+  const bytes = Buffer.from(body);
+  const seq = db.insert(
+    `INSERT INTO messages (id, at, sender, target, reply_to, thread, key, hops, bytes, body)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT))`,
+    id,
+    at,
+    sender.id,
+    target.id,
+    parent?.id ?? null,
+    parent ? (parent.thread ?? parent.id) : null,
+    key ?? null,
+    hops,
+    bytes.length,
+    bytes,
+  );
+  for (const member of owed) {
+    db.run("INSERT INTO receipts (seq, member) VALUES (?, ?)", seq, member.id);
+    if (sender.human && !member.human) resetHops(db, member.id, "person");
+  }
+  const message: TrackedMessage = {
+    id,
+    at: iso(at),
+    from: sender.name,
+    to: target.name,
+    kind: target.kind === "room" ? "room" : "direct",
+    body,
+    replyTo: parent?.id ?? null,
+    receipts: owed
+      .map(({ name }) => ({ name, state: "pending" as const }))
+      .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1)),
+  };
+  return { message, owed, hops };
+}
+
+function firstWithKey(db: Database, sender: NameRow, draft: Draft): TrackedMessage | undefined {
+  if (draft.key === undefined) return undefined;
+  const head = db.get<Head>(`SELECT ${headColumns} FROM messages m WHERE sender = ? AND key = ?`, sender.id, draft.key);
+  if (!head) return undefined;
+  const first = loadTracked(db, head);
+  const sameParent = first.replyTo === (draft.replyTo?.trim().toLowerCase() ?? null);
+  if (first.body === draft.body && sameName(first.to, draft.to) && sameParent) return first;
+  throw new RefusedError(`the key ${quoted(draft.key)} was already used for another message, ${first.id}`, {
+    hint: `use a new key for a new message. See: belay hub show ${first.id}`,
+  });
+}
+
+/** Gives the people who are told. */
+export function tellPeople(db: Database, body: string): NameRow[] {
+  const people = db.all<NameRow>(`SELECT ${nameColumns} FROM names n WHERE human AND NOT removed ORDER BY name`);
+  for (const person of people) store(db, systemSender(db), person, { body });
+  return people;
+}
+
+/** Stores a message and who is owed it. Call it inside a synced transaction. */
+export function send(
+  db: Database,
+  config: Config,
+  me: Actor,
+  draft: Draft,
+): { message: TrackedMessage; owed: NameRow[] } {
+  const sender = connect(db, config, me);
+  const first = firstWithKey(db, sender, draft);
+  if (first) return { message: first, owed: [] };
+  const target = requireName(db, draft.to);
+  const parent = draft.replyTo === undefined ? undefined : requireHead(db, draft.replyTo);
+  const { message, owed, hops } = store(db, sender, target, draft, parent);
+  const notice = loopNotice(db, hopsMax(config), hops, sender, owed);
+  return { message, owed: notice ? [...owed, ...tellPeople(db, notice)] : owed };
+}

@@ -1,0 +1,16 @@
+import { loadConfig } from "../config/load.ts";
+import { env } from "../env.ts";
+import { stateDir } from "../paths.ts";
+import type { Hub } from "./hub.ts";
+import { LocalHub } from "./local/local-hub.ts";
+
+/** The hub that this environment points at. */
+export async function openHub(): Promise<Hub> {
+  const url = env("BELAY_URL");
+  if (url) return (await import("../serve/client/connect.ts")).connectHub(url, env("BELAY_TOKEN"));
+  return openLocalHub();
+}
+
+export async function openLocalHub(): Promise<LocalHub> {
+  return LocalHub.open(stateDir(), await loadConfig());
+}

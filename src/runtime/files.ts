@@ -1,0 +1,83 @@
+/**
+ * The few file calls that `send`, `inbox` and `hook` make. Loading `node:fs` costs half as much as starting the
+ * runtime, so these go straight to the C library. Everything off those paths imports `node:fs` as usual.
+ */
+import { cString, errno, isMac, native, systemError } from "./libc.ts";
+
+const open = native("open", ["buffer", "i32"]);
+const read = native("read", ["i32", "buffer", "isize"], "isize");
+const close = native("close", ["i32"]);
+const access = native("access", ["buffer", "i32"]);
+const readlink = native("readlink", ["buffer", "buffer", "isize"], "isize");
+const realpath = native("realpath", ["buffer", "buffer"], "buffer");
+
+export const openFlags = isMac
+  ? { write: 1, nonBlocking: 0x4, noFollow: 0x100, closeOnExec: 0x1000000 }
+  : { write: 1, nonBlocking: 0x800, noFollow: process.arch === "arm64" ? 0x8000 : 0x20000, closeOnExec: 0x80000 };
+
+const decoder = new TextDecoder();
+const scratch = new Uint8Array(16_384);
+
+/** `node:fs`, for the rare branches of modules that must load quickly. */
+export function nodeFs() {
+  return process.getBuiltinModule("node:fs");
+}
+
+/** Opens a file that exists. Gives -1 on failure; see `errno`. */
+export function openFile(path: string, flags = 0): number {
+  return open(cString(path), flags | openFlags.closeOnExec);
+}
+
+export function closeFile(fd: number): void {
+  close(fd);
+}
+
+/** One `read`. Gives the count of bytes, or -1; see `errno`. */
+export function readSome(fd: number, into: Uint8Array): number {
+  return read(fd, into, into.length);
+}
+
+/** A whole small file, or undefined if it is not there. Any other failure throws with its `code`. */
+export function readBytes(path: string): Uint8Array | undefined {
+  const fd = openFile(path);
+  if (fd < 0) {
+    const code = errno();
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    throw systemError(`read ${path}`, code);
+  }
+  try {
+    const chunks: Uint8Array[] = [];
+    for (let count = readSome(fd, scratch); count !== 0; count = readSome(fd, scratch)) {
+      if (count < 0) throw systemError(`read ${path}`);
+      chunks.push(scratch.slice(0, count));
+    }
+    return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+  } finally {
+    close(fd);
+  }
+}
+
+/** As `readBytes`, decoded as UTF-8 without a byte order mark. */
+export function readText(path: string): string | undefined {
+  const bytes = readBytes(path);
+  return bytes && decoder.decode(bytes);
+}
+
+export function exists(path: string): boolean {
+  return access(cString(path), 0) === 0;
+}
+
+export function isWritable(path: string): boolean {
+  return access(cString(path), 2) === 0;
+}
+
+/** A symbolic link's target, or undefined for anything else. */
+export function readLink(path: string): string | undefined {
+  const count = readlink(cString(path), scratch, scratch.length);
+  return count < 0 ? undefined : decoder.decode(scratch.subarray(0, count));
+}
+
+/** The path with every link resolved, or undefined if it is not there. */
+export function realPath(path: string): string | undefined {
+  return realpath(cString(path), scratch) ? decoder.decode(scratch.subarray(0, scratch.indexOf(0))) : undefined;
+}

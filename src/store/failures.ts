@@ -1,0 +1,63 @@
+import { statfsSync } from "node:fs";
+import { resultCode } from "#runtime/sqlite";
+import { BelayError, errorCode, errorMessage, RefusedError } from "../errors.ts";
+import { mailDir, stateDir } from "../paths.ts";
+import { busyMsMax } from "./database.ts";
+
+const sqlite = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
+
+/** With less than this free, SQLite cannot grow its shared index, which it reports as an I/O error. */
+const freeBytesMin = 256 * 1024;
+
+export function damaged(path: string, problem: string): RefusedError {
+  return new RefusedError(`the store ${path} is damaged: ${problem}`, {
+    hint: "it was left untouched: restore a backup, salvage it with sqlite3's .recover, or move it and its -wal file aside to start afresh",
+  });
+}
+
+function diskIsFull(): boolean {
+  try {
+    const { bavail, bsize } = statfsSync(stateDir());
+    return bavail * bsize < freeBytesMin;
+  } catch {
+    return false;
+  }
+}
+
+function readOnly(cause: unknown): BelayError {
+  return new BelayError(`cannot write to the state folder ${stateDir()}: it is read-only here`, {
+    cause,
+    hint:
+      `in a sandbox, run "belay setup" outside it, or add ${mailDir()} to Codex's [sandbox_workspace_write] ` +
+      "writable_roots or Claude's sandbox.filesystem.allowWrite; otherwise fix its permissions or set BELAY_HOME",
+  });
+}
+
+/** Turns a failure of the disk or the store into an error that names the cause and the fix. Others pass through. */
+export function explainFailure(cause: unknown, path = `in ${stateDir()}`): unknown {
+  if (cause instanceof BelayError) return cause;
+  const result = resultCode(cause);
+  const file = (cause as { path?: unknown } | undefined)?.path;
+  const inState = typeof file === "string" && (file.startsWith(stateDir()) || stateDir().startsWith(file));
+  const code = inState ? errorCode(cause) : undefined;
+  const unopened = result === sqlite.io || result === sqlite.cannotOpen;
+  if (result === sqlite.full || code === "ENOSPC" || code === "EDQUOT" || (unopened && diskIsFull())) {
+    const hint = "what was stored before is safe: free some space and run the command again";
+    return new BelayError(`the disk that holds ${stateDir()} is full`, { cause, hint });
+  }
+  if (result === sqlite.readOnly || result === sqlite.cannotOpen) return readOnly(cause);
+  if (code === "EROFS" || code === "EACCES" || code === "EPERM") return readOnly(cause);
+  if (code === "ENOTDIR" || code === "EEXIST") {
+    return new BelayError(`${stateDir()} is not a folder`, { cause, hint: "set BELAY_HOME to a folder" });
+  }
+  if (result === sqlite.corrupt || result === sqlite.notADatabase) return damaged(path, errorMessage(cause));
+  if (result === sqlite.busy) {
+    const hint = "look for a stopped belay process or an open sqlite3 shell, then run the command again";
+    return new BelayError(`the store ${path} stayed locked for ${busyMsMax / 1000} s`, { cause, hint });
+  }
+  if (result === sqlite.io) {
+    const hint = "check that the disk is healthy and not full, and any quota or file size limit";
+    return new BelayError(`cannot read or write the store ${path}`, { cause, hint });
+  }
+  return cause;
+}

@@ -1,0 +1,14 @@
+import { mailDir } from "../paths.ts";
+import type { Database } from "./database.ts";
+import { openStore, type StoreFormat } from "./open.ts";
+
+export const mailFormat: StoreFormat = {
+  applicationId: 0x426c794d,
+  version: 1,
+  migrations: () => import("./mail-schema.ts"),
+};
+
+/** Names, rooms, messages and receipts. Sandboxes can write it, so nothing in it is run, signalled or opened. */
+export function openMailStore(state?: string): Promise<Database> {
+  return openStore(mailDir(state), "mail.db", mailFormat);
+}

@@ -1,0 +1,27 @@
+import { RefusedError } from "../errors.ts";
+import type { Database } from "./database.ts";
+import { damaged } from "./failures.ts";
+import type { StoreFormat } from "./open.ts";
+
+function versionOf(db: Database): number {
+  return db.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+}
+
+/** Applies the missing steps in order, each in a transaction of its own. */
+export function migrate(db: Database, migrations: string[]): void {
+  for (const [index, step] of migrations.entries()) {
+    // Checked under the write lock, since another process may be migrating too.
+    db.write(() => versionOf(db) === index && db.exec(`${step}; PRAGMA user_version = ${index + 1}`));
+  }
+}
+
+export async function upgrade(db: Database, applicationId: number | undefined, format: StoreFormat): Promise<void> {
+  const version = versionOf(db);
+  if (version > format.version) {
+    throw new RefusedError(`${db.path} has format ${version}, newer than this Belay's ${format.version}`, {
+      hint: "it was left untouched: upgrade Belay, or set BELAY_HOME to another folder",
+    });
+  }
+  if (applicationId !== format.applicationId || version < 1) throw damaged(db.path, "it is empty, or not Belay's");
+  migrate(db, (await format.migrations()).migrations);
+}

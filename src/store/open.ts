@@ -1,0 +1,53 @@
+import { RefusedError } from "../errors.ts";
+import { exists, readLink, realPath } from "../runtime/files.ts";
+import { sharedFilesystem } from "../runtime/filesystem.ts";
+import { Database } from "./database.ts";
+
+export interface StoreFormat {
+  /** SQLite's `application_id`, which tells this store from any other file. */
+  applicationId: number;
+  /** The count of migrations. */
+  version: number;
+  /** Step N takes the store from version N to N + 1. A released step never changes. */
+  migrations(): Promise<{ migrations: string[] }>;
+}
+
+export function refuseShared(folder: string): void {
+  const type = sharedFilesystem(folder);
+  if (!type) return;
+  throw new RefusedError(
+    `${folder} is on a shared filesystem (${type}), where SQLite's write-ahead log can lose mail`,
+    {
+      hint: "set BELAY_HOME to a folder on a local disk, and reach it from elsewhere with: belay hub serve",
+    },
+  );
+}
+
+function refuseLink(path: string): void {
+  if (readLink(path) === undefined) return;
+  throw new RefusedError(`${path} is a symbolic link, which Belay does not follow`, {
+    hint: "put the real file there, or set BELAY_HOME to move the whole state folder",
+  });
+}
+
+/** Opens `file` in `folder`, making or migrating it as needed. A newer or damaged store is refused untouched. */
+export async function openStore(folder: string, file: string, format: StoreFormat): Promise<Database> {
+  refuseLink(`${folder}/${file}`);
+  if (!exists(`${folder}/${file}`)) await (await import("./create.ts")).createStore(folder, file, format);
+  const real = realPath(folder) ?? folder;
+  refuseShared(real);
+  const path = `${real}/${file}`;
+  let db: Database | undefined;
+  try {
+    db = new Database(path);
+    const id = db.get<{ application_id: number }>("PRAGMA application_id")?.application_id;
+    const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
+    if (id !== format.applicationId || version !== format.version) {
+      await (await import("./migrate.ts")).upgrade(db, id, format);
+    }
+    return db;
+  } catch (error) {
+    db?.close();
+    throw (await import("./failures.ts")).explainFailure(error, path);
+  }
+}

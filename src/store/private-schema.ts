@@ -1,0 +1,11 @@
+import { drainTables } from "./private/drain.ts";
+import { panesTables } from "./private/panes.ts";
+import { sessionsTables } from "./private/sessions.ts";
+import { setupTables } from "./private/setup.ts";
+import { tokensTables } from "./private/tokens.ts";
+import { watchersTables } from "./private/watchers.ts";
+
+/** A released step never changes: add a step, and raise the version in `private.ts`. */
+export const migrations = [
+  [watchersTables, sessionsTables, setupTables, panesTables, drainTables, tokensTables].join("\n"),
+];

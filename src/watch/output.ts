@@ -1,0 +1,105 @@
+/** Standard output as something that can tell whether its reader took a line. */
+import { errorCode, RefusedError } from "../errors.ts";
+import { nodeFs } from "../runtime/files.ts";
+import { isMac, native } from "../runtime/libc.ts";
+import { queuedBytes } from "../runtime/queued.ts";
+import { isTerminal, poll, pollEvents, writeSome } from "../runtime/stdio.ts";
+import { pause } from "../time.ts";
+
+export type OutputKind = "pipe" | "socket" | "terminal" | "file" | "nowhere";
+
+const usleep = native("usleep", ["i32"]);
+
+/** A writable pipe always has room for this much, so a write of it never blocks. */
+const chunkBytes = isMac ? 512 : 4096;
+
+/** A brisk reader takes a line within this, and is waited for without going back to the event loop. */
+const briskMs = 2;
+
+/** A stalled reader is looked at no more often than this. */
+const stalledLookMs = 250;
+
+/** After being told to stop, a line that is under way gets this long to be taken, so that it is not repeated. */
+const graceMs = 200;
+
+export function outputKind(fd = 1): OutputKind {
+  const { fstatSync, statSync } = nodeFs();
+  const stats = fstatSync(fd);
+  if (stats.isFIFO()) return "pipe";
+  if (stats.isSocket()) return "socket";
+  if (isTerminal(fd)) return "terminal";
+  const discards = (device: string) => statSync(device, { throwIfNoEntry: false })?.rdev === stats.rdev;
+  return stats.isCharacterDevice() && ["/dev/null", "/dev/zero"].some(discards) ? "nowhere" : "file";
+}
+
+export function refuseNowhere(kind: OutputKind): void {
+  if (kind !== "nowhere") return;
+  throw new RefusedError("standard output is /dev/null, where nobody would read the mail", {
+    hint: "send the output to a reader; to drop a message unread, use: belay hub ack ID",
+  });
+}
+
+export interface Wait {
+  signal?: AbortSignal;
+  /** Called once if the reader is not brisk. */
+  slow?(): Promise<void>;
+}
+
+export class Output {
+  readonly kind: OutputKind;
+
+  constructor(private readonly fd = 1) {
+    this.kind = outputKind(fd);
+  }
+
+  gone(): boolean {
+    return (poll(this.fd, 0) & (pollEvents.error | pollEvents.hangUp | pollEvents.invalid)) !== 0;
+  }
+
+  #taken(): boolean {
+    if (this.kind !== "pipe" && this.kind !== "socket") return true;
+    if (queuedBytes(this.fd, this.kind)) return false;
+    // A socket's queue also empties when its reader closes without reading, but that leaves an error behind.
+    return this.kind === "pipe" || (poll(this.fd, 0) & pollEvents.error) === 0;
+  }
+
+  /** Writes `text`, and gives whether the reader took all of it. */
+  async write(text: string, { signal, slow }: Wait = {}): Promise<boolean> {
+    let rest: Uint8Array = new TextEncoder().encode(text);
+    let movedAt = performance.now();
+    let stopAt = Number.POSITIVE_INFINITY;
+    for (;;) {
+      // Looked at first, since a reader may take the line and then go.
+      const gone = this.gone();
+      if (rest.length === 0 && this.#taken()) return true;
+      if (gone) return false;
+      const written = rest.length > 0 ? this.#writeChunk(rest) : 0;
+      if (written < 0) return false;
+      const now = performance.now();
+      if (written > 0) {
+        rest = rest.subarray(written);
+        movedAt = now;
+      } else if (now - movedAt < briskMs) {
+        usleep(10);
+      } else {
+        if (now > stopAt) return false;
+        if (signal?.aborted) stopAt = Math.min(stopAt, now + graceMs);
+        await slow?.();
+        slow = undefined;
+        await (signal?.aborted ? pause(5) : pause(Math.min((now - movedAt) / 4, stalledLookMs), signal));
+      }
+    }
+  }
+
+  /** Gives the count of bytes written, or -1 if the reader has gone. */
+  #writeChunk(bytes: Uint8Array): number {
+    if (this.kind === "file") return writeSome(this.fd, bytes);
+    if ((poll(this.fd, pollEvents.writable) & pollEvents.writable) === 0) return 0;
+    try {
+      return writeSome(this.fd, bytes.subarray(0, chunkBytes));
+    } catch (error) {
+      if (this.gone() || errorCode(error) === "EPIPE") return -1;
+      throw error;
+    }
+  }
+}

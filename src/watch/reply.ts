@@ -1,0 +1,35 @@
+import { TimeoutError } from "../errors.ts";
+import type { Actor, Hub, Message } from "../hub/hub.ts";
+import { deliver } from "./deliver.ts";
+import { outputKind } from "./output.ts";
+import type { Sink } from "./sink.ts";
+import { lineSink } from "./sinks/lines.ts";
+import { Stop, signalExitCode } from "./stop.ts";
+
+const discard: Sink = { put: async () => 1, gone: () => false };
+
+/** Prints the first reply to message `id`, and marks it. Gives the exit code. */
+export async function awaitReply(
+  hub: Hub,
+  me: Actor,
+  id: string,
+  timeoutMs: number,
+  format: (reply: Message) => string,
+) {
+  const reader = await hub.read(me, { repliesTo: id });
+  try {
+    // A script may want only the exit code. Then nobody has read the reply, and it stays pending.
+    const shown = outputKind() !== "nowhere";
+    const sink = shown ? lineSink(format) : discard;
+    using stop = new Stop(sink, timeoutMs);
+    const { end } = await deliver({ reader, sink, follow: true, ack: shown, count: 1, signal: stop.signal });
+    if (end === "stopped" && stop.reason === "timeout") {
+      throw new TimeoutError(`no reply to ${id} came in time`, {
+        hint: "the message was sent, and a later reply will be in: belay inbox",
+      });
+    }
+    return signalExitCode(stop.reason) ?? 0;
+  } finally {
+    await reader.close();
+  }
+}

@@ -1,0 +1,20 @@
+import type { Message } from "../../hub/hub.ts";
+import { Output, refuseNowhere } from "../output.ts";
+import type { Sink } from "../sink.ts";
+
+/** A line per message on standard output, each taken by the reader before the next is written. */
+export function lineSink(format: (message: Message) => string): Sink {
+  // Looked at only when needed, which keeps an empty inbox quick.
+  let output: Output | undefined;
+  return {
+    async put([message], wait) {
+      output ??= new Output();
+      refuseNowhere(output.kind);
+      return Number(await output.write(`${format(message)}\n`, wait));
+    },
+    gone() {
+      output ??= new Output();
+      return output.gone();
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { after } from "../time.ts";
+import type { Sink } from "./sink.ts";
+
+/** Often enough to end within a second of the cause, and rarely enough to cost nothing while idle. */
+const lookMs = 700;
+
+export const signalNumbers = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
+
+export type StopSignal = keyof typeof signalNumbers;
+
+/** Everything that ends a waiting reader. The first cause is kept as `signal.reason`. */
+export class Stop<Reason extends string = never> {
+  readonly #controller = new AbortController();
+  readonly #checks: (() => Promise<Reason | undefined> | Reason | undefined)[] = [];
+  readonly #undo: (() => void)[] = [];
+
+  constructor(sink: Sink, timeoutMs?: number) {
+    for (const name of Object.keys(signalNumbers) as StopSignal[]) {
+      const handler = () => this.#controller.abort(name);
+      process.on(name, handler);
+      this.#undo.push(() => process.off(name, handler));
+    }
+    if (timeoutMs !== undefined) this.#undo.push(after(timeoutMs, () => this.#controller.abort("timeout")));
+    const timer = setInterval(() => (sink.gone() ? this.#controller.abort("reader closed") : this.#look()), lookMs);
+    this.#undo.push(() => clearInterval(timer));
+  }
+
+  async #look(): Promise<void> {
+    for (const check of this.#checks) {
+      try {
+        const reason = await check();
+        if (reason) this.#controller.abort(reason);
+      } catch {
+        // A check that cannot tell is no reason to stop.
+      }
+    }
+  }
+
+  /** Adds a cause, which is asked about regularly. */
+  when(check: () => Promise<Reason | undefined> | Reason | undefined): void {
+    this.#checks.push(check);
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  get reason(): Reason | StopSignal | "timeout" | "reader closed" | undefined {
+    return this.#controller.signal.reason;
+  }
+
+  [Symbol.dispose](): void {
+    for (const undo of this.#undo) undo();
+  }
+}
+
+/** The shell's exit code for a reader that a signal ended. */
+export function signalExitCode(reason: string | undefined): number | undefined {
+  return reason && Object.hasOwn(signalNumbers, reason) ? 128 + signalNumbers[reason as StopSignal] : undefined;
+}
