@@ -1,0 +1,61 @@
+/** What a project is. Hooks ask on every event, so this reads a few small files and never runs git. */
+import { nameCharactersMax } from "../hub/names.ts";
+import { exists, readText, realPath } from "../runtime/files.ts";
+
+export interface Project {
+  /** The real path that stands for the project: a repository's main worktree, or a plain folder. */
+  root: string;
+  /** The top of the worktree that holds the folder asked about. */
+  worktree: string;
+}
+
+export function parentOf(folder: string): string {
+  return folder.slice(0, folder.lastIndexOf("/")) || "/";
+}
+
+export function* selfAndAncestors(folder: string): Generator<string> {
+  for (let at = folder; at !== "/"; at = parentOf(at)) yield at;
+  yield "/";
+}
+
+/** Where one of git's one-line files points. */
+function pointer(folder: string, file: string): string | undefined {
+  try {
+    const target = readText(`${folder}/${file}`)
+      ?.replace(/^gitdir: /, "")
+      .replace(/[\r\n]+$/, "");
+    return target ? realPath(target.startsWith("/") ? target : `${folder}/${target}`) : undefined;
+  } catch {
+    // A folder, as `.git` usually is, points nowhere.
+    return undefined;
+  }
+}
+
+function mainWorktree(worktree: string): string {
+  const own = pointer(worktree, ".git");
+  const common = own && pointer(own, "commondir");
+  if (!own || !common) return worktree;
+  // Any folder can claim to belong to a repository, and so to its settings. The repository must agree.
+  if (parentOf(own) !== `${common}/worktrees` || pointer(own, "gitdir") !== `${worktree}/.git`) return worktree;
+  return common.endsWith("/.git") ? parentOf(common) : common;
+}
+
+/** The repository that holds `folder`, if one does. */
+export function repositoryOf(folder: string): Project | undefined {
+  for (const worktree of selfAndAncestors(folder)) {
+    if (exists(`${worktree}/.git`)) return { root: mainWorktree(worktree), worktree };
+  }
+  return undefined;
+}
+
+/** A folder's own name, made into a valid name with `spare` characters left for a suffix. */
+export function folderName(folder: string, spare = 0): string {
+  const own = folder.replace(/\/\.bare$|\.git$/, "").replace(/\/$/, "");
+  const name = own
+    .slice(own.lastIndexOf("/") + 1)
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^\w.-]+/g, "-")
+    .replace(/^[.-]+|[.-]+$/g, "");
+  return (name || "project").slice(0, nameCharactersMax - spare);
+}
