@@ -1,0 +1,56 @@
+/** Finds agents among processes. */
+import { walkUp } from "../process/ancestry.ts";
+import { type Identity, identityOf } from "../process/identity.ts";
+import { invocation, matchInvocation } from "../process/match.ts";
+import type { Process } from "../process/source.ts";
+import type { Role } from "./process-profile.ts";
+import { hostProcesses } from "./processes.ts";
+import { type HostName, hostNames } from "./profile.ts";
+
+export interface Agent {
+  host: HostName;
+  role: Exclude<Role, "tool">;
+  process: Process;
+  identity: Identity;
+  /** The words after its program, for its host's profile to read. */
+  args: string[];
+}
+
+/** The agent that this process is, if it is one. */
+export function asAgent(process: Process): Agent | undefined {
+  const found = invocation(process);
+  if (!found.matched || process.state === "zombie") return undefined;
+  const host = hostNames.find((name) => matchInvocation(found, hostProcesses[name]).matched);
+  const role = host && hostProcesses[host].role(found.args);
+  if (!host || !role || role === "tool") return undefined;
+  return { host, role, process, identity: identityOf(process), args: found.args };
+}
+
+/**
+ * The nearest ancestor that is an agent, of `host` if one is given. With none found, `certain` says whether that proves
+ * there is none: a sandbox hides what is above it.
+ */
+export function nearestAgent(host?: HostName, pid = process.pid): { agent: Agent | undefined; certain: boolean } {
+  const walk = walkUp(pid);
+  for (let step = walk.next(); ; step = walk.next()) {
+    if (step.done) return { agent: undefined, certain: step.value };
+    const agent = asAgent(step.value);
+    if (agent && (!host || agent.host === host)) return { agent, certain: true };
+  }
+}
+
+/** A launcher passes its arguments on to the real program, as npm's wrappers do. */
+function launches(outer: Agent, inner: Agent): boolean {
+  return outer.host === inner.host && outer.args.join("\0") === inner.args.join("\0");
+}
+
+/** The agents among these processes, each once: the real program, without the launcher above it. */
+export function agentsAmong(processes: readonly Process[]): Agent[] {
+  const agents = new Map(processes.flatMap((found) => asAgent(found) ?? []).map((agent) => [agent.process.pid, agent]));
+  const launchers = new Set<Agent>();
+  for (const agent of agents.values()) {
+    const parent = agents.get(agent.process.ppid);
+    if (parent && launches(parent, agent)) launchers.add(parent);
+  }
+  return [...agents.values()].filter((agent) => !launchers.has(agent));
+}

@@ -1,0 +1,24 @@
+import { env } from "../../env.ts";
+import { homeDir } from "../../paths.ts";
+import { flagValue, hasFlag } from "../../process/flags.ts";
+import { type ProcessProfile, uuid } from "../process-profile.ts";
+
+const tools = /^(auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade|--version|-v|--help|-h)$/;
+
+export const claudeProcess: ProcessProfile = {
+  // The native installer keeps each release under its version number.
+  program: ["claude", "claude.exe", "@anthropic-ai/claude-code/cli.js", /\/claude\/versions\/\d[\w.-]*$/],
+  role: ([first = ""]) => (first === "daemon" ? "daemon" : tools.test(first) ? "tool" : "session"),
+  sessionVariable: "CLAUDE_CODE_SESSION_ID",
+  resumeId: (args) =>
+    uuid(flagValue(args, "--session-id")) ??
+    (hasFlag(args, "--fork-session") ? undefined : uuid(flagValue(args, "--resume", "-r"))),
+  sessions: {
+    folder: (project) =>
+      `${env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`}/projects/${project.replace(/[^a-zA-Z\d]/g, "-")}`,
+    id: (entry) => uuid(entry.replace(/\.jsonl$/, "")),
+  },
+  unattended: (args) =>
+    hasFlag(args, "--dangerously-skip-permissions") || flagValue(args, "--permission-mode") === "bypassPermissions",
+  headless: (args) => hasFlag(args, "--print", "-p"),
+};

@@ -1,0 +1,27 @@
+import { flagValue, hasFlag, positionals } from "../../process/flags.ts";
+import { type ProcessProfile, uuid } from "../process-profile.ts";
+
+const valued = [
+  ...["-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval"],
+  ...["-C", "--cd", "-i", "--image", "--add-dir", "--enable", "--disable", "--local-provider", "--remote"],
+];
+const tools = /^(queue|login|logout|mcp|completion|sandbox|debug|apply|features|update|help)$/;
+
+export const codexProcess: ProcessProfile = {
+  program: ["codex", "@openai/codex/bin/codex.js", /(^|\/)codex-(x86_64|aarch64)-[\w-]+$/],
+  role(args) {
+    const [verb = ""] = positionals(args, valued);
+    if (verb === "app-server" || verb === "mcp-server") return "daemon";
+    return tools.test(verb) || hasFlag(args, "--version", "-V", "--help", "-h") ? "tool" : "session";
+  },
+  sessionVariable: "CODEX_THREAD_ID",
+  resumeId(args) {
+    const words = positionals(args, valued);
+    const [verb, id] = words[0] === "exec" || words[0] === "e" ? words.slice(1) : words;
+    return verb === "resume" ? uuid(id) : undefined;
+  },
+  unattended: (args) =>
+    hasFlag(args, "--dangerously-bypass-approvals-and-sandbox", "--yolo") ||
+    flagValue(args, "--ask-for-approval", "-a") === "never",
+  headless: (args) => /^(exec|e|review)$/.test(positionals(args, valued)[0] ?? ""),
+};

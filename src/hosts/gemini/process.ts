@@ -1,0 +1,13 @@
+import { flagValue, hasFlag } from "../../process/flags.ts";
+import { type ProcessProfile, uuid } from "../process-profile.ts";
+
+const tools = /^(mcp|extensions?|skills?|hooks?|--version|-v|--help|-h|--list-sessions)$/;
+
+export const geminiProcess: ProcessProfile = {
+  program: ["gemini", /\/@google\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/],
+  role: ([first = ""]) => (tools.test(first) ? "tool" : "session"),
+  sessionVariable: "GEMINI_SESSION_ID",
+  resumeId: (args) => uuid(flagValue(args, "--resume", "-r", "--session-id")),
+  unattended: (args) => hasFlag(args, "--yolo", "-y") || flagValue(args, "--approval-mode") === "yolo",
+  headless: (args) => hasFlag(args, "--prompt", "-p", "--acp", "--experimental-acp"),
+};

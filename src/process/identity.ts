@@ -1,0 +1,57 @@
+import { errorCode } from "../errors.ts";
+import { isPid, ownRealm, readStatus } from "./read.ts";
+import type { Realm, Status } from "./source.ts";
+
+/** One process, for ever. A pid alone is reused, and means something else in each namespace. */
+export interface Identity extends Realm {
+  pid: number;
+  start: number;
+}
+
+/** `unknown`: it may be alive where this process cannot see. Never act on it. */
+export type Liveness = "alive" | "dead" | "unknown";
+
+/** The identity of a process that has been read here. */
+export function identityOf({ pid, start }: Pick<Status, "pid" | "start">): Identity {
+  return { pid, start, ...(ownRealm() ?? { boot: "unknown", namespace: "unknown" }) };
+}
+
+/** The identity of whatever has this pid now, if it is alive and can be seen. */
+export function identify(pid: number): Identity | undefined {
+  const status = readStatus(pid);
+  return status && status.state !== "zombie" ? identityOf(status) : undefined;
+}
+
+/** The stored form. */
+export function formatIdentity({ pid, start, boot, namespace }: Identity): string {
+  return `${pid}:${start}:${boot}:${namespace}`;
+}
+
+export function parseIdentity(text: string | null | undefined): Identity | undefined {
+  const [, pid, start, boot, namespace] = /^(\d{1,10}):(\d{1,15}):([\w-]+):([\w-]+)$/.exec(text ?? "") ?? [];
+  return boot && namespace && isPid(Number(pid))
+    ? { pid: Number(pid), start: Number(start), boot, namespace }
+    : undefined;
+}
+
+/** Only the kernel's "no such process" proves it: a hidden process is also missing from the table. */
+function isVacant(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return errorCode(error) === "ESRCH";
+  }
+}
+
+/** Takes an identity or its stored form. A zombie is dead, and so is anything from an earlier boot. */
+export function liveness(of: Identity | string | null | undefined): Liveness {
+  const identity = typeof of === "object" ? of : parseIdentity(of);
+  const realm = ownRealm();
+  if (!identity || !realm || !isPid(identity.pid) || identity.boot === "unknown") return "unknown";
+  if (identity.boot !== realm.boot) return "dead";
+  if (identity.namespace !== realm.namespace) return "unknown";
+  const status = readStatus(identity.pid);
+  if (!status) return isVacant(identity.pid) ? "dead" : "unknown";
+  return status.start === identity.start && status.state !== "zombie" ? "alive" : "dead";
+}

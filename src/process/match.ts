@@ -1,0 +1,94 @@
+/** Is this argv an invocation of that program with these arguments? Pure, and any doubt is a no with its reason. */
+import { findScript, interpreterNamed } from "./interpreters.ts";
+
+type Argv = readonly (string | null | undefined)[];
+
+/** An argv, or a process that has one. */
+export type Command = Argv | { argv: Argv; inexact?: boolean } | null | undefined;
+
+/** A whole word, or a pattern for it. An unset or empty one matches nothing. */
+export type Word = string | RegExp | null | undefined;
+
+export interface Pattern {
+  /** Any one of: a file name, the last parts of a path (`src/main.ts`), or a pattern for the whole path. */
+  program: Word | readonly Word[];
+  /** The first arguments, in order. */
+  args?: readonly Word[];
+  /** No argument may follow `args`. */
+  only?: boolean;
+}
+
+export interface Invocation {
+  matched: true;
+  /** The program or script, as it was written. */
+  program: string;
+  args: string[];
+}
+
+export interface Mismatch {
+  matched: false;
+  reason: string;
+}
+
+const no = (reason: string): Mismatch => ({ matched: false, reason });
+
+function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** `search` keeps no state between calls, as `test` does for a global pattern. */
+function fits(text: string, word: Word): boolean {
+  return word instanceof RegExp ? text.search(word) >= 0 : text === word;
+}
+
+/** In `/opt/grok tools/bin/x`, the second word may well be the rest of the first. */
+function isAmbiguous(words: string[], programIndex: number): boolean {
+  if (words.some((word) => word === "" || /\\(\d{3}|M-|\^)|\ufffd/.test(word))) return true;
+  const rest = words.slice(programIndex + 1);
+  const end = rest.findIndex((word) => /^(-|\.{0,2}\/)/.test(word));
+  return (end < 0 ? rest : rest.slice(0, end)).some((word) => word.includes("/"));
+}
+
+/** What a command line executes: its first word, or the script if that word is an interpreter. */
+export function invocation(command: Command): Invocation | Mismatch {
+  const { argv, inexact } = command && "argv" in command ? command : { argv: command, inexact: false };
+  if (!Array.isArray(argv) || argv.length === 0) return no("its argv is empty");
+  const words: string[] = [];
+  for (let index = 0; index < argv.length; index++) {
+    const word: unknown = argv[index];
+    if (typeof word !== "string") return no(`word ${index} of its argv is unset`);
+    words.push(word);
+  }
+  // A login shell's name starts with a dash.
+  const interpreter = interpreterNamed(baseName(words[0] as string).replace(/^-/, ""));
+  const index = interpreter ? findScript(interpreter, words) : 0;
+  if (typeof index === "string") return no(index);
+  const program = words[index];
+  if (!program) return no("its program is empty");
+  if (inexact && isAmbiguous(words, index)) return no("its command line can be read in more than one way");
+  return { matched: true, program, args: words.slice(index + 1) };
+}
+
+/** As `matchArgv`, for a caller that tries one command line against many patterns. */
+export function matchInvocation(found: Invocation | Mismatch, pattern: Pattern): Invocation | Mismatch {
+  if (!found.matched) return found;
+  const { program, args } = found;
+  const names: readonly Word[] = Array.isArray(pattern.program) ? pattern.program : [pattern.program];
+  const named = (name: Word) =>
+    name && (fits(program, name) || (typeof name === "string" && program.endsWith(`/${name}`)));
+  if (!names.some(named)) return no("it runs another program");
+  const wanted = pattern.args ?? [];
+  if (args.length < wanted.length) return no("it has too few arguments");
+  if (pattern.only && args.length > wanted.length) return no("it has too many arguments");
+  for (let index = 0; index < wanted.length; index++) {
+    const arg = args[index];
+    if (!wanted[index]) return no(`the wanted argument ${index + 1} is unset or empty`);
+    if (!arg) return no(`its argument ${index + 1} is empty`);
+    if (!fits(arg, wanted[index])) return no(`its argument ${index + 1} differs`);
+  }
+  return found;
+}
+
+export function matchArgv(command: Command, pattern: Pattern): Invocation | Mismatch {
+  return matchInvocation(invocation(command), pattern);
+}

@@ -1,0 +1,32 @@
+/** One process at a time. Each answer is undefined if the process is gone or cannot be seen, and none throws. */
+import { isMac } from "../runtime/libc.ts";
+import { procSource } from "./proc.ts";
+import { psSource } from "./ps.ts";
+import type { Process, Realm, Source, Status } from "./source.ts";
+
+export const system: Source = isMac ? psSource : procSource;
+
+let realm: Realm | undefined;
+
+/** Undefined where this process cannot even see itself, and then nothing that the system says is believed. */
+export function ownRealm(): Realm | undefined {
+  realm ??= system.realm();
+  return realm;
+}
+
+/** Rules out 0 and negative numbers, which `kill` takes as whole groups. */
+export function isPid(pid: number): boolean {
+  return Number.isInteger(pid) && pid > 0 && pid < 2 ** 31;
+}
+
+function guarded<Answer>(ask: (pid: number) => Answer | undefined) {
+  return (pid: number) => (isPid(pid) && ownRealm() ? ask(pid) : undefined);
+}
+
+export const readStatus: (pid: number) => Status | undefined = guarded(system.status);
+export const readProcess: (pid: number) => Process | undefined = guarded(system.process);
+export const readUid = guarded(system.uid);
+export const readCwd = guarded(system.cwd);
+/** The variables that it was started with. Always undefined on macOS. */
+export const readEnviron = guarded(system.environ);
+export const readTerminal = guarded(system.terminal);
