@@ -1,6 +1,20 @@
 import { command } from "../../src/cli/command.ts";
+import { Name } from "../../src/hub/names.ts";
+import { withTokens } from "../../src/serve/with-tokens.ts";
+import { oneLine } from "../../src/text/escape.ts";
+import { plural } from "../../src/text/table.ts";
 
 export default command({
-  meta: { name: "token", description: "Not built yet" },
-  examples: ["belay hub token"],
+  meta: { name: "token", description: "Make a token that speaks as one name over HTTP, or revoke a name's tokens" },
+  examples: ["BELAY_TOKEN=$(belay hub token bob)", "belay hub token bob --revoke"],
+  args: {
+    name: { type: "positional", required: true, schema: Name },
+    revoke: { type: "boolean", description: "End all of the name's tokens, and their open streams" },
+  },
+  async run({ args, print }) {
+    await withTokens(async (tokens) => {
+      if (!args.revoke) return print(tokens.make(args.name), ({ token }) => token);
+      print(tokens.revoke(args.name), ({ name, revoked }) => oneLine(`revoked ${plural(revoked, "token")} of ${name}`));
+    });
+  },
 });

@@ -1,0 +1,21 @@
+import type { Address, Fetch, Handler, Listener } from "../http.ts";
+
+export function listen(address: Address, handler: Handler, idleMs: number): Listener {
+  const options = {
+    ...("socket" in address ? { unix: address.socket } : address),
+    fetch: (request: Request) => handler(request),
+    idleTimeout: Math.ceil(idleMs / 1000),
+    // The handler counts bodies itself, and can say why it refuses one.
+    maxRequestBodySize: Number.MAX_SAFE_INTEGER,
+    // Otherwise a failure is answered with source code, and a port can be shared with another server.
+    development: false,
+    reusePort: false,
+  };
+  const server = Bun.serve(options as Bun.Serve.Options<undefined>);
+  return { port: server.port, stop: () => server.stop() };
+}
+
+/** `fetch`, through a Unix socket if one is given. */
+export function fetcher(socket: string | undefined): Fetch {
+  return (url, init) => fetch(url, { ...init, unix: socket });
+}

@@ -1,0 +1,14 @@
+/** What `#runtime/http` offers on every runtime. */
+
+export type Address = { socket: string } | { hostname: string; port: number; tls?: { cert: string; key: string } };
+
+export interface Listener {
+  /** The port in use, on TCP. */
+  port: number | undefined;
+  /** Accepts no more connections, and resolves once the answers under way have been written. */
+  stop(): Promise<void>;
+}
+
+export type Handler = (request: Request) => Response | Promise<Response>;
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;

@@ -1,0 +1,89 @@
+import { type Context, Hono } from "hono";
+import { BelayError, errorMessage, UnknownError } from "../../errors.ts";
+import { sameName } from "../../hub/names.ts";
+import { log } from "../../log.ts";
+import { explainFailure } from "../../store/failures.ts";
+import { quoted } from "../../text/escape.ts";
+import { speaksOnlyAs, toFailure, UnauthorizedError } from "../failures.ts";
+import { memberRoutes } from "../routes/members.ts";
+import { messageRoutes } from "../routes/messages.ts";
+import { receiptRoutes } from "../routes/receipts.ts";
+import { streamRoutes } from "../routes/streams.ts";
+import type { Service } from "../service.ts";
+import type { Caller } from "../tokens.ts";
+import { expectedBytes, parseInput, readJson } from "./input.ts";
+import { type Route, route } from "./route.ts";
+import { Done } from "./shapes.ts";
+
+export const routes: Route[] = [
+  ...messageRoutes,
+  ...receiptRoutes,
+  ...streamRoutes,
+  ...memberRoutes,
+  route({
+    method: "GET",
+    path: "/v1/openapi.json",
+    summary: "This document",
+    output: Done,
+    handle: async () => (await import("./openapi.ts")).openApiDocument(routes),
+  }),
+];
+
+/** Only this header counts. A browser adds cookies by itself, for other sites and other ports too, but never this. */
+function authenticate({ tokens }: Service, { headers }: Request): Caller {
+  const token = /^bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+  if (!token) {
+    throw new UnauthorizedError("this route needs a token", {
+      hint: 'send "Authorization: Bearer TOKEN", with one from: belay hub token NAME',
+    });
+  }
+  const me = tokens.check(token);
+  const meant = headers.get("belay-as");
+  if (meant !== null && !sameName(meant, me.name)) throw speaksOnlyAs(me.name, meant);
+  return me;
+}
+
+async function answer(service: Service, { method, input: schema, status, handle }: Route, { req }: Context) {
+  const request = req.raw;
+  const me = authenticate(service, request);
+  const leave = service.gate.enter(me, expectedBytes(request));
+  try {
+    const input = schema && parseInput(schema, method === "GET" ? req.query() : await readJson(request));
+    const result = await handle({ service, me, input, id: req.param("id") ?? "", request });
+    return result instanceof Response ? result : Response.json(result, { status });
+  } finally {
+    leave();
+  }
+}
+
+const failureHeaders: Record<number, Record<string, string>> = {
+  401: { "www-authenticate": "Bearer" },
+  429: { "retry-after": "1" },
+  503: { "retry-after": "1" },
+};
+
+async function failed(thrown: unknown): Promise<Response> {
+  const error = explainFailure(thrown);
+  const known = error instanceof BelayError;
+  const hint = "the cause is in the output of belay hub serve";
+  const { status, failure } = toFailure(known ? error : new BelayError("the hub failed", { hint }));
+  if (status === 500) await log.error(errorMessage(error), known ? error.hint : (error as Error).stack);
+  return Response.json(failure, { status, headers: failureHeaders[status] });
+}
+
+export function createApp(service: Service) {
+  const app = new Hono<{ Variables: { me: Caller } }>();
+  for (const entry of routes) app.on(entry.method, entry.path, (context) => answer(service, entry, context));
+  app.get("/healthz", (context) => context.json({ ok: true }));
+  app.use("/page/*", async (context, next) => {
+    context.set("me", authenticate(service, context.req.raw));
+    const leave = service.gate.enter(context.get("me"), 0);
+    await next().finally(leave);
+  });
+  app.notFound(({ req }) => {
+    authenticate(service, req.raw);
+    throw new UnknownError(`there is no route ${req.method} ${quoted(req.path)}`, { hint: "See: /v1/openapi.json" });
+  });
+  app.onError(failed);
+  return app;
+}

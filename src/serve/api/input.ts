@@ -1,0 +1,56 @@
+import * as v from "valibot";
+import { TooLargeError, UsageError } from "../../errors.ts";
+import { quoted } from "../../text/escape.ts";
+import { requestBytesMax } from "../limits.ts";
+
+const decoder = new TextDecoder("utf-8", { fatal: true });
+const hint = "the fields of each route are in /v1/openapi.json";
+
+function tooLarge(): TooLargeError {
+  return new TooLargeError("the request is too large", { hint: "a message's body may have 1 MiB" });
+}
+
+/** The most that a request's body can come to. */
+export function expectedBytes({ method, headers }: Request): number {
+  if (method === "GET" || method === "HEAD" || method === "DELETE") return 0;
+  const bytes = Number(headers.get("content-length") ?? requestBytesMax);
+  if (!(bytes <= requestBytesMax)) throw tooLarge();
+  return bytes;
+}
+
+async function readCounting({ body }: Request): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes > requestBytesMax) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Whatever the content type says, since `curl -d` says something else. No body at all is an empty object. */
+export async function readJson(request: Request): Promise<unknown> {
+  try {
+    const bytes = await (request.headers.has("content-length") ? request.arrayBuffer() : readCounting(request));
+    return bytes.byteLength === 0 ? {} : JSON.parse(decoder.decode(bytes));
+  } catch (cause) {
+    if (cause instanceof TooLargeError) throw cause;
+    throw new UsageError("the request's body is not JSON in UTF-8", { hint, cause });
+  }
+}
+
+function describe(issue: v.BaseIssue<unknown>): string {
+  const path = v.getDotPath(issue);
+  if (path === null) return "expected a JSON object";
+  if (issue.expected === "never") return `unknown field ${quoted(path)}`;
+  if (issue.input === undefined) return `the field ${quoted(path)} is missing`;
+  // The stock message for a wrong type repeats the value, however long it is.
+  return `bad ${quoted(path)}: ${issue.kind === "schema" ? `expected ${issue.expected}` : issue.message}`;
+}
+
+export function parseInput<Input>(schema: v.GenericSchema<unknown, Input>, value: unknown): Input {
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  if (result.success) return result.output;
+  throw new UsageError(describe(result.issues[0]), { hint });
+}

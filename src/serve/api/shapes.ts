@@ -1,0 +1,69 @@
+/** What the API answers. Objects are loose, so that a client accepts the fields that a later server adds. */
+import * as v from "valibot";
+import { agentStates } from "../../hub/hub.ts";
+
+const Time = v.pipe(v.string(), v.description("ISO 8601"));
+const Strings = v.array(v.string());
+export const NotifyLevel = v.picklist(["all", "mentions"]);
+
+const receipt = { name: v.string(), state: v.picklist(["pending", "delivered", "seen"]) };
+
+export const Message = v.looseObject({
+  id: v.string(),
+  at: Time,
+  from: v.string(),
+  to: v.string(),
+  kind: v.picklist(["direct", "room"]),
+  body: v.string(),
+  replyTo: v.nullable(v.string()),
+});
+
+export const TrackedMessage = v.looseObject({ ...Message.entries, receipts: v.array(v.looseObject(receipt)) });
+
+export const Member = v.looseObject({
+  name: v.string(),
+  human: v.boolean(),
+  online: v.boolean(),
+  listening: v.boolean(),
+  unread: v.number(),
+  waking: v.number(),
+  oldestUnreadAt: v.nullable(Time),
+  rooms: Strings,
+  instance: v.nullable(v.string()),
+  lastSeenAt: v.nullable(Time),
+  activity: v.nullable(
+    v.looseObject({ host: v.string(), state: v.picklist(agentStates), reason: v.optional(v.string()), since: Time }),
+  ),
+});
+
+export const Membership = v.looseObject({
+  name: v.string(),
+  human: v.boolean(),
+  notify: NotifyLevel,
+  rooms: v.array(v.looseObject({ name: v.string(), notify: NotifyLevel })),
+});
+
+export const Members = v.looseObject({ members: v.array(Member) });
+export const Rooms = v.looseObject({
+  rooms: v.array(v.looseObject({ name: v.string(), members: Strings, lastPostAt: v.nullable(Time) })),
+});
+export const Inbox = v.looseObject({ messages: v.array(Message) });
+export const Page = v.looseObject({
+  messages: v.array(Message),
+  more: v.pipe(v.boolean(), v.description("The page is full: ask again with `after` set to its last id")),
+});
+export const Marks = v.looseObject({ receipts: v.array(v.looseObject({ id: v.string(), ...receipt })) });
+export const Ids = v.looseObject({ ids: Strings });
+export const Names = v.looseObject({ names: Strings });
+export const Offers = v.looseObject({
+  offers: v.array(
+    v.looseObject({ id: v.string(), marker: v.string(), session: v.string(), via: v.string(), at: v.number() }),
+  ),
+});
+export const Batch = v.looseObject({
+  messages: v.array(Message),
+  heldBack: v.pipe(v.boolean(), v.description("Another reader has claimed some of the mail")),
+  place: v.pipe(v.string(), v.description("Opaque. Pass it to the next take")),
+});
+export const Done = v.looseObject({});
+export const Failure = v.looseObject({ error: v.string(), code: v.string(), hint: v.optional(v.string()) });

@@ -1,0 +1,35 @@
+import type { Actor, Draft, TrackedMessage } from "../hub/hub.ts";
+import type { LocalHub } from "../hub/local/local-hub.ts";
+
+interface Waiting {
+  me: Actor;
+  draft: Draft;
+  resolve(message: TrackedMessage): void;
+  reject(error: unknown): void;
+}
+
+/** Puts the sends of one turn of the event loop in one synced commit, and answers none of them before it. */
+export class Commits {
+  #waiting: Waiting[] = [];
+
+  constructor(private readonly hub: LocalHub) {}
+
+  send(me: Actor, draft: Draft): Promise<TrackedMessage> {
+    return new Promise((resolve, reject) => {
+      if (this.#waiting.push({ me, draft, resolve, reject }) === 1) setImmediate(this.#commit);
+    });
+  }
+
+  #commit = (): void => {
+    const group = this.#waiting;
+    this.#waiting = [];
+    try {
+      for (const [index, result] of this.hub.sendAll(group).entries()) {
+        if (result instanceof Error) group[index]?.reject(result);
+        else group[index]?.resolve(result);
+      }
+    } catch (error) {
+      for (const { reject } of group) reject(error);
+    }
+  };
+}

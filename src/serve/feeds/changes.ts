@@ -1,0 +1,64 @@
+import { presenceMs } from "../../hub/limits.ts";
+import type { Parts } from "../../hub/local/parts.ts";
+import { type Source, serverEvent } from "./source.ts";
+
+/** Marks and activity ring no bell, so they are looked for. This is also the most that a page is asked to redraw. */
+const lookMs = 100;
+
+/** Presence lapses, and a listener dies, with no write at all. That is dearer to see, and less urgent. */
+const looksPerPresence = 10;
+
+/** `GET /v1/changes`: says that something changed, and never what. It does not make the name a listener. */
+export class Changes {
+  readonly #listeners = new Set<() => void>();
+  #timer: ReturnType<typeof setInterval> | undefined;
+  #looks = 0;
+  #presence = "";
+  #stamp = "";
+
+  constructor(private readonly hub: Parts) {}
+
+  #presenceNow(): string {
+    const { db, holders } = this.hub;
+    const online = db.get("SELECT count(*) FROM names WHERE seen_at > ?", Date.now() - presenceMs);
+    const streams = db.all<{ holder: number }>("SELECT DISTINCT holder FROM streams");
+    return JSON.stringify([online, streams.filter(({ holder }) => holders.isAlive(holder))]);
+  }
+
+  #look = (): void => {
+    const before = this.#stamp;
+    try {
+      if (this.#looks++ % looksPerPresence === 0) this.#presence = this.#presenceNow();
+      const writes = this.hub.db.get("SELECT data_version, total_changes() FROM pragma_data_version");
+      this.#stamp = JSON.stringify(writes) + this.#presence;
+    } catch {
+      // Told of a change, a client meets the same failure in a request that can report it.
+      this.#stamp = "failed";
+    }
+    if (this.#stamp !== before) for (const listener of this.#listeners) listener();
+  };
+
+  source(): Source {
+    let due = Promise.withResolvers<void>();
+    const listener = () => due.resolve();
+    if (this.#listeners.size === 0) {
+      this.#look();
+      this.#timer = setInterval(this.#look, lookMs);
+    }
+    this.#listeners.add(listener);
+    listener();
+    return {
+      events: true,
+      async next() {
+        await due.promise;
+        due = Promise.withResolvers();
+        return serverEvent("change", {});
+      },
+      close: async () => {
+        this.#listeners.delete(listener);
+        if (this.#listeners.size === 0) clearInterval(this.#timer);
+        listener();
+      },
+    };
+  }
+}

@@ -1,0 +1,67 @@
+import * as v from "valibot";
+import type { Message } from "../../hub/hub.ts";
+import { Name } from "../../hub/names.ts";
+import { Count } from "../../text/values.ts";
+import { Label, route } from "../api/route.ts";
+import { Page, TrackedMessage } from "../api/shapes.ts";
+import { pageCharactersMax, pageMessagesMax } from "../limits.ts";
+import { requireVisible } from "./visible.ts";
+
+const Moment = v.pipe(
+  v.string(),
+  v.description("ISO 8601, or milliseconds since the epoch"),
+  v.transform((text) => (/^-?[\d.]+$/.test(text) ? Number(text) : Date.parse(text))),
+  v.check((value) => Number.isFinite(value), "expected an ISO 8601 time, or milliseconds since the epoch"),
+);
+
+async function firstPage(history: AsyncIterable<Message>) {
+  const messages: Message[] = [];
+  let characters = 0;
+  for await (const message of history) {
+    if (messages.length >= pageMessagesMax || characters > pageCharactersMax) return { messages, more: true };
+    messages.push(message);
+    characters += message.body.length;
+  }
+  return { messages, more: false };
+}
+
+export const messageRoutes = [
+  route({
+    method: "POST",
+    path: "/v1/messages",
+    summary: "Send a message. Answers after the synced commit; a retry with the same key gives the first message",
+    input: v.strictObject({ to: Name, body: v.string(), replyTo: v.nullish(Label), key: v.nullish(v.string()) }),
+    output: TrackedMessage,
+    status: 201,
+    handle({ service, me, input: { to, body, replyTo, key } }) {
+      requireVisible(service, me, [replyTo || undefined]);
+      return service.commits.send(me, { to, body, replyTo: replyTo || undefined, key: key || undefined });
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/messages",
+    summary: "History of the rooms and of your direct messages, oldest first. `limit` keeps the newest. Marks nothing",
+    input: v.strictObject({
+      about: v.optional(Name),
+      since: v.optional(Moment),
+      search: v.optional(Label),
+      thread: v.optional(Label),
+      limit: v.optional(Count),
+      before: v.optional(Label),
+      after: v.optional(Label),
+    }),
+    output: Page,
+    handle({ service, me, input }) {
+      requireVisible(service, me, [input.thread, input.before, input.after]);
+      return firstPage(service.hub.log({ ...input, visibleTo: me.name }));
+    },
+  }),
+  route({
+    method: "GET",
+    path: "/v1/messages/:id",
+    summary: "One message and its receipts",
+    output: TrackedMessage,
+    handle: ({ service, me, id }) => service.hub.show(id, { visibleTo: me.name }),
+  }),
+];

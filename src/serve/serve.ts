@@ -1,0 +1,57 @@
+import { userInfo } from "node:os";
+import * as v from "valibot";
+import { env } from "../env.ts";
+import { UsageError } from "../errors.ts";
+import type { LocalHub } from "../hub/local/local-hub.ts";
+import { findName } from "../hub/local/names.ts";
+import { Name } from "../hub/names.ts";
+import { log } from "../log.ts";
+import { quoted } from "../text/escape.ts";
+import { isLoopback } from "./listen.ts";
+import { type Server, type ServerOptions, startServer } from "./server.ts";
+import { withTokens } from "./with-tokens.ts";
+
+export interface Addresses extends Omit<Server, "stop"> {
+  /** Whom `link` signs in. */
+  as: string | null;
+}
+
+function loginName(): string | undefined {
+  try {
+    return env("USER") ?? env("LOGNAME") ?? userInfo().username;
+  } catch {
+    // A container's user may have no name.
+    return undefined;
+  }
+}
+
+/** The name given, or else the login name, unless that is a room's or an agent's. */
+function localPerson(hub: LocalHub, as: string | undefined): string | undefined {
+  const typed = as ?? env("BELAY_AS");
+  const name = v.safeParse(Name, typed ?? loginName());
+  if (typed !== undefined && !name.success) {
+    throw new UsageError(`bad name ${quoted(typed)}: ${name.issues[0].message}`);
+  }
+  if (!name.success) return undefined;
+  const row = findName(hub.db, name.output);
+  return typed !== undefined || !row || (row.kind === "member" && (row.human || !row.host)) ? name.output : undefined;
+}
+
+/** Serves until a signal comes. Gives the exit code. */
+export function serve(options: ServerOptions, as: string | undefined, ready: (addresses: Addresses) => void) {
+  return withTokens(async (tokens, hub) => {
+    const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+    const { tcp } = options;
+    const person = tcp && localPerson(hub, as);
+    const { stop, ...addresses } = await startServer(hub, tokens, { ...options, person });
+    if (tcp && !tcp.tls && !isLoopback(tcp.bind)) {
+      const hint = "add --cert and --key, or keep to loopback and reach it through ssh or a proxy that has TLS";
+      await log.warn(`${tcp.bind} is exposed without TLS: tokens and mail cross the network unencrypted`, hint);
+    }
+    if (tcp && !person) await log.info("for a link that signs you in to the web page, add --as NAME");
+    ready({ ...addresses, as: person ?? null });
+    await signalled;
+    await stop();
+    return 0;
+  });
+}

@@ -1,0 +1,49 @@
+import type { LocalHub } from "../hub/local/local-hub.ts";
+import { createApp } from "./api/app.ts";
+import type { Limits } from "./gate.ts";
+import { type Endpoint, listenSocket, listenTcp, type Tcp } from "./listen.ts";
+import { createService } from "./service.ts";
+import type { Tokens } from "./tokens.ts";
+
+export interface ServerOptions extends Limits {
+  tcp?: Tcp;
+  socket?: string;
+  /** Whom the link signs in. */
+  person?: string;
+}
+
+export interface Server {
+  /** What BELAY_URL takes: the TCP address if there is one, or else the socket's. */
+  url: string;
+  socket: string | null;
+  /** Opens the web page as `person`, for as long as this server runs. */
+  link: string | null;
+  /** Refuses new work, finishes what was accepted, and ends the streams. */
+  stop(): Promise<void>;
+}
+
+export async function startServer(hub: LocalHub, tokens: Tokens, options: ServerOptions): Promise<Server> {
+  const service = createService(hub, tokens, options);
+  const app = createApp(service);
+  const endpoints: Endpoint[] = [];
+  const stop = async () => {
+    const written = Promise.all(endpoints.map((endpoint) => endpoint.stop()));
+    await service.gate.close();
+    await service.feeds.close();
+    tokens.forgetSignIn();
+    await written;
+  };
+  try {
+    const token = options.tcp && options.person && tokens.makeForSignIn(options.person);
+    const tcp = options.tcp && listenTcp(options.tcp, app.fetch);
+    if (tcp) endpoints.push(tcp);
+    const socket = options.socket === undefined ? undefined : await listenSocket(options.socket, app.fetch);
+    if (socket) endpoints.push(socket);
+    const url = endpoints[0]?.url ?? "";
+    // A browser sends the fragment to no server, and in no Referer.
+    return { url, socket: socket?.url ?? null, link: token ? `${url}/#token=${token}` : null, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

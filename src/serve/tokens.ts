@@ -1,0 +1,95 @@
+import { hash, randomBytes } from "node:crypto";
+import type { LocalHub } from "../hub/local/local-hub.ts";
+import { connect } from "../hub/local/membership.ts";
+import { findName, requireName } from "../hub/local/names.ts";
+import type { Database } from "../store/database.ts";
+import { openPrivateStore } from "../store/private.ts";
+import { UnauthorizedError } from "./failures.ts";
+
+/** Whom a token speaks as. */
+export interface Caller {
+  name: string;
+  /** The name's row in the mail store. */
+  member: number;
+  token: string;
+}
+
+interface TokenRow {
+  name: string;
+  member: number | null;
+}
+
+/** 256 random bits cannot be guessed, so a quick, unsalted hash is enough to keep them from whoever reads the store. */
+const digest = (token: string) => hash("sha256", token);
+
+export class Tokens {
+  readonly #run = crypto.randomUUID();
+  #version: number | undefined;
+
+  private constructor(
+    private readonly db: Database,
+    private readonly hub: LocalHub,
+  ) {}
+
+  static async open(hub: LocalHub, state?: string): Promise<Tokens> {
+    return new Tokens(await openPrivateStore(state), hub);
+  }
+
+  #add(name: string, member: number | null, run: string | null): string {
+    const token = `belay_${randomBytes(32).toString("hex")}`;
+    const sql = "INSERT INTO tokens (hash, name, member, run, made_at) VALUES (?, ?, ?, ?, ?)";
+    this.db.write(() => this.db.run(sql, digest(token), name, member, run, Date.now()));
+    return token;
+  }
+
+  /** Earlier tokens of the name stay valid. */
+  make(typed: string): { name: string; token: string } {
+    const { name, id } = requireName(this.hub.db, typed, "member");
+    return { name, token: this.#add(name, id, null) };
+  }
+
+  /** A token that only this process honours. The name is registered when it is first used. */
+  makeForSignIn(name: string): string {
+    if (findName(this.hub.db, name)) return this.#add(name, requireName(this.hub.db, name, "member").id, this.#run);
+    return this.#add(name, null, this.#run);
+  }
+
+  revoke(typed: string): { name: string; revoked: number } {
+    const revoked = this.db.write(() => this.db.run("DELETE FROM tokens WHERE name = ?", typed));
+    return { name: revoked > 0 ? typed : requireName(this.hub.db, typed, "member").name, revoked };
+  }
+
+  #register(token: string, name: string): number {
+    const { db, config } = this.hub;
+    const { id } = db.write(() => connect(db, config, { name, human: !findName(db, name) }));
+    this.db.write(() => this.db.run("UPDATE tokens SET member = ? WHERE hash = ?", id, digest(token)));
+    return id;
+  }
+
+  /** Throws unless the token is valid now. */
+  check(token: string): Caller {
+    const sql = "SELECT name, member FROM tokens WHERE hash = ? AND (run IS NULL OR run = ?)";
+    const row = this.db.get<TokenRow>(sql, digest(token), this.#run);
+    const hint = "make one on the hub's machine with: belay hub token NAME";
+    if (!row) throw new UnauthorizedError("the hub does not know this token, or it was revoked", { hint });
+    const member = row.member ?? this.#register(token, row.name);
+    const current = findName(this.hub.db, row.name);
+    if (current?.id === member) return { name: current.name, member, token };
+    throw new UnauthorizedError(`the name "${row.name}" has been removed, and its tokens with it`, { hint });
+  }
+
+  /** Whether another process may have revoked a token since this was last asked. */
+  changed(): boolean {
+    const before = this.#version;
+    this.#version = this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+    return before !== this.#version;
+  }
+
+  forgetSignIn(): void {
+    this.db.write(() => this.db.run("DELETE FROM tokens WHERE run = ?", this.#run), { synced: false });
+  }
+
+  close(): void {
+    this.db.close();
+  }
+}
