@@ -1,0 +1,39 @@
+import { env } from "../../env.ts";
+import { readInput, writeReply } from "../hook-format.ts";
+import type { HookProfile } from "../hook-profile.ts";
+
+export const claudeHooks: HookProfile = {
+  events: {
+    SessionStart: "start",
+    UserPromptSubmit: "prompt",
+    PreToolUse: "tool",
+    PostToolUse: "tool-end",
+    PostToolUseFailure: "tool-end",
+    PermissionRequest: "asking",
+    Notification: "asking",
+    Stop: "turn-end",
+    StopFailure: "halt",
+    SessionEnd: "end",
+  },
+  read: readInput,
+  carries: ["start", "prompt", "tool-end", "turn-end"],
+  reply: writeReply,
+  prolongMax: 8,
+  // Grok's variable is also inherited by a Claude that Grok started, but then Claude's own id is set too.
+  borrowed: (json) =>
+    Object.hasOwn(Object(json), "hookEventName") || Boolean(env("GROK_SESSION_ID") && !env("CLAUDE_CODE_SESSION_ID")),
+  entered: (line) => !line.includes('"type":"queue-operation"'),
+  showsMarkers: () => true,
+  queueMs: 10_000,
+  wake: {
+    possible: () => env("CLAUDE_CODE_MESSAGING_SOCKET") !== undefined,
+    load: async () => (await import("./wake.ts")).claudeWaker,
+  },
+  monitor: {
+    lineCharactersMax: 500,
+    batchCharactersMax: 3000,
+    burst: 10,
+    refillMs: 2000,
+    wrongOutput: { kind: "file", hint: "start it with the Monitor tool, not with Bash, and with no redirection" },
+  },
+};

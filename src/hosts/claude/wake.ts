@@ -1,0 +1,40 @@
+import { connect } from "node:net";
+import * as v from "valibot";
+import { env } from "../../env.ts";
+import { homeDir } from "../../paths.ts";
+import { parseIdentity } from "../../process/identity.ts";
+import { readText } from "../../runtime/files.ts";
+import type { Waker } from "../../watch/sinks/wake.ts";
+
+/** Claude reads its socket at once, even while it is busy. */
+const acceptMsMax = 5000;
+
+const Status = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ sessionId: v.string(), status: v.string(), statusUpdatedAt: v.optional(v.number()) }),
+);
+
+export const claudeWaker: Waker = {
+  startMs: 1000,
+
+  wake({ unattended }, content) {
+    // Without the token, a Claude whose checks are off holds the message for its user. That also covers checks that
+    // were switched off since the last hook.
+    const token = unattended && env("CLAUDE_CODE_MESSAGING_TOKEN");
+    const lines = [...(token ? [{ type: "auth", token }] : []), { type: "user", message: { role: "user", content } }];
+    return new Promise((resolve, reject) => {
+      const socket = connect({ path: env("CLAUDE_CODE_MESSAGING_SOCKET") ?? "" });
+      socket.setTimeout(acceptMsMax, () => socket.destroy(new Error("Claude's inbox socket takes nothing")));
+      socket.on("error", reject).on("finish", resolve).resume();
+      socket.end(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    });
+  },
+
+  // Esc ends a turn with no hook.
+  atRest({ id, owner }) {
+    const folder = env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`;
+    const { success, output } = v.safeParse(Status, readText(`${folder}/sessions/${parseIdentity(owner)?.pid}.json`));
+    return success && output.sessionId === id && (output.status === "idle" || output.status === "shell");
+  },
+};

@@ -1,0 +1,32 @@
+import { BelayError } from "../../errors.ts";
+import { liveness, parseIdentity } from "../../process/identity.ts";
+import { readLink } from "../../runtime/files.ts";
+import { transcriptTail } from "../../sessions/transcript.ts";
+import type { Waker } from "../../watch/sinks/wake.ts";
+
+/** `codex queue` takes a second or two. */
+const queueMsMax = 30_000;
+
+/** The session's own program knows its queue, and need not be on PATH. */
+function program(owner: string | null): string {
+  const path = liveness(owner) === "alive" ? readLink(`/proc/${parseIdentity(owner)?.pid}/exe`) : undefined;
+  return path && /\/codex[\w-]*$/.test(path) ? path : "codex";
+}
+
+export const codexWaker: Waker = {
+  startMs: 12_000,
+
+  async wake({ id, owner }, text, cancelSignal) {
+    const { execa } = await import("execa");
+    const options = { stdin: "ignore", reject: false, timeout: queueMsMax, cancelSignal } as const;
+    const { failed, stderr, code } = await execa(program(owner), ["queue", "--thread", id, "--message", text], options);
+    // execa's own message would copy the mail into the log.
+    if (failed) throw new BelayError(`codex queue failed: ${stderr || code || "it gave no reason"}`);
+  },
+
+  // Neither Esc nor an API error fires Stop.
+  atRest({ transcript }) {
+    const events = transcriptTail(transcript).match(/"payload":\{"type":"(task_started|task_complete|turn_aborted)"/g);
+    return events !== null && !events.at(-1)?.includes("task_started");
+  },
+};

@@ -1,0 +1,19 @@
+import { readInput, writeReply } from "../hook-format.ts";
+import type { HookProfile } from "../hook-profile.ts";
+
+export const geminiHooks: HookProfile = {
+  events: {
+    SessionStart: "start",
+    BeforeAgent: "prompt",
+    BeforeTool: "tool",
+    AfterTool: "tool-end",
+    Notification: "asking",
+    AfterAgent: "turn-end",
+    SessionEnd: "end",
+  },
+  read: readInput,
+  carries: ["start", "prompt", "tool-end", "turn-end"],
+  reply: writeReply,
+  showsMarkers: ({ transcript }) => transcript !== null,
+  queueMs: 10_000,
+};

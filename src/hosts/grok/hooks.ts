@@ -1,0 +1,52 @@
+import * as v from "valibot";
+import { exists } from "../../runtime/files.ts";
+import { readInput, refine, Text, ToolInput, writeReply } from "../hook-format.ts";
+import type { HookProfile } from "../hook-profile.ts";
+import { grokProcess } from "./process.ts";
+
+const Input = v.object({
+  sessionId: Text,
+  permissionMode: Text,
+  toolName: Text,
+  toolInput: ToolInput,
+  notificationType: Text,
+  subagentType: Text,
+  reason: Text,
+});
+
+export const grokHooks: HookProfile = {
+  events: {
+    SessionStart: "start",
+    UserPromptSubmit: "prompt",
+    PreToolUse: "tool",
+    PostToolUse: "tool-end",
+    PostToolUseFailure: "tool-end",
+    Notification: "asking",
+    Stop: "turn-end",
+    StopFailure: "halt",
+    StopCancelled: "halt",
+    SessionEnd: "end",
+  },
+  read(step, json) {
+    const common = readInput(step, json);
+    const own = v.parse(Input, json);
+    // Stop also fires as the session closes, when nothing can be fed back.
+    const closing = step === "turn-end" && (own.reason ?? "end_turn") !== "end_turn";
+    return {
+      ...common,
+      step: closing ? "halt" : common.step && refine(common.step, own.notificationType, undefined),
+      session: own.sessionId ?? common.session,
+      tool: own.toolName ?? common.tool,
+      command: own.toolInput.command ?? common.command,
+      subagent: own.subagentType !== undefined || common.subagent,
+      unchecked: own.permissionMode ? own.permissionMode === "bypassPermissions" : common.unchecked,
+    };
+  },
+  carries: ["tool-end", "turn-end"],
+  reply: writeReply,
+  prolongMax: 8,
+  transcript: ({ id, cwd }) => `${grokProcess.sessions?.folder(cwd)}/${id}/chat_history.jsonl`,
+  showsMarkers: ({ transcript }) => transcript !== null && exists(transcript),
+  queueMs: 10_000,
+  monitor: { lineCharactersMax: 500, batchCharactersMax: 3000, burst: 10, refillMs: 2000 },
+};

@@ -1,0 +1,31 @@
+import * as v from "valibot";
+import { readInput, Text } from "../hook-format.ts";
+import type { HookProfile } from "../hook-profile.ts";
+
+const Input = v.object({
+  extra: v.fallback(v.object({ user_message: Text, platform: Text, parent_session_id: Text }), {}),
+});
+
+export const hermesHooks: HookProfile = {
+  events: {
+    on_session_start: "start",
+    pre_llm_call: "prompt",
+    pre_tool_call: "tool",
+    post_tool_call: "tool-end",
+    pre_approval_request: "asking",
+    post_approval_response: "answered",
+    // Despite its name, it fires at the end of every turn.
+    on_session_end: "halt",
+    on_session_finalize: "end",
+  },
+  read(step, json) {
+    const { extra } = v.parse(Input, json);
+    const subagent = extra.platform === "subagent" || extra.parent_session_id !== undefined;
+    return { ...readInput(step, json), prompt: extra.user_message, subagent };
+  },
+  carries: ["prompt"],
+  reply: (_event, _step, { text }) => ({ context: text }),
+  // Hermes keeps what a hook adds out of its history.
+  showsMarkers: () => false,
+  queueMs: 0,
+};

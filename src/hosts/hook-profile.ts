@@ -1,0 +1,75 @@
+import type { Session } from "../sessions/session.ts";
+import type { MonitorLimits } from "../watch/sinks/monitor.ts";
+import type { Waker } from "../watch/sinks/wake.ts";
+
+/**
+ * What an event means, whatever its host calls it. `turn-end` can be put off by giving the agent more to read; `halt`
+ * and `limit` end a turn for good.
+ */
+export type Step =
+  "start" | "prompt" | "tool" | "tool-end" | "asking" | "answered" | "turn-end" | "halt" | "limit" | "end";
+
+/** What a hook's input says, whatever its host calls the fields. */
+export interface HookInput {
+  /** Undefined for an event that says nothing new. */
+  step: Step | undefined;
+  session?: string;
+  cwd?: string;
+  transcript?: string;
+  prompt?: string;
+  /** The host wrote the prompt itself, as it does for a monitor's event. */
+  automatic?: boolean;
+  /** Other text that has entered the conversation. */
+  shown?: string;
+  tool?: string;
+  /** What a shell or monitor tool runs. */
+  command?: string;
+  subagent?: boolean;
+  /** Permission checks are off. Undefined if the input does not say. */
+  unchecked?: boolean;
+  /** The conversation has lost what it was told before. */
+  forgot?: boolean;
+}
+
+export interface Reply {
+  /** For the model to read. */
+  text?: string;
+  /** The session whose watcher the host's plugin must start. */
+  watch?: string;
+}
+
+/** How a host's hooks work. */
+export interface HookProfile {
+  /** The events to install, by the host's own names. */
+  events: Record<string, Step>;
+  read(step: Step, json: unknown): HookInput;
+  /** The steps whose output reaches the model. */
+  carries: readonly Step[];
+  /** The JSON to print. */
+  reply(event: string, step: Step, reply: Reply): unknown;
+  /** How often the end of one turn can be put off. The host ignores a further try, and its mail with it. */
+  prolongMax?: number;
+  /** Whether this is the input of another host, which runs this one's hooks as well as its own. */
+  borrowed?(json: unknown): boolean;
+  /** Sessions share a daemon unless told not to. */
+  daemonByDefault?: boolean;
+  /** One process can have turns open in several sessions. */
+  concurrent?: boolean;
+  /** Where the conversation is kept, if the input does not say. */
+  transcript?(session: Pick<Session, "id" | "cwd">): string;
+  /** Whether a line of the transcript is part of the conversation, rather than a note of what is queued. */
+  entered?(line: string): boolean;
+  /** Whether a marker that arrived would have shown by now. If not, its absence proves nothing. */
+  showsMarkers(session: Session): boolean;
+  /** The longest that an idle host leaves a message in its queue. */
+  queueMs: number;
+  /** The host's own way to start a turn. */
+  wake?: {
+    /** Whether this hook's environment has what it takes. */
+    possible(): boolean;
+    /** The plugin starts the watcher and reads its output. */
+    byPlugin?: boolean;
+    load(): Promise<Waker>;
+  };
+  monitor?: MonitorLimits;
+}

@@ -1,0 +1,142 @@
+// Written by `belay setup`, which will overwrite changes. It only relays OpenCode's events to `belay hook`.
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+
+const [program, ...prefix] = ["belay"];
+
+/** A hook gives up well before this, so only one that has been stopped is ever ended. */
+const hookMsMax = 15_000;
+
+const markers = /\[belay receipt \w+\]/g;
+
+export const Belay = async ({ client, directory }) => {
+  /** By id: the top session, for a subagent's as well as its own. */
+  const roots = new Map();
+  /** By the id of a top session. */
+  const sessions = new Map();
+  /** Calls run one at a time, so that Belay hears of events in their order. */
+  let queue = Promise.resolve();
+
+  const start = (args, options) =>
+    spawn(program, [...prefix, "hook", "opencode", ...args], { cwd: directory, ...options }).on("error", () => {});
+
+  function session(id) {
+    if (!sessions.has(id)) sessions.set(id, { shown: new Set() });
+    return sessions.get(id);
+  }
+
+  async function rootOf(id) {
+    if (!roots.has(id)) {
+      const { data } = await client.session.get({ path: { id } });
+      roots.set(id, data.parentID ? await rootOf(data.parentID) : id);
+    }
+    return roots.get(id);
+  }
+
+  function prompt(id, text) {
+    // Left out, these fall back to the defaults, and mail would switch a planning session to building.
+    const { agent, model } = session(id);
+    return client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } });
+  }
+
+  function watch(id) {
+    const { stdout } = start(["watch", id], { stdio: ["ignore", "pipe", "ignore"] });
+    // What fails here shows no marker, and so comes again.
+    createInterface({ input: stdout }).on("line", (line) => prompt(id, JSON.parse(line).text).catch(() => {}));
+  }
+
+  function run(event, input) {
+    return new Promise((resolve) => {
+      const child = start([event], { stdio: ["pipe", "pipe", "ignore"], timeout: hookMsMax });
+      let output = "";
+      child.on("close", () => resolve(output)).on("error", () => resolve(""));
+      child.stdout.setEncoding("utf8").on("data", (text) => {
+        output += text;
+      });
+      child.stdin.on("error", () => {}).end(JSON.stringify(input));
+    });
+  }
+
+  async function call(event, id, fields) {
+    const root = id && (await rootOf(id));
+    const shown = root && session(root).shown;
+    const input = { session_id: root, agent_id: root === id ? undefined : id, cwd: directory, ...fields };
+    if (shown) input.shown = [...shown].join(" ");
+    shown?.clear();
+    const reply = JSON.parse((await run(event, input)) || "{}");
+    if (reply.watch) watch(reply.watch);
+    return reply.text;
+  }
+
+  /** Gives the text for the model, if there is any. It never fails, since that would fail the turn. */
+  function hook(event, id, fields) {
+    const text = queue.then(() => call(event, id, fields)).catch(() => undefined);
+    queue = text;
+    return text;
+  }
+
+  async function onStatus(id, { type, message }) {
+    const own = sessions.get(id);
+    if (!own) return;
+    if (type === "retry" && /rate.?limit|too many requests|quota/i.test(message)) {
+      await hook("session.error", id, { error: "rate_limit" });
+    }
+    if (type === "busy") own.busy = true;
+    // OpenCode can report one pause twice.
+    if (type !== "idle" || !own.busy) return;
+    const { failed } = own;
+    Object.assign(own, { busy: false, failed: false });
+    const text = await hook(failed ? "session.error" : "session.idle", id);
+    if (text) await prompt(id, text);
+  }
+
+  async function onEvent({ type, properties }) {
+    const { sessionID, part } = properties;
+    if (type === "message.part.updated") {
+      const text = part.type === "tool" ? part.state.output : part.text;
+      for (const marker of text?.match(markers) ?? []) sessions.get(part.sessionID)?.shown.add(marker);
+    }
+    if (type === "session.error" && sessions.has(sessionID)) session(sessionID).failed = true;
+    if (type === "session.status") await onStatus(sessionID, properties.status);
+    if (/^(permission|question)\.asked$/.test(type)) await hook("permission.asked", sessionID);
+    if (/^(permission|question)\.re(plied|jected)$/.test(type)) await hook("permission.replied", sessionID);
+  }
+
+  hook("load");
+
+  return {
+    event: ({ event }) => onEvent(event).catch(() => {}),
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const text = await hook("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
+      if (sessions.has(sessionID)) Object.assign(session(sessionID), { agent: message.agent, model: message.model });
+      // Parts are kept in the order of their ids.
+      const id = `${parts.at(-1)?.id ?? "prt_"}z`;
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+
+    async "tool.execute.before"({ sessionID, tool }) {
+      await hook("tool.execute.before", sessionID, { tool_name: tool });
+    },
+
+    async "tool.execute.after"({ sessionID, tool, args }, result) {
+      const fields = { tool_name: tool, tool_input: { command: args?.command } };
+      const text = await hook("tool.execute.after", sessionID, fields);
+      if (!text) return;
+      // An MCP tool's result is a list of parts.
+      if (Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else result.output = `${result.output}\n\n${text}`;
+    },
+
+    async "shell.env"({ sessionID }, { env }) {
+      if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
+    },
+
+    // The one hook that OpenCode waits for on its way out, so the last turn's events are still delivered.
+    async dispose() {
+      await queue;
+      for (const id of sessions.keys()) await hook("dispose", id);
+    },
+  };
+};

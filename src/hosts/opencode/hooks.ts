@@ -1,0 +1,27 @@
+import * as v from "valibot";
+import { readInput, Text } from "../hook-format.ts";
+import type { HookProfile } from "../hook-profile.ts";
+
+const Input = v.object({ shown: Text });
+
+/** OpenCode has no command hooks: `belay.plugin.js` makes these calls, with Claude's fields. */
+export const opencodeHooks: HookProfile = {
+  events: {
+    load: "start",
+    "chat.message": "prompt",
+    "tool.execute.before": "tool",
+    "tool.execute.after": "tool-end",
+    "permission.asked": "asking",
+    "permission.replied": "answered",
+    "session.idle": "turn-end",
+    "session.error": "halt",
+    dispose: "end",
+  },
+  read: (step, json) => ({ ...readInput(step, json), shown: v.parse(Input, json).shown }),
+  carries: ["prompt", "tool-end", "turn-end"],
+  reply: (_event, _step, reply) => reply,
+  concurrent: true,
+  showsMarkers: () => true,
+  queueMs: 10_000,
+  wake: { possible: () => true, byPlugin: true, load: async () => (await import("./wake.ts")).opencodeWaker },
+};

@@ -1,0 +1,4 @@
+declare module "*.plugin.js" {
+  const text: string;
+  export default text;
+}

@@ -1,0 +1,15 @@
+import { BelayError } from "../../errors.ts";
+import { jsonLine } from "../../text/escape.ts";
+import { Output } from "../../watch/output.ts";
+import type { Waker } from "../../watch/sinks/wake.ts";
+
+const output = new Output();
+
+/** Only code inside OpenCode can prompt a session, so the plugin reads these lines and does it. */
+export const opencodeWaker: Waker = {
+  startMs: 1000,
+  async wake(_session, text, signal) {
+    if (!(await output.write(`${jsonLine({ text })}\n`, { signal }))) throw new BelayError("the plugin has gone");
+  },
+  gone: () => output.gone(),
+};

@@ -1,0 +1,75 @@
+/** Who is calling, when the command line does not say. */
+import { env } from "../env.ts";
+import { UsageError } from "../errors.ts";
+import { type Agent, nearestAgent } from "../hosts/agents.ts";
+import { hostHooks } from "../hosts/hooks.ts";
+import { hostNames } from "../hosts/profile.ts";
+import type { Actor, Hub } from "../hub/hub.ts";
+import { nameCharactersMax, sameName } from "../hub/names.ts";
+import { formatIdentity } from "../process/identity.ts";
+import { isTerminal } from "../runtime/stdio.ts";
+import { inheritedIds, ownerKey, type SessionIds, sessionKey } from "./keys.ts";
+
+const candidatesMax = 20;
+
+/** The keys of the calling session, surest first. */
+export function callerKeys(agent: Agent | undefined, ids: SessionIds): string[] {
+  if (!agent) return [sessionKey(ids)].filter(Boolean);
+  const id = ids[agent.host];
+  const owner = formatIdentity(agent.identity);
+  const byId = id ? [ownerKey(owner, id), sessionKey({ [agent.host]: id })] : [];
+  return agent.role === "daemon" ? byId : [...byId, ownerKey(owner)];
+}
+
+/** A daemon hands the environment of its first session to all the others, and a sandbox hides whether there is one. */
+function mayBeAnothers(agent: Agent | undefined, ids: SessionIds): boolean {
+  if (agent) return agent.role === "daemon";
+  return hostNames.some((host) => ids[host] && hostHooks[host].daemonByDefault);
+}
+
+/** Whether `name` came down from an agent above the nearest one, whose mail a nested run must leave alone. */
+async function isInherited(hub: Hub, agent: Agent | undefined, name: string): Promise<boolean> {
+  for (let at = agent && nearestAgent(undefined, agent.process.pid).agent; at; ) {
+    const held = await hub.identify([ownerKey(formatIdentity(at.identity))]);
+    if (held && sameName(held, name)) return true;
+    at = nearestAgent(undefined, at.process.pid).agent;
+  }
+  return false;
+}
+
+function userName(): string | undefined {
+  let user = env("USER") ?? env("LOGNAME");
+  try {
+    user ??= process.getBuiltinModule("node:os").userInfo().username;
+  } catch {
+    // A container may run under an id that has no account.
+  }
+  // Bun answers "unknown" when the environment does not say.
+  return user === "unknown" ? undefined : user?.replace(/[^\w.-]+/g, "-").slice(0, nameCharactersMax);
+}
+
+async function undecided(hub: Hub, why: string | undefined): Promise<UsageError> {
+  const names = (await hub.who()).map(({ name }) => name);
+  const known = names.length > 0 ? `. The names here: ${names.slice(0, candidatesMax).join(", ")}` : "";
+  const message = `cannot tell who you are${why ? `: ${why}` : ""}`;
+  return new UsageError(message, { hint: `add --as NAME${why ? "" : ", or set BELAY_AS"}${known}` });
+}
+
+export async function inferCaller(hub: Hub, variable: () => string | undefined): Promise<Actor> {
+  const { agent, certain } = nearestAgent();
+  const ids = inheritedIds();
+  const bound = await hub.identify(callerKeys(agent, ids));
+  if (bound) return { name: bound };
+  const name = variable();
+  if (name) {
+    if (mayBeAnothers(agent, ids))
+      throw await undecided(hub, "under a shared daemon, BELAY_AS may be another session's");
+    if (await isInherited(hub, agent, name))
+      throw await undecided(hub, "BELAY_AS names the agent that started this one");
+    return { name };
+  }
+  const alone = certain && !agent && sessionKey(ids) === "";
+  const person = alone && [0, 1, 2].some(isTerminal) ? userName() : undefined;
+  if (person) return { name: person, human: true };
+  throw await undecided(hub, undefined);
+}

@@ -1,0 +1,14 @@
+/** A marker ends each delivery. It is drawn after the message was stored, so no body can hold it. */
+import { newMessageId } from "../hub/ids.ts";
+
+export const markerLead = "[belay receipt ";
+
+export const newMarker = newMessageId;
+
+export function markerText(marker: string): string {
+  return `${markerLead}${marker}]`;
+}
+
+export function markersIn(text: string): string[] {
+  return Array.from(text.matchAll(/\[belay receipt (\w{12})\]/g), (found) => found[1] as string);
+}
