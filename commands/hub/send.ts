@@ -38,12 +38,9 @@ export default command({
         await log.warn(`nobody is owed this message; it is only in the log`, `See: belay hub who ${sent.to}`);
       }
       if (args.wait === undefined) return print(sent, formatSent);
-      const [{ awaitReply }, { lineFormat }] = await Promise.all([
-        import("../../src/watch/reply.ts"),
-        import("../../src/watch/line.ts"),
-        log.info(`${formatSent(sent)}; waiting for a reply`),
-      ]);
-      return awaitReply(hub, me, sent.id, args.wait, lineFormat(args.json));
+      const { awaitReply } = await import("../../src/watch/reply.ts");
+      const waiting = () => log.info(`${formatSent(sent)}; waiting for a reply`);
+      return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, waiting });
     });
   },
 });

@@ -6,8 +6,7 @@ export function newMessageId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => alphabet[byte % 32]).join("");
 }
 
-/** A random whole number that SQLite and JavaScript both hold exactly. */
+/** A random whole number that SQLite and JavaScript both hold exactly. Unique, but no secret. */
 export function newNumber(): number {
-  const [high = 0, low = 0] = crypto.getRandomValues(new Uint32Array(2));
-  return (high >>> 12) * 2 ** 32 + low + 1;
+  return Math.floor(Math.random() * 2 ** 52) + 1;
 }

@@ -6,6 +6,7 @@ export interface SqlStatement {
   get(...values: SqlValue[]): unknown;
   all(...values: SqlValue[]): unknown[];
   run(...values: SqlValue[]): { changes: number | bigint; lastInsertRowid: number | bigint };
+  finalize?(): void;
 }
 
 export interface SqlConnection {

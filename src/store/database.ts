@@ -86,6 +86,9 @@ export class Database {
   }
 
   close(): void {
+    // Bun puts off closing until every statement is finalized.
+    for (const statement of this.#statements.values()) statement.finalize?.();
+    this.#statements.clear();
     this.#connection.close();
   }
 }

@@ -45,6 +45,9 @@ export function explainFailure(cause: unknown, path = `in ${stateDir()}`): unkno
     const hint = "what was stored before is safe: free some space and run the command again";
     return new BelayError(`the disk that holds ${stateDir()} is full`, { cause, hint });
   }
+  if (errorCode(cause) === "ENOSPC") {
+    return new BelayError(`a disk is full (${errorMessage(cause)})`, { cause, hint: "free some space and try again" });
+  }
   if (result === sqlite.readOnly || result === sqlite.cannotOpen) return readOnly(cause);
   if (code === "EROFS" || code === "EACCES" || code === "EPERM") return readOnly(cause);
   if (code === "ENOTDIR" || code === "EEXIST") {

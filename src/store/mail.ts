@@ -1,6 +1,6 @@
 import { mailDir } from "../paths.ts";
 import type { Database } from "./database.ts";
-import { openStore, type StoreFormat } from "./open.ts";
+import { openStore, refuseLink, type StoreFormat } from "./open.ts";
 
 export const mailFormat: StoreFormat = {
   applicationId: 0x426c794d,
@@ -9,6 +9,7 @@ export const mailFormat: StoreFormat = {
 };
 
 /** Names, rooms, messages and receipts. Sandboxes can write it, so nothing in it is run, signalled or opened. */
-export function openMailStore(state?: string): Promise<Database> {
+export async function openMailStore(state?: string): Promise<Database> {
+  refuseLink(mailDir(state));
   return openStore(mailDir(state), "mail.db", mailFormat);
 }

@@ -23,16 +23,16 @@ export function refuseShared(folder: string): void {
   );
 }
 
-function refuseLink(path: string): void {
+export function refuseLink(path: string): void {
   if (readLink(path) === undefined) return;
   throw new RefusedError(`${path} is a symbolic link, which Belay does not follow`, {
-    hint: "put the real file there, or set BELAY_HOME to move the whole state folder",
+    hint: "put the real one there, or set BELAY_HOME to move the whole state folder",
   });
 }
 
 /** Opens `file` in `folder`, making or migrating it as needed. A newer or damaged store is refused untouched. */
 export async function openStore(folder: string, file: string, format: StoreFormat): Promise<Database> {
-  refuseLink(`${folder}/${file}`);
+  for (const suffix of ["", "-wal", "-shm"]) refuseLink(`${folder}/${file}${suffix}`);
   if (!exists(`${folder}/${file}`)) await (await import("./create.ts")).createStore(folder, file, format);
   const real = realPath(folder) ?? folder;
   refuseShared(real);

@@ -1,6 +1,7 @@
 import { TimeoutError } from "../errors.ts";
-import type { Actor, Hub, Message } from "../hub/hub.ts";
+import type { Actor, Hub } from "../hub/hub.ts";
 import { deliver } from "./deliver.ts";
+import { lineFormat } from "./line.ts";
 import { outputKind } from "./output.ts";
 import type { Sink } from "./sink.ts";
 import { lineSink } from "./sinks/lines.ts";
@@ -8,19 +9,21 @@ import { Stop, signalExitCode } from "./stop.ts";
 
 const discard: Sink = { put: async () => 1, gone: () => false };
 
+interface ReplyOptions {
+  timeoutMs: number;
+  json: boolean;
+  /** Called once the name's other readers leave the reply alone. */
+  waiting(): Promise<void>;
+}
+
 /** Prints the first reply to message `id`, and marks it. Gives the exit code. */
-export async function awaitReply(
-  hub: Hub,
-  me: Actor,
-  id: string,
-  timeoutMs: number,
-  format: (reply: Message) => string,
-) {
+export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, json, waiting }: ReplyOptions) {
   const reader = await hub.read(me, { repliesTo: id });
   try {
+    await waiting();
     // A script may want only the exit code. Then nobody has read the reply, and it stays pending.
     const shown = outputKind() !== "nowhere";
-    const sink = shown ? lineSink(format) : discard;
+    const sink = shown ? lineSink(lineFormat(json)) : discard;
     using stop = new Stop(sink, timeoutMs);
     const { end } = await deliver({ reader, sink, follow: true, ack: shown, count: 1, signal: stop.signal });
     if (end === "stopped" && stop.reason === "timeout") {

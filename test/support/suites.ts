@@ -2,6 +2,9 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { repository } from "./team.ts";
 
+/** Tests wait on conditions, so this only ends one that hangs. */
+const hungMs = 180_000;
+
 export interface Suite {
   paths: string[];
   env?: Record<string, string>;
@@ -20,7 +23,10 @@ export async function runSuites(checks: string[][], suites: Suite[]): Promise<vo
   let failed = checks.filter((argv) => !run(argv)).length;
   for (const [index, { paths, env }] of suites.entries()) {
     const report = `${folder}/${index}.xml`;
-    const succeeded = run(["bun", "test", "--reporter=junit", `--reporter-outfile=${report}`, ...paths], env);
+    const succeeded = run(
+      ["bun", "test", `--timeout=${hungMs}`, "--reporter=junit", `--reporter-outfile=${report}`, ...paths],
+      env,
+    );
     const totals = existsSync(report) ? (/<testsuites [^>]*>/.exec(readFileSync(report, "utf8"))?.[0] ?? "") : "";
     const total = (name: string) => Number(new RegExp(` ${name}="(\\d+)"`).exec(totals)?.[1] ?? 0);
     passed += total("tests") - total("failures") - total("skipped");

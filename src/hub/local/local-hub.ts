@@ -1,7 +1,6 @@
 import type { Config } from "../../config/load.ts";
-import { BelayError, RefusedError } from "../../errors.ts";
+import { BelayError } from "../../errors.ts";
 import { mailDir } from "../../paths.ts";
-import { readLink } from "../../runtime/files.ts";
 import type { Database } from "../../store/database.ts";
 import { openMailStore } from "../../store/mail.ts";
 import { checkDraft } from "../draft.ts";
@@ -34,12 +33,7 @@ export class LocalHub implements Hub, Parts {
   }
 
   static async open(state: string, config: Config = {}): Promise<LocalHub> {
-    const folder = mailDir(state);
-    if (readLink(folder) !== undefined) {
-      const hint = "put the real folder there, or set BELAY_HOME to move the whole state folder";
-      throw new RefusedError(`${folder} is a symbolic link, which Belay does not follow`, { hint });
-    }
-    return new LocalHub(await openMailStore(state), config, folder);
+    return new LocalHub(await openMailStore(state), config, mailDir(state));
   }
 
   #member(me: Actor) {

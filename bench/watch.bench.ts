@@ -1,0 +1,89 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { LocalHub } from "../src/hub/local/local-hub.ts";
+import { fill } from "./fill.ts";
+import { belay, type Figure, median, type Scratch } from "./support.ts";
+
+const settleMs = 5_000;
+const idleMs = 30_000;
+const latencySamples = 300;
+
+function megabytes(pid: number, field: "VmRSS" | "VmHWM"): number {
+  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+/** Summed over threads from the scheduler's own count, since clock ticks are too coarse. */
+function cpuMs(pid: number): number {
+  const read = (task: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + read(task) / 1e6, 0);
+}
+
+function startWatcher(scratch: Scratch, state: string) {
+  const child = Bun.spawn([belay, "watch", "--as", "bob"], { env: { ...scratch.env, BELAY_HOME: state } });
+  const chunks = child.stdout.getReader();
+  return {
+    pid: child.pid,
+    async lines(count: number): Promise<void> {
+      for (let left = count; left > 0; ) {
+        const { value } = await chunks.read();
+        if (!value) throw new Error("the watcher ended early");
+        left -= value.filter((byte) => byte === 0x0a).length;
+      }
+    },
+    async [Symbol.asyncDispose]() {
+      child.kill();
+      await child.exited;
+    },
+  };
+}
+
+async function* live(scratch: Scratch): AsyncIterable<Figure> {
+  await fill(scratch.state, 1, { read: false });
+  await using watcher = startWatcher(scratch, scratch.state);
+  await watcher.lines(1);
+  await Bun.sleep(settleMs);
+  const before = cpuMs(watcher.pid);
+  await Bun.sleep(idleMs);
+  const used = cpuMs(watcher.pid) - before;
+  const detail = `${used.toFixed(1)} ms in ${idleMs / 1000} s`;
+  yield { name: "idle watcher, CPU", value: (100 * used) / idleMs, unit: "%", atMost: 0.1, detail };
+  yield { name: "idle watcher, resident", value: megabytes(watcher.pid, "VmRSS"), unit: "MB", atMost: 35 };
+
+  const hub = await LocalHub.open(scratch.state);
+  const samples: number[] = [];
+  for (let count = 0; count < latencySamples; count++) {
+    await Bun.sleep(10);
+    await hub.send({ name: "ana" }, { to: "bob", body: "ping" });
+    const accepted = performance.now();
+    await watcher.lines(1);
+    samples.push(performance.now() - accepted);
+  }
+  await hub.close();
+  const slow = samples.toSorted((a, b) => a - b)[Math.floor(latencySamples * 0.99)] ?? 0;
+  const name = "send accepted to the watcher's line, median";
+  yield { name, value: median(samples), unit: "ms", atMost: 3, detail: `99th percentile ${slow.toFixed(1)} ms` };
+}
+
+async function backlog(scratch: Scratch): Promise<Figure> {
+  const state = `${scratch.root}/backlog`;
+  await fill(state, 100_000, { read: false });
+  const start = performance.now();
+  await using watcher = startWatcher(scratch, state);
+  await watcher.lines(50_000);
+  const half = megabytes(watcher.pid, "VmHWM");
+  await watcher.lines(49_990);
+  const whole = megabytes(watcher.pid, "VmHWM");
+  const rate = Math.round(100_000 / ((performance.now() - start) / 1000));
+  const detail = `${whole.toFixed(0)} MB / ${half.toFixed(0)} MB, at ${rate} lines a second`;
+  return {
+    name: "peak memory after 100,000 of backlog / after half",
+    value: whole / half,
+    unit: "x",
+    atMost: 1.1,
+    detail,
+  };
+}
+
+export default async function* (scratch: Scratch): AsyncIterable<Figure> {
+  yield* live(scratch);
+  yield await backlog(scratch);
+}

@@ -1,0 +1,131 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { existsSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { expectError } from "../support/expect.ts";
+import { startTeam, type Team } from "../support/team.ts";
+import { waitFor } from "../support/wait.ts";
+
+const storeOf = (team: Team) => `${team.state}/mail/mail.db`;
+
+async function expectRefusedUntouched(team: Team, phrase: string): Promise<void> {
+  const before = readFileSync(storeOf(team));
+  expectError(await team.belay(["send", "bob", "x", "--as", "ana"]), 3, phrase, "left untouched");
+  expectError(await team.belay(["inbox", "--as", "bob"]), 3, phrase);
+  expect(readFileSync(storeOf(team)).equals(before)).toBe(true);
+}
+
+/** Runs a script that may mount things, in namespaces of its own. */
+const mounting = (team: Team, script: string) => team.spawn(["unshare", "-rm", "bash", "-ec", script]).done;
+
+test("the store is WAL, with a format version", async () => {
+  await using team = await startTeam(["bob"]);
+  using db = new Database(storeOf(team));
+  expect(db.query("SELECT * FROM pragma_journal_mode, pragma_user_version").values()).toEqual([["wal", 1]]);
+});
+
+test("a newer store is refused, and left untouched", async () => {
+  await using team = await startTeam(["bob"]);
+  const db = new Database(storeOf(team));
+  db.run("PRAGMA user_version = 999");
+  db.close();
+  await expectRefusedUntouched(team, "newer than this Belay");
+});
+
+test.each<[string, (path: string) => void]>([
+  ["overwritten", (path) => writeFileSync(path, "not a database\n".repeat(500))],
+  ["cut short", (path) => truncateSync(path, 10_000)],
+  ["emptied", (path) => truncateSync(path, 0)],
+  ["scrambled past its first page", (path) => writeFileSync(path, readFileSync(path).fill(0xa5, 4096))],
+])("a store that was %s is refused, and left untouched", async (_, damage) => {
+  await using team = await startTeam(["bob"]);
+  damage(storeOf(team));
+  await expectRefusedUntouched(team, "damaged");
+});
+
+test("no link in mail/ is followed", async () => {
+  await using team = await startTeam(["bob"]);
+  const target = team.write("precious", "untouched");
+  const { mtimeMs } = statSync(target);
+  symlinkSync(target, `${team.state}/mail/bell`);
+  const watcher = team.start(["watch", "--as", "bob"]);
+  await waitFor("the watcher", async () => (await team.member("bob")).listening);
+  await team.send("ana", "bob", "still arrives");
+  await watcher.waitForLines(1);
+  watcher.kill();
+  await watcher.done;
+  for (const file of ["mail.db-wal", "mail.db-shm", "mail.db"]) {
+    rmSync(`${team.state}/mail/${file}`, { force: true });
+    symlinkSync(target, `${team.state}/mail/${file}`);
+    expectError(await team.belay(["send", "bob", "x", "--as", "ana"]), 3, `${file} is a symbolic link`);
+    rmSync(`${team.state}/mail/${file}`);
+  }
+  expect([readFileSync(target, "utf8"), statSync(target).mtimeMs]).toEqual(["untouched", mtimeMs]);
+});
+
+test("a read-only state folder is one error that names the host's setting", async () => {
+  await using team = await startTeam();
+  const expectReadOnly = async (...commands: string[]) => {
+    for (const command of commands) {
+      const result = await mounting(team, `mount --bind -o ro "$HOME" "$HOME"; belay ${command}`);
+      expectError(result, 1, "read-only", "writable_roots", `${team.state}/mail`);
+    }
+  };
+  const commands = ["send bob x --as ana", "inbox --as bob", "watch --as bob"];
+  await expectReadOnly("hub join --as bob");
+  await team.send("bob", "bob", "kept");
+  await expectReadOnly(...commands);
+  // While another process has the store open, SQLite can open it for reading.
+  team.start(["watch", "--as", "ana"]);
+  await waitFor("the watcher", async () => (await team.member("ana"))?.listening);
+  await expectReadOnly(...commands);
+  expect(await team.inbox("bob")).toEqual(["kept"]);
+});
+
+test("a full disk is one clear error, and what was stored survives it", async () => {
+  await using team = await startTeam();
+  const result = await mounting(
+    team,
+    `mkdir disk; mount -t tmpfs -o size=1500k none disk; export BELAY_HOME=$PWD/disk/state
+     belay send bob before --as bob >/dev/null
+     head -c 1000000 /dev/zero >disk/filler
+     yes | head -c 900000 | belay send bob --as bob || echo $?
+     cat /dev/zero >>disk/filler 2>/dev/null || true
+     belay send bob small --as bob || echo $?
+     BELAY_HOME=$PWD/disk/new belay hub join --as bob || echo $?
+     rm disk/filler; belay inbox --as bob`,
+  );
+  expect(result.lines).toEqual(["1", "1", "1", expect.stringMatching(/: before$/)]);
+  expect(result.stderr.match(/^belay: .*/gm)).toEqual(
+    Array(3).fill(expect.stringMatching(/error: the disk .* is full$/)),
+  );
+});
+
+test("a broken config is exit 2, naming the line or the key", async () => {
+  await using team = await startTeam(["bob"]);
+  const cases = [
+    ['# fine\n[members.ana]\nrooms = ["dev" "infra"]\n', "line 3"],
+    ['[members.ana]\nroms = ["dev"]\n', "unknown key members.ana.roms"],
+    ['[members.ana]\nrooms = "dev"\n', "members.ana.rooms"],
+    ['[members.ana]\nrooms = ["d e v"]\n', "members.ana.rooms.0"],
+    ["[hub]\nmax_hops = 0\n", "hub.max_hops"],
+    ["[members.ana]\n[members.Ana]\n", "members.ana is set twice"],
+  ];
+  for (const [toml = "", phrase = ""] of cases) {
+    team.configure(toml);
+    expectError(await team.belay(["send", "bob", "x", "--as", "ana"]), 2, team.configFile, phrase);
+  }
+});
+
+test("BELAY_HOME and XDG_STATE_HOME move the state, and an empty one is unset", async () => {
+  await using team = await startTeam();
+  const places = [
+    [{ BELAY_HOME: "my state" }, `${team.project}/my state`],
+    [{ BELAY_HOME: "~/here" }, `${team.home}/here`],
+    [{ BELAY_HOME: "", XDG_STATE_HOME: `${team.root}/xdg` }, `${team.root}/xdg/belay`],
+  ] as const;
+  for (const [env, folder] of places) {
+    await team.ok(["hub", "join", "--as", "ana"], { env });
+    expect(existsSync(`${folder}/mail/mail.db`)).toBe(true);
+  }
+  expectError(await team.belay(["hub", "who"], { env: { BELAY_HOME: team.write("file", "") } }), 1, "not a folder");
+});
