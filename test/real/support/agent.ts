@@ -1,0 +1,112 @@
+import { waitFor } from "../../support/wait.ts";
+import type { RealHost } from "./hosts.ts";
+import { has, type ModelMock, type ModelRequest } from "./model.ts";
+import { offline } from "./offline.ts";
+import type { RealTeam } from "./real-team.ts";
+
+/** The real CLIs take many seconds to start on a busy machine. */
+const waitMsMax = Number(process.env.BELAY_TEST_WAIT_MS ?? 90_000);
+
+/** A real CLI in a pane of the team's tmux. */
+export class Agent {
+  readonly model: ModelMock;
+
+  constructor(
+    readonly team: RealTeam,
+    readonly host: RealHost,
+    /** Any tmux target. */
+    readonly pane: string,
+  ) {
+    this.model = team.model(host);
+  }
+
+  screen(): Promise<string> {
+    return this.team.tmux("capture-pane", "-p", "-t", this.pane);
+  }
+
+  /** The pane's own process. For Codex and Gemini that is a Node launcher, and the agent is its child. */
+  async pid(): Promise<number> {
+    return Number(await this.team.tmux("display-message", "-p", "-t", this.pane, "#{pane_pid}"));
+  }
+
+  /** Presses keys, by their tmux names. */
+  async press(...keys: string[]): Promise<void> {
+    await this.team.tmux("send-keys", "-t", this.pane, ...keys);
+  }
+
+  /** Types a short line without sending it. */
+  async type(text: string): Promise<void> {
+    const count = (screen: string) => screen.split(text.slice(0, 40)).length;
+    const before = count(await this.screen());
+    await this.press("-l", "--", text);
+    await this.until(`"${text}" to be typed`, async () => count(await this.screen()) > before);
+  }
+
+  /** Types a short line and sends it. */
+  async prompt(text: string): Promise<void> {
+    await this.type(text);
+    // Codex and Gemini take an Enter that closely follows other keys for part of a paste, and show no sign of it.
+    await Bun.sleep(300);
+    await this.press("Enter");
+  }
+
+  /** Sends a prompt, and gives the request that carries it. */
+  async ask(text: string): Promise<ModelRequest> {
+    const from = this.model.requests.length;
+    await this.prompt(text);
+    return this.waitForRequest(text, from);
+  }
+
+  /** As `waitFor`, with the screen in the error. */
+  async until<T>(what: string, probe: () => T | Promise<T>) {
+    try {
+      return await waitFor(what, probe, waitMsMax);
+    } catch (error) {
+      throw new Error(`${(error as Error).message}. The screen of ${this.host}:\n${await this.screen().catch(String)}`);
+    }
+  }
+
+  waitForScreen(match: string | RegExp): Promise<string> {
+    return this.until(`the screen to show ${match}`, async () => {
+      const screen = await this.screen();
+      return has(screen, match) && screen;
+    });
+  }
+
+  /** The first request, from that index on, with `match` anywhere in it. */
+  waitForRequest(match: string | RegExp, from = 0): Promise<ModelRequest> {
+    return this.until(`a request with ${match}`, () =>
+      this.model.requests.slice(from).find(({ text }) => has(text, match)),
+    );
+  }
+
+  /** Waits for a permission prompt, and allows the command once. */
+  async allow(): Promise<void> {
+    const { asking } = offline[this.host];
+    await this.waitForScreen(asking);
+    await this.until("the permission to be taken", async () => {
+      if (!asking.test(await this.screen())) return true;
+      await this.press("Enter");
+      // A prompt that has only just appeared ignores keys.
+      await Bun.sleep(500);
+      return false;
+    });
+  }
+
+  /** Waits until it takes a prompt, approving new hooks on Codex's review screen as its user would. */
+  async ready(): Promise<this> {
+    const review = /Hooks need review/;
+    const { ready } = offline[this.host];
+    if (review.test(await this.waitForScreen(new RegExp(`${review.source}|${ready.source}`)))) {
+      const choice = /(\d)\. Trust all/.exec(await this.waitForScreen(/\d\. Trust all/))?.[1] as string;
+      await this.until("the hooks to be approved", async () => {
+        const screen = await this.screen();
+        if (!review.test(screen)) return ready.test(screen);
+        await this.press(screen.includes(`› ${choice}. Trust all`) ? "Enter" : "Down");
+        await this.until("the key to be taken", async () => (await this.screen()) !== screen);
+        return false;
+      });
+    }
+    return this;
+  }
+}

@@ -1,0 +1,19 @@
+import type { Json } from "../../../support/running.ts";
+
+export type Answer = { text: string } | { tool: string; input: Json; namespace?: string };
+
+/** One model API, as far as an agent CLI needs it. */
+export interface Protocol {
+  path: RegExp;
+  /** The conversation, oldest first. */
+  turns(body: Json): Json[];
+  fromModel(turn: Json): boolean;
+  tools(body: Json): string[];
+  respond(answer: Answer, id: number, body: Json, path: string): Response;
+}
+
+/** Server-sent events, each named after its `type` if it has one. */
+export function events(items: Json[]): Response {
+  const text = items.map((item) => `${item.type ? `event: ${item.type}\n` : ""}data: ${JSON.stringify(item)}\n\n`);
+  return new Response(text.join(""), { headers: { "content-type": "text/event-stream" } });
+}
