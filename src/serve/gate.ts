@@ -50,7 +50,7 @@ export class Gate {
 
   /** Admits a request whose body may come to `bytes`. Gives what to call when it has been answered. */
   enter(me: Caller, bytes: number): () => void {
-    if (this.#emptied) throw new UnavailableError("the hub is stopping");
+    if (this.#emptied) throw new UnavailableError("the hub is stopping", { hint: "try again once it is back" });
     const use = this.#use(me);
     const now = performance.now();
     const { rateMax } = this.limits;

@@ -1,5 +1,7 @@
 import { userInfo } from "node:os";
 import * as v from "valibot";
+import { Drain } from "../drain/library/drain.ts";
+import { instanceDisposed } from "../drain/library/events.ts";
 import { env } from "../env.ts";
 import { UsageError } from "../errors.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
@@ -10,6 +12,9 @@ import { quoted } from "../text/escape.ts";
 import { isLoopback } from "./listen.ts";
 import { type Server, type ServerOptions, startServer } from "./server.ts";
 import { withTokens } from "./with-tokens.ts";
+
+/** Half of what `docker stop` allows before it kills. Only a client that has stalled uses it up. */
+const stopMsMax = 5_000;
 
 export interface Addresses extends Omit<Server, "stop"> {
   /** Whom `link` signs in. */
@@ -37,10 +42,12 @@ function localPerson(hub: LocalHub, as: string | undefined): string | undefined 
   return typed !== undefined || !row || (row.kind === "member" && (row.human || !row.host)) ? name.output : undefined;
 }
 
-/** Serves until a signal comes. Gives the exit code. */
+/** Serves until a signal comes. */
 export function serve(options: ServerOptions, as: string | undefined, ready: (addresses: Addresses) => void) {
   return withTokens(async (tokens, hub) => {
-    const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+    const signalled = new Promise((resolve) => {
+      for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, resolve);
+    });
     const { tcp } = options;
     const person = tcp && localPerson(hub, as);
     const { stop, ...addresses } = await startServer(hub, tokens, { ...options, person });
@@ -49,9 +56,14 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
       await log.warn(`${tcp.bind} is exposed without TLS: tokens and mail cross the network unencrypted`, hint);
     }
     if (tcp && !person) await log.info("for a link that signs you in to the web page, add --as NAME");
-    ready({ ...addresses, as: person ?? null });
-    await signalled;
-    await stop();
-    return 0;
+    const drain = new Drain({ deadlineMs: stopMsMax, log: () => {} });
+    drain.on(instanceDisposed, "accepted requests", stop);
+    try {
+      ready({ ...addresses, as: person ?? null });
+      await signalled;
+    } finally {
+      // What is cut off here was never acknowledged, so its client tries again.
+      for (const { message } of await drain.shutdown()) await log.warn(message);
+    }
   });
 }

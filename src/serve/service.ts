@@ -3,6 +3,7 @@ import { Commits } from "./commits.ts";
 import { Changes } from "./feeds/changes.ts";
 import { Feeds } from "./feeds/feeds.ts";
 import { MailStreams } from "./feeds/mail.ts";
+import { Readers } from "./feeds/readers.ts";
 import { Gate, type Limits } from "./gate.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -16,6 +17,7 @@ export function createService(hub: LocalHub, tokens: Tokens, limits: Limits) {
     commits: new Commits(hub),
     feeds: new Feeds(tokens, gate),
     mail: new MailStreams(hub),
+    readers: new Readers(hub),
     changes: new Changes(hub),
   };
 }

@@ -7,6 +7,7 @@ import { quoted } from "../../text/escape.ts";
 import { speaksOnlyAs, toFailure, UnauthorizedError } from "../failures.ts";
 import { memberRoutes } from "../routes/members.ts";
 import { messageRoutes } from "../routes/messages.ts";
+import { readerRoutes } from "../routes/readers.ts";
 import { receiptRoutes } from "../routes/receipts.ts";
 import { streamRoutes } from "../routes/streams.ts";
 import type { Service } from "../service.ts";
@@ -20,6 +21,7 @@ export const routes: Route[] = [
   ...receiptRoutes,
   ...streamRoutes,
   ...memberRoutes,
+  ...readerRoutes,
   route({
     method: "GET",
     path: "/v1/openapi.json",

@@ -54,7 +54,6 @@ export const Page = v.looseObject({
 });
 export const Marks = v.looseObject({ receipts: v.array(v.looseObject({ id: v.string(), ...receipt })) });
 export const Ids = v.looseObject({ ids: Strings });
-export const Names = v.looseObject({ names: Strings });
 export const Offers = v.looseObject({
   offers: v.array(
     v.looseObject({ id: v.string(), marker: v.string(), session: v.string(), via: v.string(), at: v.number() }),
@@ -65,5 +64,6 @@ export const Batch = v.looseObject({
   heldBack: v.pipe(v.boolean(), v.description("Another reader has claimed some of the mail")),
   place: v.pipe(v.string(), v.description("Opaque. Pass it to the next take")),
 });
+export const Standing = v.looseObject({ superseded: v.boolean() });
 export const Done = v.looseObject({});
 export const Failure = v.looseObject({ error: v.string(), code: v.string(), hint: v.optional(v.string()) });

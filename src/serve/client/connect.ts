@@ -1,6 +1,49 @@
+import * as v from "valibot";
+import { env } from "../../env.ts";
 import { UsageError } from "../../errors.ts";
 import type { Hub } from "../../hub/hub.ts";
+import { quoted } from "../../text/escape.ts";
+import { Duration } from "../../text/values.ts";
+import { RemoteHub } from "./remote-hub.ts";
+import { type Target, Wire } from "./wire.ts";
 
-export async function connectHub(_url: string, _token: string | undefined): Promise<Hub> {
-  throw new UsageError("BELAY_URL is not supported yet");
+/** Long enough for a server to restart, and short enough that a wrong address is soon reported. */
+const defaultPatienceMs = 10_000;
+
+function parseTarget(typed: string): Target {
+  const socket = /^(?:unix:(?:\/\/)?)?(\/.+)$/i.exec(typed)?.[1];
+  if (socket) return { base: "http://localhost", socket, shown: `unix://${socket}` };
+  const url = URL.parse(typed);
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new UsageError(`bad BELAY_URL ${quoted(typed)}`, {
+      hint: "use the url that belay hub serve prints: http://HOST:PORT, https://HOST:PORT or unix:///PATH",
+    });
+  }
+  const base = url.origin + url.pathname.replace(/\/+$/, "");
+  return { base, shown: base };
+}
+
+function parseToken(typed = ""): string {
+  const token = typed.trim();
+  if (/^[!-~]{1,256}$/.test(token)) return token;
+  throw new UsageError(token ? "BELAY_TOKEN is not a token" : "BELAY_URL is set, but BELAY_TOKEN is not", {
+    hint: "make one on the hub's machine with: belay hub token NAME",
+  });
+}
+
+function patienceFromEnv(): number {
+  const typed = env("BELAY_RETRY_FOR");
+  if (typed === undefined) return defaultPatienceMs;
+  const result = v.safeParse(Duration, typed);
+  if (result.success) return result.output;
+  throw new UsageError(`bad BELAY_RETRY_FOR ${quoted(typed)}: ${result.issues[0].message}`);
+}
+
+/** Makes no request yet. `patienceMs` is how long a call is tried again while the hub is away. */
+export async function connectHub(
+  url: string,
+  token: string | undefined,
+  { patienceMs = patienceFromEnv() }: { patienceMs?: number } = {},
+): Promise<Hub> {
+  return new RemoteHub(new Wire(parseTarget(url.trim()), parseToken(token), patienceMs));
 }

@@ -1,0 +1,130 @@
+import { checkDraft } from "../../hub/draft.ts";
+import type { Activity, Actor, Draft, Hub, LogQuery, NotifyLevel, ReadOptions } from "../../hub/hub.ts";
+import { sameName } from "../../hub/names.ts";
+import * as shapes from "../api/shapes.ts";
+import { ForbiddenError, speaksOnlyAs, UnavailableError } from "../failures.ts";
+import { RemoteReader } from "./remote-reader.ts";
+import type { Wire } from "./wire.ts";
+
+function onlyLocally(action: string): ForbiddenError {
+  return new ForbiddenError(`a token cannot ${action}`, { hint: "do it on the hub's machine, without BELAY_URL" });
+}
+
+/** The hub behind `belay hub serve`, as one name may use it. */
+export class RemoteHub implements Hub {
+  #name: string | undefined;
+
+  constructor(private readonly wire: Wire) {}
+
+  async identify() {
+    this.#name ??= (await this.wire.call(shapes.Membership, { path: "me" })).name;
+    return this.#name;
+  }
+
+  /** Every session that has the token is the token's name already. */
+  async bind(_keys: string[], name: string | undefined) {
+    if (name === undefined) return;
+    const own = await this.identify();
+    if (!sameName(name, own)) throw speaksOnlyAs(own, name);
+  }
+
+  join({ name, human }: Actor, rooms: string[]) {
+    return this.wire.call(shapes.Membership, { path: "me/join", as: name, body: { rooms, human } });
+  }
+
+  leave(me: Actor, rooms: string[]) {
+    return this.wire.call(shapes.Membership, { path: "me/leave", as: me.name, body: { rooms } });
+  }
+
+  notify(me: Actor, level: NotifyLevel, room?: string) {
+    return this.wire.call(shapes.Membership, { path: "me/notify", as: me.name, body: { level, room } });
+  }
+
+  async who(room?: string) {
+    return (await this.wire.call(shapes.Members, { path: "members", query: { room } })).members;
+  }
+
+  async rooms() {
+    return (await this.wire.call(shapes.Rooms, { path: "rooms" })).rooms;
+  }
+
+  async send(me: Actor, draft: Draft) {
+    checkDraft(draft);
+    if (me.human) await this.join(me, []);
+    // With a key, an attempt whose answer was lost is stored once however often it is repeated.
+    const body = { ...draft, key: draft.key ?? crypto.randomUUID() };
+    try {
+      return await this.wire.call(shapes.TrackedMessage, { path: "messages", as: me.name, body });
+    } catch (cause) {
+      if (!(cause instanceof UnavailableError)) throw cause;
+      const key = draft.key === undefined ? `--key ${body.key}` : "the same --key";
+      throw new UnavailableError(cause.message, { hint: `${cause.hint}. It is safe to send again with ${key}`, cause });
+    }
+  }
+
+  async read(me: Actor, options: ReadOptions = {}) {
+    if (me.human) await this.join(me, []);
+    const reader = new RemoteReader(this.wire, me, options);
+    await reader.open();
+    return reader;
+  }
+
+  async ack(me: Actor, ids: string[]) {
+    return (await this.wire.call(shapes.Marks, { path: "acks", as: me.name, body: { ids } })).receipts;
+  }
+
+  async requeue(me: Actor, ids: string[]) {
+    return (await this.wire.call(shapes.Marks, { path: "requeues", as: me.name, body: { ids } })).receipts;
+  }
+
+  async unconfirmed(me: Actor) {
+    return (await this.wire.call(shapes.Offers, { path: "offers", as: me.name })).offers;
+  }
+
+  async confirm(me: Actor, markers: string[]) {
+    return (await this.wire.call(shapes.Ids, { path: "offers/confirm", as: me.name, body: { markers } })).ids;
+  }
+
+  async redeliver(me: Actor, markers: string[]) {
+    return (await this.wire.call(shapes.Ids, { path: "offers/redeliver", as: me.name, body: { markers } })).ids;
+  }
+
+  async report(me: Actor, { host, state, reason }: Activity) {
+    await this.wire.call(shapes.Done, { path: "me/activity", as: me.name, body: { host, state, reason } });
+  }
+
+  async resetHops(me: Actor, cause: "tool" | "person") {
+    await this.wire.call(shapes.Done, { path: "me/reset-hops", as: me.name, body: { cause } });
+  }
+
+  async *log({ visibleTo, since, ...rest }: LogQuery) {
+    let query = { ...rest, since: since === undefined ? undefined : Math.max(0, Math.ceil(since)) };
+    let left = rest.limit ?? Number.POSITIVE_INFINITY;
+    while (left > 0) {
+      const { messages, more } = await this.wire.call(shapes.Page, { path: "messages", as: visibleTo, query });
+      yield* messages.slice(0, left);
+      left = more ? left - messages.length : 0;
+      // The limit chose where to start. Applied again, it would skip mail if more came meanwhile.
+      query = { ...query, limit: undefined, after: messages.at(-1)?.id };
+    }
+  }
+
+  show(id: string, { visibleTo }: { visibleTo?: string } = {}) {
+    const path = `messages/${encodeURIComponent(id.toWellFormed())}`;
+    return this.wire.call(shapes.TrackedMessage, { path, as: visibleTo });
+  }
+
+  async remove(): Promise<never> {
+    throw onlyLocally("remove a name");
+  }
+
+  async prune(): Promise<never> {
+    throw onlyLocally("prune");
+  }
+
+  async tellPeople(): Promise<never> {
+    throw onlyLocally("speak as Belay");
+  }
+
+  async close() {}
+}

@@ -1,0 +1,96 @@
+import { SupersededError } from "../../hub/errors.ts";
+import type { Reader, ReadOptions } from "../../hub/hub.ts";
+import type { LocalHub } from "../../hub/local/local-hub.ts";
+import { liveStream } from "../../hub/local/streams.ts";
+import { ReaderGoneError } from "../failures.ts";
+import { silenceMsMax } from "../limits.ts";
+import type { Caller } from "../tokens.ts";
+import { type Source, serverEvent } from "./source.ts";
+
+/** A reader that the server holds for a client, for as long as the client keeps its connection and is heard from. */
+class HeldReader implements Source {
+  readonly events = true;
+  #due = Promise.withResolvers<string | undefined>();
+  #waiting: AbortController | undefined;
+  #closed = false;
+  /** A machine that loses power closes no connection. */
+  readonly #lease: ReturnType<typeof setTimeout>;
+
+  constructor(
+    readonly reader: Reader,
+    leaseMs: number,
+    private readonly forget: () => void,
+  ) {
+    // A store that cannot be written leaves the claim to lapse, and the stream to its next holder.
+    this.#lease = setTimeout(() => this.close().catch(() => {}), leaseMs);
+  }
+
+  renew(): void {
+    this.#lease.refresh();
+  }
+
+  /** After an empty batch, the client is told once when there may be more. */
+  async take(limit: number) {
+    const { reader } = this;
+    this.#waiting?.abort();
+    const messages = await reader.take(limit);
+    if (messages.length === 0) {
+      this.#waiting = new AbortController();
+      const { signal } = this.#waiting;
+      void reader.changed(signal).then(() => signal.aborted || this.#due.resolve(serverEvent("change", {})));
+    }
+    return { messages, heldBack: await reader.heldBack(), place: "" };
+  }
+
+  async next(): Promise<string | undefined> {
+    if (this.#closed) return undefined;
+    const event = await this.#due.promise;
+    this.#due = Promise.withResolvers();
+    return event;
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.forget();
+    clearTimeout(this.#lease);
+    this.#due.resolve(undefined);
+    await this.reader.close();
+  }
+}
+
+/** The readers of remote commands. Each name has its own set of ids, which its clients choose. */
+export class Readers {
+  readonly #held = new Map<string, HeldReader>();
+
+  constructor(
+    private readonly hub: LocalHub,
+    private readonly leaseMs = silenceMsMax,
+  ) {}
+
+  /** With `resume`, this is a reader that lost its connection, and must not take the stream back from its successor. */
+  async open(me: Caller, id: string, { resume, ...options }: ReadOptions & { resume?: boolean }): Promise<Source> {
+    await this.close(me, id);
+    if (resume && options.stream && liveStream(this.hub, me.member)?.key === options.stream.key) {
+      throw new SupersededError();
+    }
+    const key = `${me.member} ${id}`;
+    const reader = await this.hub.read(me, options);
+    // The first call only starts listening.
+    await reader.changed();
+    const held = new HeldReader(reader, this.leaseMs, () => this.#held.get(key) === held && this.#held.delete(key));
+    this.#held.set(key, held);
+    return held;
+  }
+
+  get(me: Caller, id: string): HeldReader {
+    const held = this.#held.get(`${me.member} ${id}`);
+    if (!held) throw new ReaderGoneError("the hub does not hold this reader", { hint: "open it again" });
+    held.renew();
+    return held;
+  }
+
+  async close(me: Caller, id: string): Promise<void> {
+    await this.#held.get(`${me.member} ${id}`)?.close();
+  }
+}
