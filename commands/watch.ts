@@ -1,6 +1,10 @@
 import { command } from "../src/cli/command.ts";
 import { asMe } from "../src/cli/with-hub.ts";
+import { Host } from "../src/hosts/names.ts";
 import { Count, Duration } from "../src/text/values.ts";
+import { logFailure } from "../src/watch/binding/exits.ts";
+import { OwnerFlag } from "../src/watch/binding/owner.ts";
+import { SessionId } from "../src/watch/binding/session.ts";
 import { lineFormat } from "../src/watch/line.ts";
 import { outputKind, refuseNowhere } from "../src/watch/output.ts";
 import { lineSink } from "../src/watch/sinks/lines.ts";
@@ -8,17 +12,36 @@ import { watch } from "../src/watch/watch.ts";
 
 export default command({
   meta: { name: "watch", description: "Stream your mail, a line each" },
-  examples: ["belay watch --as bob", "belay watch --as bob --count 1 --timeout 5m --json"],
+  examples: [
+    "belay watch --as bob",
+    "belay watch --host grok",
+    "belay watch --as alerts --owner none",
+    "belay watch --as bob --count 1 --timeout 5m --json",
+  ],
   args: {
+    host: { type: "string", schema: Host, description: "Bind to an agent of this host" },
+    session: { type: "string", valueHint: "id", schema: SessionId, description: "The agent's session, if known" },
+    project: { type: "string", valueHint: "dir", description: "The agent's folder (default: this one)" },
+    owner: {
+      type: "string",
+      valueHint: "pid|none",
+      schema: OwnerFlag,
+      description: "End with this process; none for a service",
+    },
     count: { type: "string", valueHint: "n", schema: Count, description: "Stop after so many messages" },
     timeout: { type: "string", valueHint: "duration", schema: Duration, description: "Stop after so long" },
     "no-ack": { type: "boolean", description: "Mark nothing; use belay hub ack when the work is done" },
   },
   async run({ args }) {
-    refuseNowhere(outputKind());
-    const sink = lineSink(lineFormat(args.json));
-    return asMe(args, (hub, me) =>
-      watch(hub, me, { sink, ack: !args["no-ack"], count: args.count, timeoutMs: args.timeout }),
-    );
+    const { host, session, project, owner, count, timeout: timeoutMs } = args;
+    try {
+      refuseNowhere(outputKind());
+      const sink = lineSink(lineFormat(args.json));
+      const options = { sink, ack: !args["no-ack"], count, timeoutMs, host, session, project, owner };
+      return await asMe(args, (hub, me) => watch(hub, me, options));
+    } catch (error) {
+      await logFailure({ name: args.as, host }, error);
+      throw error;
+    }
   },
 });

@@ -1,7 +1,7 @@
 /** Finds agents among processes. */
 import { walkUp } from "../process/ancestry.ts";
 import { type Identity, identityOf } from "../process/identity.ts";
-import { invocation, matchInvocation } from "../process/match.ts";
+import { invocation, matchInvocation, mightRun } from "../process/match.ts";
 import type { Process } from "../process/source.ts";
 import type { Role } from "./process-profile.ts";
 import { hostProcesses } from "./processes.ts";
@@ -26,16 +26,24 @@ export function asAgent(process: Process): Agent | undefined {
   return { host, role, process, identity: identityOf(process), args: found.args };
 }
 
+/** Its command line names a host's program, but cannot be read for sure. */
+export function mightBeAgent(process: Process, host?: HostName): boolean {
+  const found = invocation(process);
+  return (host ? [host] : hostNames).some((name) => mightRun(process.argv, found, hostProcesses[name]));
+}
+
 /**
  * The nearest ancestor that is an agent, of `host` if one is given. With none found, `certain` says whether that proves
  * there is none: a sandbox hides what is above it.
  */
 export function nearestAgent(host?: HostName, pid = process.pid): { agent: Agent | undefined; certain: boolean } {
   const walk = walkUp(pid);
+  let doubt = false;
   for (let step = walk.next(); ; step = walk.next()) {
-    if (step.done) return { agent: undefined, certain: step.value };
+    if (step.done) return { agent: undefined, certain: step.value && !doubt };
     const agent = asAgent(step.value);
     if (agent && (!host || agent.host === host)) return { agent, certain: true };
+    doubt ||= mightBeAgent(step.value, host);
   }
 }
 

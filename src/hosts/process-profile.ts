@@ -13,10 +13,14 @@ export interface ProcessProfile {
   role(args: readonly string[]): Role;
   /** The variable that gives a command or a hook its session's id. */
   sessionVariable?: string;
+  /** The variable that gives a command the agent's pid, which is only a label inside a sandbox. */
+  pidVariable?: string;
+  /** The folder that these arguments tell it to work in, if not the one it was started in. */
+  folder?(args: readonly string[]): string | undefined;
   /** The session that these arguments name. It is stale once the user switches conversation. */
   resumeId(args: readonly string[]): string | undefined;
-  /** The folder whose entries are a project's sessions, and the id that an entry's name gives. */
-  sessions?: { folder(project: string): string; id(entry: string): string | undefined };
+  /** The folders whose entries are a project's sessions, and the id that an entry's name gives. */
+  sessions?: { folders(project: string): string[]; id(entry: string, isFolder: boolean): string | undefined };
   /** Whether it acts without asking for permission. */
   unattended(args: readonly string[]): boolean;
   /** Whether it runs with no screen for a person. */

@@ -13,13 +13,19 @@ export type Liveness = "alive" | "dead" | "unknown";
 
 /** The identity of a process that has been read here. */
 export function identityOf({ pid, start }: Pick<Status, "pid" | "start">): Identity {
-  return { pid, start, ...(ownRealm() ?? { boot: "unknown", namespace: "unknown" }) };
+  const realm = ownRealm();
+  return realm ? { pid, start, ...realm } : unseenIdentity(pid);
 }
 
 /** The identity of whatever has this pid now, if it is alive and can be seen. */
 export function identify(pid: number): Identity | undefined {
   const status = readStatus(pid);
   return status && status.state !== "zombie" ? identityOf(status) : undefined;
+}
+
+/** Stands for a process that exists but is hidden. Its liveness is always unknown. */
+export function unseenIdentity(pid: number): Identity {
+  return { pid, start: 0, boot: "unknown", namespace: ownRealm()?.namespace ?? crypto.randomUUID() };
 }
 
 /** The stored form. */
@@ -35,7 +41,8 @@ export function parseIdentity(text: string | null | undefined): Identity | undef
 }
 
 /** Only the kernel's "no such process" proves it: a hidden process is also missing from the table. */
-function isVacant(pid: number): boolean {
+export function isVacant(pid: number): boolean {
+  if (!isPid(pid)) return false;
   try {
     process.kill(pid, 0);
     return false;

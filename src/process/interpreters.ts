@@ -51,6 +51,8 @@ const interpreters: Interpreter[] = [
   },
 ];
 
+export const unknownOption = "an unknown option of the interpreter hides its script";
+
 export function interpreterNamed(name: string): Interpreter | undefined {
   return interpreters.find((interpreter) => interpreter.name.test(name));
 }
@@ -65,7 +67,7 @@ export function findScript(interpreter: Interpreter, argv: readonly string[]): n
     else if (!/^[-+]/.test(word)) return index;
     else if (word === "-" || interpreter.scriptless.test(word)) return "the interpreter runs no script file";
     else if (interpreter.valued.test(word)) index++;
-    else if (!interpreter.plain.test(word)) return "an unknown option of the interpreter hides its script";
+    else if (!interpreter.plain.test(word)) return unknownOption;
   }
   return "it names no script";
 }

@@ -1,5 +1,5 @@
 /** Is this argv an invocation of that program with these arguments? Pure, and any doubt is a no with its reason. */
-import { findScript, interpreterNamed } from "./interpreters.ts";
+import { findScript, interpreterNamed, unknownOption } from "./interpreters.ts";
 
 type Argv = readonly (string | null | undefined)[];
 
@@ -29,6 +29,8 @@ export interface Mismatch {
   matched: false;
   reason: string;
 }
+
+const ambiguous = "its command line can be read in more than one way";
 
 const no = (reason: string): Mismatch => ({ matched: false, reason });
 
@@ -65,7 +67,7 @@ export function invocation(command: Command): Invocation | Mismatch {
   if (typeof index === "string") return no(index);
   const program = words[index];
   if (!program) return no("its program is empty");
-  if (inexact && isAmbiguous(words, index)) return no("its command line can be read in more than one way");
+  if (inexact && isAmbiguous(words, index)) return no(ambiguous);
   return { matched: true, program, args: words.slice(index + 1) };
 }
 
@@ -91,4 +93,13 @@ export function matchInvocation(found: Invocation | Mismatch, pattern: Pattern):
 
 export function matchArgv(command: Command, pattern: Pattern): Invocation | Mismatch {
   return matchInvocation(invocation(command), pattern);
+}
+
+/**
+ * Whether a command line that cannot be read for sure names this program somewhere. It is no match, but a caller that
+ * is about to act on the program's absence must count it.
+ */
+export function mightRun(argv: readonly string[], found: Invocation | Mismatch, { program }: Pattern): boolean {
+  if (found.matched || (found.reason !== ambiguous && found.reason !== unknownOption)) return false;
+  return argv.some((word) => matchInvocation({ matched: true, program: word, args: [] }, { program }).matched);
 }

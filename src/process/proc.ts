@@ -95,6 +95,7 @@ export const procSource: Source = {
   all,
   blindSpot,
   sandboxed,
+  sharesNamespace: (pid) => readLink(`/proc/${pid}/ns/pid`) === readLink("/proc/self/ns/pid"),
   uid(pid) {
     const [, real, effective] = /^Uid:\s+(\d+)\s+(\d+)/m.exec(read(`${pid}/status`) ?? "") ?? [];
     // A program that runs with another user's rights belongs to neither alone.

@@ -65,6 +65,7 @@ export const psSource: Source = {
   },
   blindSpot: () => (one(1) ? undefined : "ps cannot list other processes"),
   sandboxed: () => false,
+  sharesNamespace: () => true,
   uid(pid) {
     const uid = field(pid, "uid");
     return uid === undefined ? undefined : Number(uid);

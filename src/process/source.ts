@@ -38,6 +38,8 @@ export interface Source {
   blindSpot(): string | undefined;
   /** Whether this is a sandbox's PID namespace, whose first process was started from outside it. */
   sandboxed(): boolean;
+  /** False for a process inside a container or sandbox below this one, and where that cannot be told. */
+  sharesNamespace(pid: number): boolean;
   uid(pid: number): number | undefined;
   cwd(pid: number): string | undefined;
   environ(pid: number): Map<string, string> | undefined;

@@ -17,9 +17,9 @@ export type Termination =
   { ended: true; signal: "SIGTERM" | "SIGKILL" | null } | { ended: false; reason: string };
 
 /** Why this process must not be signalled, if there is a reason. */
-export function protection({ pid }: Pick<Identity, "pid">): string | undefined {
+export function protection({ pid }: Identity, ancestors = ancestry().ancestors): string | undefined {
   if (pid === process.pid) return "it is this very process";
-  if (pid === 1 || ancestry().ancestors.some((above) => above.pid === pid)) return "it is an ancestor of this process";
+  if (pid === 1 || ancestors.some((above) => above.pid === pid)) return "it is an ancestor of this process";
   return readUid(pid) === process.getuid?.() ? undefined : "it belongs to another user";
 }
 

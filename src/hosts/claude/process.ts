@@ -5,17 +5,22 @@ import { type ProcessProfile, uuid } from "../process-profile.ts";
 
 const tools = /^(auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade|--version|-v|--help|-h)$/;
 
+/** These outlive sessions and run none: even a background session has a process of its own below them. */
+const helpers = /^(daemon|--bg-pty-host|--chrome-native-host|--ripgrep)$/;
+
 export const claudeProcess: ProcessProfile = {
   // The native installer keeps each release under its version number.
   program: ["claude", "claude.exe", "@anthropic-ai/claude-code/cli.js", /\/claude\/versions\/\d[\w.-]*$/],
-  role: ([first = ""]) => (first === "daemon" ? "daemon" : tools.test(first) ? "tool" : "session"),
+  role: ([first = ""]) => (tools.test(first) || helpers.test(first) ? "tool" : "session"),
+  pidVariable: "CLAUDE_PID",
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   resumeId: (args) =>
     uuid(flagValue(args, "--session-id")) ??
     (hasFlag(args, "--fork-session") ? undefined : uuid(flagValue(args, "--resume", "-r"))),
   sessions: {
-    folder: (project) =>
+    folders: (project) => [
       `${env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`}/projects/${project.replace(/[^a-zA-Z\d]/g, "-")}`,
+    ],
     id: (entry) => uuid(entry.replace(/\.jsonl$/, "")),
   },
   unattended: (args) =>

@@ -15,6 +15,7 @@ export const codexProcess: ProcessProfile = {
     return tools.test(verb) || hasFlag(args, "--version", "-V", "--help", "-h") ? "tool" : "session";
   },
   sessionVariable: "CODEX_THREAD_ID",
+  folder: (args) => flagValue(args, "--cd", "-C"),
   resumeId(args) {
     const words = positionals(args, valued);
     const [verb, id] = words[0] === "exec" || words[0] === "e" ? words.slice(1) : words;

@@ -3,18 +3,25 @@ import { homeDir } from "../../paths.ts";
 import { flagValue, hasFlag } from "../../process/flags.ts";
 import { type ProcessProfile, plainId } from "../process-profile.ts";
 
-const tools = /^(login|logout|mcp|models|update|version|--version|-v|--help|-h)$/;
+const tools =
+  /^(login|logout|inspect|mcp|models|plugin|sessions|export|import|memory|worktree|wrap|update|version|--version|-v|--help|-h)$/;
 
 export const grokProcess: ProcessProfile = {
-  program: ["grok", "grok-build", /(^|\/)grok-(\d[\w.]*-)?(linux|macos|darwin)-\w+$/],
+  program: ["grok", "grok-build", ".grok/bin/agent", /(^|\/)grok-(\d[\w.]*-)?(linux|macos|darwin)-\w+$/],
   role: ([first = ""]) => (tools.test(first) ? "tool" : "session"),
   sessionVariable: "GROK_SESSION_ID",
-  resumeId: (args) => plainId(flagValue(args, "--resume", "-r")),
+  folder: (args) => flagValue(args, "--cwd"),
+  resumeId: (args) =>
+    plainId(flagValue(args, "--session-id", "-s")) ??
+    (hasFlag(args, "--fork-session") ? undefined : plainId(flagValue(args, "--resume", "-r"))),
   sessions: {
-    folder: (project) => `${env("GROK_HOME") ?? `${homeDir()}/.grok`}/sessions/${encodeURIComponent(project)}`,
-    id: plainId,
+    folders(project) {
+      const names = new Set([encodeURIComponent(project), project.replaceAll("/", "%2F")]);
+      return [...names].map((name) => `${env("GROK_HOME") ?? `${homeDir()}/.grok`}/sessions/${name}`);
+    },
+    id: (entry, isFolder) => (isFolder ? plainId(entry) : undefined),
   },
   unattended: (args) =>
     hasFlag(args, "--always-approve", "--yolo") || flagValue(args, "--permission-mode") === "bypassPermissions",
-  headless: (args) => hasFlag(args, "--single", "-p"),
+  headless: (args) => args[0] === "agent" || hasFlag(args, "--single", "-p", "--prompt-file"),
 };
