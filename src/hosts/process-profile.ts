@@ -19,8 +19,8 @@ export interface ProcessProfile {
   folder?(args: readonly string[]): string | undefined;
   /** The session that these arguments name. It is stale once the user switches conversation. */
   resumeId(args: readonly string[]): string | undefined;
-  /** The folders whose entries are a project's sessions, and the id that an entry's name gives. */
-  sessions?: { folders(project: string): string[]; id(entry: string, isFolder: boolean): string | undefined };
+  /** The folder whose entries are a project's sessions, and the id that an entry's name gives. */
+  sessions?: { folder(project: string): string; id(entry: string, isFolder: boolean): string | undefined };
   /** Whether it acts without asking for permission. */
   unattended(args: readonly string[]): boolean;
   /** Whether it runs with no screen for a person. */

@@ -18,9 +18,8 @@ export const claudeProcess: ProcessProfile = {
     uuid(flagValue(args, "--session-id")) ??
     (hasFlag(args, "--fork-session") ? undefined : uuid(flagValue(args, "--resume", "-r"))),
   sessions: {
-    folders: (project) => [
+    folder: (project) =>
       `${env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`}/projects/${project.replace(/[^a-zA-Z\d]/g, "-")}`,
-    ],
     id: (entry) => uuid(entry.replace(/\.jsonl$/, "")),
   },
   unattended: (args) =>

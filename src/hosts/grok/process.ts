@@ -1,6 +1,7 @@
 import { env } from "../../env.ts";
 import { homeDir } from "../../paths.ts";
 import { flagValue, hasFlag } from "../../process/flags.ts";
+import { exists } from "../../runtime/files.ts";
 import { type ProcessProfile, plainId } from "../process-profile.ts";
 
 const tools =
@@ -15,9 +16,11 @@ export const grokProcess: ProcessProfile = {
     plainId(flagValue(args, "--session-id", "-s")) ??
     (hasFlag(args, "--fork-session") ? undefined : plainId(flagValue(args, "--resume", "-r"))),
   sessions: {
-    folders(project) {
-      const names = new Set([encodeURIComponent(project), project.replaceAll("/", "%2F")]);
-      return [...names].map((name) => `${env("GROK_HOME") ?? `${homeDir()}/.grok`}/sessions/${name}`);
+    folder(project) {
+      const root = `${env("GROK_HOME") ?? `${homeDir()}/.grok`}/sessions`;
+      // Only the encoding of `/` is documented, so a path with spaces may be under either name.
+      const plain = `${root}/${project.replaceAll("/", "%2F")}`;
+      return exists(plain) ? plain : `${root}/${encodeURIComponent(project)}`;
     },
     id: (entry, isFolder) => (isFolder ? plainId(entry) : undefined),
   },

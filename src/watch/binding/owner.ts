@@ -19,7 +19,7 @@ export const OwnerFlag = v.pipe(
   v.trim(),
   v.toLowerCase(),
   v.check((text) => text === "none" || (/^\d+$/.test(text) && isPid(Number(text))), "expected a pid, or none"),
-  v.transform((text) => (text === "none" ? text : Number(text))),
+  v.transform((text): OwnerChoice => (text === "none" ? text : Number(text))),
 );
 
 export interface Owner {

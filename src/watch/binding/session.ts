@@ -29,19 +29,19 @@ export function statedSession({ host, args }: Owner): string | undefined {
 
 function sessionsIn(host: HostName, project: string): { id: string; at: number }[] {
   const { sessions } = hostProcesses[host];
+  if (!sessions) return [];
   const { readdirSync, statSync } = nodeFs();
-  return (sessions?.folders(project) ?? []).flatMap((folder) => {
-    try {
-      return readdirSync(folder).flatMap((entry) => {
-        const stats = statSync(`${folder}/${entry}`, { throwIfNoEntry: false });
-        const id = stats && sessions?.id(entry, stats.isDirectory());
-        return id ? { id, at: stats.mtimeMs } : [];
-      });
-    } catch {
-      // A project has no such folder until its first session.
-      return [];
-    }
-  });
+  const folder = sessions.folder(project);
+  try {
+    return readdirSync(folder).flatMap((entry) => {
+      const stats = statSync(`${folder}/${entry}`, { throwIfNoEntry: false });
+      const id = stats && sessions.id(entry, stats.isDirectory());
+      return id ? { id, at: stats.mtimeMs } : [];
+    });
+  } catch {
+    // A project has no such folder until its first session.
+    return [];
+  }
 }
 
 /** The project's sessions on disk, newest first, less those that another live agent was told to resume. */
