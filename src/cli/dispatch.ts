@@ -56,7 +56,10 @@ export async function dispatch(root: AnyCommand, argv: string[]): Promise<number
   try {
     parsed = parse(call.command, call.words);
   } catch (error) {
-    throw (await import("./misuse.ts")).explainMisuse(call, error);
+    const explained = (await import("./misuse.ts")).explainMisuse(call, error);
+    if (!call.command.misused) throw explained;
+    await call.command.misused(explained, call.words);
+    return exitCodes.done;
   }
   if (!call.command.run) throw (await import("./misuse.ts")).missingCommand(call);
   const context = { args: parsed.values, rest: parsed.rest, ...printers(parsed.values.json === true) };

@@ -1,9 +1,9 @@
 import type { Actor, Hub } from "../hub/hub.ts";
-import { openHub } from "../hub/open.ts";
+import { type HubOptions, openHub } from "../hub/open.ts";
 import { whoAmI } from "../sessions/caller.ts";
 
-export async function withHub<Result>(use: (hub: Hub) => Promise<Result>): Promise<Result> {
-  const hub = await openHub();
+export async function withHub<Result>(use: (hub: Hub) => Promise<Result>, options?: HubOptions): Promise<Result> {
+  const hub = await openHub(options);
   try {
     return await use(hub);
   } finally {

@@ -79,6 +79,7 @@ export interface Membership {
 export interface LogQuery {
   /** A room's posts, or what a member sent and was sent directly. */
   about?: string;
+  kind?: Message["kind"];
   /** Milliseconds since the epoch. */
   since?: number;
   search?: string;

@@ -4,10 +4,15 @@ import { stateDir } from "../paths.ts";
 import type { Hub } from "./hub.ts";
 import { LocalHub } from "./local/local-hub.ts";
 
+export interface HubOptions {
+  /** How long to keep trying a remote hub that does not answer. */
+  patienceMs?: number;
+}
+
 /** The hub that this environment points at. */
-export async function openHub(): Promise<Hub> {
+export async function openHub(options: HubOptions = {}): Promise<Hub> {
   const url = env("BELAY_URL");
-  if (url) return (await import("../serve/client/connect.ts")).connectHub(url, env("BELAY_TOKEN"));
+  if (url) return (await import("../serve/client/connect.ts")).connectHub(url, env("BELAY_TOKEN"), options);
   return openLocalHub();
 }
 

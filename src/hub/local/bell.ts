@@ -5,7 +5,7 @@ import type { Database } from "../../store/database.ts";
 const futimes = native("futimes", ["i32", "buffer"]);
 
 /** A writer can die between its commit and the bell, so listeners also look this often. */
-const lookMs = 2_000;
+const lookMs = 3_000;
 
 /** How often they look when the system has no file watches left to give. */
 const unwatchedLookMs = 100;

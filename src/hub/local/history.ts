@@ -27,6 +27,9 @@ function about(db: Database, name: string): Condition {
 function* conditions(db: Database, query: LogQuery): Iterable<Condition> {
   if (query.about !== undefined) yield about(db, query.about);
   if (query.visibleTo !== undefined) yield visibleTo(db, query.visibleTo);
+  if (query.kind !== undefined) {
+    yield ["(SELECT kind FROM names WHERE id = m.target) = ?", query.kind === "room" ? "room" : "member"];
+  }
   if (query.since !== undefined) yield ["m.at >= ?", query.since];
   if (query.thread !== undefined) {
     const { thread, id } = requireHead(db, query.thread);
@@ -35,7 +38,7 @@ function* conditions(db: Database, query: LogQuery): Iterable<Condition> {
 }
 
 /** Gives a function that lists the matching places in a range, in either direction. */
-async function finder(db: Database, query: LogQuery) {
+export async function finder(db: Database, query: LogQuery) {
   const where = [...conditions(db, query)];
   const { match, literals } = parseSearch(query.search ?? "");
   for (const literal of literals) where.push(["instr(lower(m.body), lower(?))", literal]);

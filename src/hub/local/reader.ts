@@ -150,6 +150,7 @@ export class LocalReader implements Reader {
     this.#wake = wake;
     signal?.addEventListener("abort", wake);
     await promise;
+    this.#wake = undefined;
     signal?.removeEventListener("abort", wake);
     clearTimeout(timer);
   }
@@ -159,6 +160,8 @@ export class LocalReader implements Reader {
   }
 
   async superseded(): Promise<boolean> {
+    // A takeover rings the bell, so a reader that is waiting for it need not keep asking the store.
+    if (this.#wake) return false;
     return this.options.stream !== undefined && !holdsName(this.parts, this.member.id, this.#id);
   }
 
