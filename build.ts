@@ -1,7 +1,14 @@
 import { renameSync } from "node:fs";
 
-const outfile = `${import.meta.dir}/dist/belay`;
+const dist = `${import.meta.dir}/dist`;
+const outfile = `${dist}/belay`;
 const draft = `${outfile}.${process.pid}`;
+const library = `${import.meta.dir}/src/drain/library`;
+
+// Node and Deno run no TypeScript from node_modules, so `belay/drain` ships as JavaScript and declarations.
+const tsc = Bun.resolveSync("typescript/package.json", import.meta.dir).replace(/package\.json$/, "bin/tsc");
+const declarations = Bun.spawn([process.execPath, tsc, "-p", library], { stdio: ["ignore", "inherit", "inherit"] });
+await Bun.build({ entrypoints: [`${library}/drain.ts`], outdir: dist, target: "node", format: "esm" });
 
 await Bun.build({
   entrypoints: [`${import.meta.dir}/src/main.ts`],
@@ -16,3 +23,4 @@ await Bun.build({
 
 // Renaming leaves running watchers on the old file instead of failing on a busy one.
 renameSync(draft, outfile);
+process.exitCode = await declarations.exited;

@@ -101,10 +101,10 @@ export class Drain<Event extends DrainEvent = DrainEvent> {
   }
 
   /** Ends everything, once and within the deadline, and gives what failed. Later calls get the same result. */
-  shutdown({ deadlineMs = this.#deadlineMs, signal }: ShutdownOptions = {}): Promise<Failure[]> {
+  shutdown({ deadlineMs = this.#deadlineMs, signal, events }: ShutdownOptions = {}): Promise<Failure[]> {
     checked(deadlineMs);
     // Begun a tick later, so that a handler which itself calls this finds it under way.
-    this.#shutdown ??= Promise.resolve().then(() => this.#end(deadlineMs, signal));
+    this.#shutdown ??= Promise.resolve().then(() => this.#end(deadlineMs, signal, events));
     return this.#shutdown;
   }
 
@@ -114,14 +114,18 @@ export class Drain<Event extends DrainEvent = DrainEvent> {
   }
 
   /** A hung `session.idle` handler delays the disposal by half the time at most, and keeps running beside it. */
-  async #dispose(event: Event | DrainEvent, end: number, skip?: AbortSignal): Promise<Call[]> {
-    for (const session of this.#handlers.unfinished()) this.#handlers.start({ type: sessionIdle, session });
+  async #awaitIdle(end: number, skip?: AbortSignal): Promise<Call[]> {
     const idle = [...this.#calls.running].filter(({ during }) => during === sessionIdle);
-    if (idle.length > 0) await waitUntil(idle, (performance.now() + end) / 2, skip);
-    return skip?.aborted ? idle : [...idle, ...this.#handlers.start(event)];
+    await waitUntil(idle, (performance.now() + end) / 2, skip);
+    return idle;
   }
 
-  async #end(deadlineMs: number, skip?: AbortSignal): Promise<Failure[]> {
+  #dispose(event: DrainEvent, end: number, skip?: AbortSignal): Promise<Call[]> {
+    for (const session of this.#handlers.unfinished()) this.#handlers.start({ type: sessionIdle, session });
+    return this.#awaitIdle(end, skip).then((idle) => (skip?.aborted ? idle : idle.concat(this.#handlers.start(event))));
+  }
+
+  async #end(deadlineMs: number, skip?: AbortSignal, events?: readonly DrainEvent[]): Promise<Failure[]> {
     const failures: Failure[] = [];
     this.#failures = failures;
     const end = performance.now() + deadlineMs;
@@ -130,7 +134,11 @@ export class Drain<Event extends DrainEvent = DrainEvent> {
     // Each step waits for all that is running, so fire-and-forget handlers get to finish too.
     const finish = (by: number) => finishBy([...this.#calls.running], by, skip);
 
-    await this.#dispose({ type: instanceDisposed }, handlersEnd, skip);
+    if (!events) await this.#dispose({ type: instanceDisposed }, handlersEnd, skip);
+    for (const event of events ?? []) {
+      if (event.type === instanceDisposed) await this.#awaitIdle(handlersEnd, skip);
+      if (!skip?.aborted) this.#handlers.start(event, true);
+    }
     await finish(handlersEnd);
     for (const { name, hook } of [...this.#hooks]) this.#calls.start(name, "shutdown", (signal) => hook.run?.(signal));
     await finish(hooksEnd);

@@ -31,9 +31,9 @@ export class Handlers<Event extends DrainEvent> {
     return () => void this.#registered.delete(registration);
   }
 
-  /** Starts the event's handlers, and gives their calls. */
-  start(event: Event): Call[] {
-    const told = this.#note(event);
+  /** Starts the event's handlers, and gives their calls. Unless `exact`, a repeat gets the first one's calls. */
+  start(event: Event, exact = false): Call[] {
+    const told = exact ? new WeakMap<object, Call>() : this.#note(event);
     return [...this.#registered]
       .filter(({ types }) => types.includes(event.type) || types.includes("*"))
       .map((entry) => {
@@ -56,10 +56,10 @@ export class Handlers<Event extends DrainEvent> {
     const phase = nextPhase(before?.phase, type);
     // Only a turn shows that the instance is in use again: other events can trail its disposal.
     if (phase === "turn" && before?.phase !== "turn") this.#disposed = new WeakMap();
-    const idle = before && isIdle(before.phase) && isIdle(phase) ? before.idle : new WeakMap();
+    const idle: Told = before && isIdle(before.phase) && isIdle(phase) ? before.idle : new WeakMap();
     this.#sessions.delete(session);
     this.#sessions.set(session, { phase, idle });
     if (this.#sessions.size > sessionsMax) this.#sessions.delete(this.#sessions.keys().next().value);
-    return type === sessionIdle ? idle : new WeakMap();
+    return type === sessionIdle ? idle : new WeakMap<object, Call>();
   }
 }

@@ -42,6 +42,8 @@ export interface DrainOptions {
 export interface ShutdownOptions {
   /** Replaces the dispatcher's deadline. */
   deadlineMs?: number | undefined;
+  /** For a caller that tracks turns itself: exactly these are fired, in place of the two end events. */
+  events?: readonly DrainEvent[] | undefined;
   /** Aborting it skips whatever wait is left. Spans are still ended. */
   signal?: AbortSignal | undefined;
 }

@@ -1,0 +1,34 @@
+/** Outside a wrapper, a short-lived `belay drain` delivers for a caller that must not wait. */
+import { selfCommand } from "#runtime/self";
+import { errorMessage } from "../errors.ts";
+import { openPrivateStore } from "../store/private.ts";
+import { me } from "./me.ts";
+import { backgroundVariable } from "./wanted.ts";
+import { environment, extraDescriptors } from "./wrap/inherited.ts";
+import { spawn } from "./wrap/spawn.ts";
+
+export function startInBackground(deadlineMs: number | undefined): void {
+  const argv = [...selfCommand(), "drain", ...(deadlineMs === undefined ? [] : [`--deadline=${deadlineMs}ms`])];
+  // A host waits until every pipe that it gave its hook has closed.
+  const close = extraDescriptors();
+  spawn(argv, { env: environment({ [backgroundVariable]: me() }), quiet: true, detached: true, close });
+}
+
+/** `holder` is the caller, whose events these are. */
+export async function deliverInBackground(holder: string, deadlineMs: number): Promise<void> {
+  delete process.env[backgroundVariable];
+  const [{ adopt }, { noteProblem }, { settle }] = await Promise.all([
+    import("./events/queue.ts"),
+    import("./problems.ts"),
+    import("./settle.ts"),
+  ]);
+  const db = await openPrivateStore();
+  try {
+    adopt(db, holder);
+    await settle(db, { deadlineMs, warn: (message) => noteProblem(db, message) });
+  } catch (error) {
+    noteProblem(db, errorMessage(error));
+  } finally {
+    db.close();
+  }
+}

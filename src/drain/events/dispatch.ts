@@ -1,0 +1,38 @@
+import type { HandlerConfig } from "../../config/drain.ts";
+import { writeAll } from "../../runtime/stdio.ts";
+import { Drain, type Failure } from "../library/drain.ts";
+import type { HandlerEvent } from "./session.ts";
+
+export interface DispatchOptions {
+  warn(message: string): void;
+  /** Whether handlers may print. They may not while a full-screen program has the terminal. */
+  echo: boolean;
+}
+
+function toStderr(text: string): void {
+  try {
+    writeAll(2, text);
+  } catch {
+    // The terminal may be gone, and the handler must still finish.
+  }
+}
+
+/** A dispatcher whose handlers are the configured commands that listen for any of `events`. */
+export async function dispatcherFor(
+  handlers: HandlerConfig[],
+  events: HandlerEvent[],
+  { warn, echo }: DispatchOptions,
+): Promise<Drain> {
+  const describe = ({ during, message }: Failure) =>
+    events.some(({ type }) => type === during) ? `handler ${message}` : message;
+  const drain = new Drain({ log: (failure) => warn(describe(failure)) });
+  const wanted = handlers.filter(({ on }) => events.some(({ type }) => on.includes(type) || on.includes("*")));
+  if (wanted.length === 0) return drain;
+  const { runHandler } = await import("./handler.ts");
+  for (const handler of wanted) {
+    drain.on(handler.on, handler.name, (event, stop) =>
+      runHandler(handler, event as HandlerEvent, stop, echo ? toStderr : undefined),
+    );
+  }
+  return drain;
+}

@@ -1,0 +1,52 @@
+/** Events wait here until their handlers have run, so that a crash in between repeats them and loses none. */
+import { liveness } from "../../process/identity.ts";
+import type { Database } from "../../store/database.ts";
+import { pause } from "../../time.ts";
+import { instanceDisposed, isAwaited, sessionIdle } from "../library/events.ts";
+import { me } from "../me.ts";
+
+const lookMs = 10;
+
+export interface Queued {
+  id: number;
+  /** The wrapper or agent that it is about. Order matters only within one. */
+  scope: string;
+  type: string;
+  event: string;
+}
+
+export function ownEvents(db: Database, afterId: number): Queued[] {
+  return db.all<Queued>("SELECT * FROM drain_events WHERE holder = ? AND id > ? ORDER BY id", me(), afterId);
+}
+
+export function forgetEvents(db: Database, events: Queued[]): void {
+  if (events.length === 0) return;
+  db.write(() => events.map(({ id }) => db.run("DELETE FROM drain_events WHERE id = ?", id)));
+}
+
+/** Takes over the events of `holder`. */
+export function adopt(db: Database, holder: string): void {
+  db.write(() => db.run("UPDATE drain_events SET holder = ? WHERE holder = ?", me(), holder));
+}
+
+/** Takes over the events whose holders have died: those of one scope, or all. Says whether there were any. */
+export function adoptAbandoned(db: Database, scope?: string): boolean {
+  const holders = "SELECT DISTINCT holder FROM drain_events WHERE scope = coalesce(?, scope)";
+  const dead = db.all<{ holder: string }>(holders, scope ?? null).filter(({ holder }) => liveness(holder) === "dead");
+  for (const { holder } of dead) adopt(db, holder);
+  return dead.length > 0;
+}
+
+/** Waits, until `end` at most, for the handlers of awaited events that came before these and are running elsewhere. */
+export async function awaitEarlier(db: Database, events: Queued[], end: number, skip?: AbortSignal): Promise<void> {
+  const mine = new Set(events.map(({ id }) => id));
+  const isBehind = ({ id, scope }: Queued) =>
+    db
+      .all<{ id: number; holder: string }>(
+        "SELECT id, holder FROM drain_events WHERE scope = ? AND id < ? AND type IN (?, ?)",
+        ...[scope, id, sessionIdle, instanceDisposed],
+      )
+      .some((earlier) => !mine.has(earlier.id) && liveness(earlier.holder) === "alive");
+  const awaited = events.filter(({ type }) => isAwaited(type));
+  while (!skip?.aborted && performance.now() < end && awaited.some(isBehind)) await pause(lookMs, skip);
+}

@@ -1,0 +1,42 @@
+/** A run is one `belay drain -- COMMAND`, known by its wrapper's identity. */
+import type { Database } from "../../store/database.ts";
+import { sessionIdle } from "../library/events.ts";
+import { currentFolder, type Ledger, newSession, type Session } from "./session.ts";
+import type { Ending, Tracing } from "./turn.ts";
+
+export interface Run {
+  wrapper: string;
+  cwd: string | null;
+  /** As JSON. Hosts hide `OTEL_*` from their hooks, and the command's own point at the receiver. */
+  tracing: string | null;
+  /** Whether any turn, or any end of one, was reported. */
+  reported: number;
+  /** Whether the last thing reported was a disposal. */
+  disposed: number;
+}
+
+export function startRun(db: Database, wrapper: string, tracing: Tracing | undefined): void {
+  const values = [wrapper, currentFolder(), tracing ? JSON.stringify(tracing) : null];
+  db.write(() => db.run("REPLACE INTO drain_runs (wrapper, cwd, tracing) VALUES (?, ?, ?)", ...values), {
+    synced: false,
+  });
+}
+
+export function readRun(db: Database, wrapper: string): Run | undefined {
+  return db.get<Run>("SELECT * FROM drain_runs WHERE wrapper = ?", wrapper);
+}
+
+/** Fires the end events that the run still owes, and forgets it. Gives the sessions that were in a turn. */
+export function endRun(ledger: Ledger, wrapper: string, ending: Ending, owner?: string): Session[] {
+  const { db } = ledger;
+  const run = readRun(db, wrapper);
+  if (!run) return [];
+  const sessions = db.all<Session>("SELECT * FROM drain_sessions WHERE wrapper = ? ORDER BY seen_at", wrapper);
+  const open = sessions.filter(({ turn }) => turn);
+  const instance = newSession(wrapper, { cwd: run.cwd, ...sessions.at(-1), wrapper, ...(owner && { owner }) });
+  for (const session of open) ledger.apply(sessionIdle, session, ending);
+  if (!run.disposed || open.length > 0) ledger.dispose(instance, [], ending, run.reported === 1);
+  db.run("DELETE FROM drain_sessions WHERE wrapper = ?", wrapper);
+  db.run("DELETE FROM drain_runs WHERE wrapper = ?", wrapper);
+  return open;
+}

@@ -1,0 +1,74 @@
+import { liveness } from "../../process/identity.ts";
+import type { Database } from "../../store/database.ts";
+import { me } from "../me.ts";
+import type { Signal } from "../wanted.ts";
+import type { Endpoint } from "./endpoints.ts";
+import { Lane, type LaneOptions } from "./lane.ts";
+import { type Export, spool } from "./spool.ts";
+
+/** A holder that cannot be seen, as in a container that was replaced, loses requests this old. They may repeat. */
+const unseenHoldMsMax = 3_600_000;
+
+/** Frees the requests whose holders are gone. */
+export function freeAbandoned(db: Database): void {
+  const holders = "SELECT DISTINCT holder FROM drain_spool WHERE holder IS NOT NULL AND holder != ?";
+  for (const { holder } of db.all<{ holder: string }>(holders, me())) {
+    const state = liveness(holder);
+    if (state === "alive") continue;
+    const before = state === "dead" ? Number.MAX_SAFE_INTEGER : Date.now() - unseenHoldMsMax;
+    db.write(() => db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ? AND at < ?", holder, before));
+  }
+}
+
+export interface Forwarded {
+  sent: number;
+  /** Refused for good, and dropped. */
+  lost: number;
+  /** Why some could not be sent. */
+  problem: string | undefined;
+}
+
+/** Empties the spool into the endpoints that are configured now. A signal that fails holds up no other. */
+export class Forwarder {
+  readonly #lanes: Lane[];
+
+  constructor(
+    readonly db: Database,
+    endpoints: Endpoint[],
+    options: LaneOptions,
+  ) {
+    this.#lanes = endpoints.map((endpoint) => new Lane(db, endpoint, options));
+    freeAbandoned(db);
+  }
+
+  get idle(): boolean {
+    return this.#lanes.length === 0;
+  }
+
+  /** Stores a request, and sends it soon. */
+  accept(signal: Signal, request: Omit<Export, "signal" | "destination">, headers: Headers): void {
+    const lane = this.#lanes.find(({ endpoint }) => endpoint.signal === signal) as Lane;
+    lane.remember(spool(this.db, me(), { ...request, signal, destination: lane.endpoint.destination }), headers);
+    lane.wake();
+  }
+
+  async wake(): Promise<void> {
+    await Promise.all(this.#lanes.map((lane) => lane.wake()));
+  }
+
+  /** `end` is the deadline, on the clock of `performance.now()`. */
+  hurry(end: number): void {
+    for (const lane of this.#lanes) lane.hurry(end);
+  }
+
+  /** Stops sending, and leaves what is unsent to a later drain. */
+  async close(): Promise<Forwarded> {
+    await Promise.all(this.#lanes.map((lane) => lane.stop()));
+    this.db.write(() => this.db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ?", me()), { synced: false });
+    return {
+      sent: this.#lanes.reduce((sum, { sent }) => sum + sent, 0),
+      lost: this.#lanes.reduce((sum, { lost }) => sum + lost, 0),
+      problem: this.#lanes.find(({ problem }) => problem)?.problem,
+    };
+  }
+}

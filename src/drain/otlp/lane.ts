@@ -1,0 +1,145 @@
+import { errorMessage } from "../../errors.ts";
+import type { Database } from "../../store/database.ts";
+import { pause } from "../../time.ts";
+import { me } from "../me.ts";
+import type { Outcome } from "./answer.ts";
+import type { Endpoint } from "./endpoints.ts";
+import type { Send } from "./send.ts";
+import { type Export, spoolRequestsMax } from "./spool.ts";
+
+/** Backoff doubles from the first to the last. The first leaves room for several tries within a deadline. */
+const backoffMs = { first: 100, last: 30_000, flushing: 1000 };
+
+export interface LaneOptions {
+  /** What to take of the requests that others left: those meant for this endpoint, or all. */
+  leftovers: "same" | "all";
+  /** Whether leftovers are worth retrying until the deadline. They are not while someone waits for a command. */
+  insist: boolean;
+  warn(message: string): void;
+}
+
+/** Sends one signal's requests to its endpoint, one at a time and oldest first, but Belay's turns before all. */
+export class Lane {
+  sent = 0;
+  lost = 0;
+  /** Why the last attempt failed, if it did. */
+  problem: string | undefined;
+  /** The headers that came with requests. They may be credentials, so they live only here. */
+  readonly #given = new Map<number, Headers>();
+  readonly #refused = new Set<number>();
+  readonly #stop = new AbortController();
+  #nap = new AbortController();
+  #send: Send | undefined;
+  #running: Promise<void> | undefined;
+  #end = Number.POSITIVE_INFINITY;
+  #notBefore = 0;
+  #failures = 0;
+
+  constructor(
+    readonly db: Database,
+    readonly endpoint: Endpoint,
+    readonly options: LaneOptions,
+  ) {}
+
+  remember(id: number, headers: Headers): void {
+    this.#given.set(id, headers);
+    if (this.#given.size > spoolRequestsMax) this.#given.delete(this.#given.keys().next().value as number);
+  }
+
+  /** Resolves when nothing is left that can be sent. */
+  wake(): Promise<void> {
+    this.#running ??= Promise.resolve().then(() => this.#run());
+    return this.#running;
+  }
+
+  /** Tries again at once, however long the backoff had grown, and gives up on a wait that would pass `end`. */
+  hurry(end: number): void {
+    this.#end = end;
+    this.#nap.abort();
+    this.wake();
+  }
+
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    this.#nap.abort();
+    await this.#running;
+  }
+
+  async #run(): Promise<void> {
+    try {
+      for (let next = this.#next(); next && !this.#stop.signal.aborted; next = this.#next()) {
+        const left = this.#notBefore - performance.now();
+        const leaving = Number.isFinite(this.#end) && this.#failures > 0;
+        if (leaving && (this.#notBefore > this.#end || (next.borrowed && !this.options.insist))) break;
+        await (left > 0 ? this.#sleep(left) : this.#attempt(next.id));
+      }
+    } catch (error) {
+      this.problem = errorMessage(error);
+    } finally {
+      this.#running = undefined;
+    }
+  }
+
+  #sleep(ms: number): Promise<void> {
+    this.#nap = new AbortController();
+    return pause(ms, this.#stop.signal.aborted ? this.#stop.signal : this.#nap.signal);
+  }
+
+  #next(): { id: number; borrowed: boolean } | undefined {
+    const { signal, destination } = this.endpoint;
+    const first = (holder: string | null, any: boolean) =>
+      this.db.get<{ id: number }>(
+        `SELECT id FROM drain_spool WHERE signal = ? AND holder IS ? AND (? OR destination = ?)
+         AND (destination IS NOT NULL OR id NOT IN (SELECT value FROM json_each(?)))
+         ORDER BY content_type IS NOT NULL, id LIMIT 1`,
+        ...[signal, holder, Number(any), destination, JSON.stringify([...this.#refused])],
+      )?.id;
+    const own = first(me(), true);
+    const id = own ?? first(null, this.options.leftovers === "all");
+    return id === undefined ? undefined : { id, borrowed: own === undefined };
+  }
+
+  async #attempt(id: number): Promise<void> {
+    this.#send ??= (await import("./send.ts")).sender(this.endpoint);
+    const write = (sql: string, ...values: (string | number | null)[]) =>
+      this.db.write(() => this.db.run(sql, ...values), { synced: false });
+    const borrowed = write("UPDATE drain_spool SET holder = ? WHERE id = ? AND holder IS NULL", me(), id) > 0;
+    const request = this.db.get<Export>(
+      `SELECT signal, destination, content_type AS contentType, content_encoding AS contentEncoding, body
+       FROM drain_spool WHERE id = ? AND holder = ?`,
+      ...[id, me()],
+    );
+    if (!request) return;
+    const outcome = await this.#send(request, this.#given.get(id), this.#stop.signal);
+    this.#tell(outcome);
+    if (outcome.verdict === "retry") {
+      if (borrowed) write("UPDATE drain_spool SET holder = NULL WHERE id = ?", id);
+      return this.#backOff(outcome.afterMs);
+    }
+    this.#failures = 0;
+    this.#given.delete(id);
+    if (outcome.verdict === "keep") {
+      this.#refused.add(id);
+      write("UPDATE drain_spool SET holder = NULL, destination = NULL WHERE id = ?", id);
+    } else write("DELETE FROM drain_spool WHERE id = ?", id);
+  }
+
+  #tell({ verdict, problem }: Outcome): void {
+    const { signal, url } = this.endpoint;
+    if (verdict === "taken") this.sent++;
+    if (verdict === "drop") this.lost++;
+    if (verdict === "keep" || verdict === "retry") {
+      // Being cut off at the deadline says less than the failure before it.
+      if (!this.#stop.signal.aborted || this.#failures === 0) this.problem = `${url.origin}: ${problem}`;
+    } else if (problem) {
+      this.options.warn(`${url.origin} ${verdict === "drop" ? "refused" : "took"} a request of ${signal}: ${problem}`);
+    }
+  }
+
+  async #backOff(afterMs: number | undefined): Promise<void> {
+    const longest = Number.isFinite(this.#end) ? backoffMs.flushing : backoffMs.last;
+    const backoff = Math.min(backoffMs.first * 2 ** this.#failures++, longest) * (0.5 + Math.random() / 2);
+    this.#notBefore = performance.now() + (afterMs ?? 0);
+    if (afterMs === undefined) await this.#sleep(backoff);
+  }
+}

@@ -1,0 +1,76 @@
+/** Agents that died with no wrapper to see it, and wrappers that were killed themselves. */
+import { errorMessage } from "../errors.ts";
+import { log } from "../log.ts";
+import { liveness } from "../process/identity.ts";
+import type { Database } from "../store/database.ts";
+import { adoptAbandoned } from "./events/queue.ts";
+import { agentDied } from "./events/record.ts";
+import { endRun } from "./events/runs.ts";
+import { Ledger, type Session } from "./events/session.ts";
+import { me } from "./me.ts";
+import { openIfThere } from "./status.ts";
+
+/** A session whose owner cannot be seen is forgotten after this long in silence, unless a turn is open. */
+const silenceMsMax = 30 * 86_400_000;
+
+export interface EndedSession {
+  host: string | null;
+  session: string | null;
+  pid: number | null;
+}
+
+function findDead(db: Database) {
+  const wrappers = db.all<{ wrapper: string }>("SELECT wrapper FROM drain_runs").map(({ wrapper }) => wrapper);
+  // A live wrapper ends its own sessions, and knows the exit code.
+  const owned = "SELECT * FROM drain_sessions WHERE owner IS NOT NULL AND wrapper IS NULL ORDER BY seen_at";
+  const byOwner = Map.groupBy(db.all<Session>(owned), ({ owner }) => owner);
+  return {
+    wrappers: wrappers.filter((wrapper) => liveness(wrapper) === "dead"),
+    agents: [...byOwner].filter(([owner]) => liveness(owner) === "dead").map(([, sessions]) => sessions),
+  };
+}
+
+/** Queues the end events of the certainly dead and spools their spans. Gives the sessions that were in a turn. */
+export function buryDead(db: Database): { ended: EndedSession[]; work: boolean } {
+  const ledger = new Ledger(db, { events: me(), spans: null });
+  const open: Session[] = [];
+  const adopted = adoptAbandoned(db);
+  const seen = findDead(db);
+  if (seen.wrappers.length + seen.agents.length > 0) {
+    db.write(() => {
+      // Found again under the write lock, so that two processes never both end one turn.
+      for (const wrapper of findDead(db).wrappers) open.push(...endRun(ledger, wrapper, agentDied));
+      for (const sessions of findDead(db).agents) {
+        open.push(...sessions.filter(({ turn }) => turn));
+        // A script that left no turn open has simply finished. A host owed its end event.
+        const owed = sessions.findLast(({ turn, host, disposed }) => turn || (host && !disposed));
+        if (owed) ledger.dispose(owed, sessions, agentDied, true);
+        for (const { key } of sessions) db.run("DELETE FROM drain_sessions WHERE key = ?", key);
+      }
+      db.run("DELETE FROM drain_sessions WHERE turn IS NULL AND seen_at < ?", Date.now() - silenceMsMax);
+    });
+  }
+  const ended = open.map(({ host, session, owner }) => ({
+    host,
+    session,
+    pid: owner ? Number.parseInt(owner, 10) : null,
+  }));
+  return { ended, work: adopted || ledger.events > 0 };
+}
+
+/** Ends the open turns of agents that are certainly dead, and delivers the result. Never throws. */
+export async function endDeadTurns(): Promise<EndedSession[]> {
+  let db: Database | undefined;
+  try {
+    db = await openIfThere();
+    if (!db) return [];
+    const { ended, work } = buryDead(db);
+    if (work) await (await import("./settle.ts")).settle(db);
+    return ended;
+  } catch (error) {
+    await log.warn(`the turns of dead agents were not ended: ${errorMessage(error)}`);
+    return [];
+  } finally {
+    db?.close();
+  }
+}

@@ -1,0 +1,62 @@
+/** What this process was started with, from before the runtime decoded or changed it. */
+import { closeFile, exists, nodeFs, openFile, readBytes, readLink } from "../../runtime/files.ts";
+import { isMac, native } from "../../runtime/libc.ts";
+import type { Word } from "./spawn.ts";
+
+const readEntries = native("getdents64", ["i32", "buffer", "isize"], "isize");
+
+function rawWords(name: "cmdline" | "environ"): Uint8Array[] | undefined {
+  const bytes = isMac || !exists("/proc/self/stat") ? undefined : readBytes(`/proc/self/${name}`);
+  if (!bytes) return undefined;
+  const words: Uint8Array[] = [];
+  for (let start = 0, end = bytes.indexOf(0); end >= 0; start = end + 1, end = bytes.indexOf(0, start)) {
+    words.push(bytes.subarray(start, end));
+  }
+  return words;
+}
+
+/** The last words of the command line as their bytes, if decoding them lost any. */
+export function exactWords(words: string[]): Word[] {
+  return (words.some((word) => word.includes("\ufffd")) && rawWords("cmdline")?.slice(-words.length)) || words;
+}
+
+/** The environment with some variables set. */
+export function environment(changes: Record<string, string>): Word[] {
+  const decoder = new TextDecoder();
+  const entries: Word[] = rawWords("environ") ?? Object.entries(process.env).map((pair) => pair.join("="));
+  const nameOf = (entry: Word) => (typeof entry === "string" ? entry : decoder.decode(entry)).split("=", 1)[0] ?? "";
+  const added = Object.entries(changes).map((pair) => pair.join("="));
+  return [
+    ...(added.length > 0 ? entries.filter((entry) => !Object.hasOwn(changes, nameOf(entry))) : entries),
+    ...added,
+  ];
+}
+
+/** The open descriptors past the standard three. `node:fs` would take a third of the start-up budget. */
+export function extraDescriptors(): number[] {
+  if (isMac)
+    return nodeFs()
+      .readdirSync("/dev/fd")
+      .map(Number)
+      .filter((fd) => fd > 2 && exists(`/dev/fd/${fd}`));
+  const folder = openFile("/proc/self/fd");
+  if (folder < 0) return [];
+  const found: number[] = [];
+  const entries = Buffer.alloc(8192);
+  const read = () => readEntries(folder, entries, entries.length);
+  for (let size = read(); size > 0; size = read()) {
+    // A Linux directory entry has its length at byte 16 and its name from byte 19.
+    for (let at = 0; at < size; at += entries.readUInt16LE(at + 16)) {
+      found.push(Number(entries.toString("latin1", at + 19, entries.indexOf(0, at + 19))));
+    }
+  }
+  closeFile(folder);
+  return found.filter((fd) => fd > 2 && fd !== folder);
+}
+
+/** Of `open`, those that Bun marked close-on-exec as it started, though they came from the caller. */
+export function hiddenDescriptors(open: number[]): number[] {
+  if (isMac || !process.versions.bun) return [];
+  const runtimes = new RegExp(`^(anon_inode:|/proc/${process.pid}/|/dev/u?random$)`);
+  return open.filter((fd) => !runtimes.test(readLink(`/proc/self/fd/${fd}`) ?? "anon_inode:"));
+}
