@@ -1,10 +1,10 @@
 import { errorMessage } from "../errors.ts";
-import { log } from "../log.ts";
 import type { Database } from "../store/database.ts";
 import { type Delivered, Delivery, type DeliveryOptions, loadHandlers } from "./delivery.ts";
 import { deadlineMsDefault } from "./library/events.ts";
 import { readEndpoints } from "./otlp/endpoints.ts";
 import { backlog, describeBacklog } from "./status.ts";
+import { Warnings } from "./warnings.ts";
 
 export interface SettleOptions extends Partial<Pick<DeliveryOptions, "deadlineMs" | "skip" | "warn" | "endpoints">> {
   echo?: boolean;
@@ -12,8 +12,8 @@ export interface SettleOptions extends Partial<Pick<DeliveryOptions, "deadlineMs
 
 /** Delivers what this process holds, and waits for it. A broken config holds back the handlers, and nothing else. */
 export async function settle(db: Database, options: SettleOptions = {}): Promise<Delivered> {
-  const said: Promise<void>[] = [];
-  const { warn = (message) => void said.push(log.warn(message)), echo = false } = options;
+  const warnings = new Warnings();
+  const { warn = warnings.add, echo = false } = options;
   const handlers = await loadHandlers().catch((error) => {
     warn(`handlers wait for the next belay drain: ${errorMessage(error)}`);
     return undefined;
@@ -31,6 +31,6 @@ export async function settle(db: Database, options: SettleOptions = {}): Promise
   const waiting = backlog(db, "unheld");
   // `doctor` reads the spool itself, so only someone who is watching needs telling.
   if (delivered.problem && waiting.requests > 0 && !options.warn) warn(describeBacklog(waiting, delivered.problem));
-  await Promise.all(said);
+  await warnings.written();
   return { ...delivered, failed: delivered.failed + (handlers ? 0 : 1) };
 }

@@ -27,14 +27,15 @@ export function readRun(db: Database, wrapper: string): Run | undefined {
 }
 
 /** Fires the end events that the run still owes, and forgets it. Gives the sessions that were in a turn. */
-export function endRun(ledger: Ledger, wrapper: string, ending: Ending, owner?: string): Session[] {
+export function endRun(ledger: Ledger, wrapper: string, ending: Ending, pid?: number): Session[] {
   const { db } = ledger;
   const run = readRun(db, wrapper);
   if (!run) return [];
   const sessions = db.all<Session>("SELECT * FROM drain_sessions WHERE wrapper = ? ORDER BY seen_at", wrapper);
   const open = sessions.filter(({ turn }) => turn);
-  const instance = newSession(wrapper, { cwd: run.cwd, ...sessions.at(-1), wrapper, ...(owner && { owner }) });
-  for (const session of open) ledger.apply(sessionIdle, session, ending);
+  const last = sessions.at(-1);
+  const instance = newSession(wrapper, { cwd: run.cwd, ...last, wrapper, owner: last?.owner ?? pid?.toString() });
+  for (const session of open) ledger.apply(sessionIdle, { ...session, owner: session.owner ?? instance.owner }, ending);
   if (!run.disposed || open.length > 0) ledger.dispose(instance, [], ending, run.reported === 1);
   db.run("DELETE FROM drain_sessions WHERE wrapper = ?", wrapper);
   db.run("DELETE FROM drain_runs WHERE wrapper = ?", wrapper);

@@ -114,7 +114,7 @@ export class Lane {
     this.#tell(outcome);
     if (outcome.verdict === "retry") {
       if (borrowed) write("UPDATE drain_spool SET holder = NULL WHERE id = ?", id);
-      return this.#backOff(outcome.afterMs);
+      return this.#backOff(outcome.afterMs, !borrowed || this.options.insist);
     }
     this.#failures = 0;
     this.#given.delete(id);
@@ -136,10 +136,11 @@ export class Lane {
     }
   }
 
-  async #backOff(afterMs: number | undefined): Promise<void> {
-    const longest = Number.isFinite(this.#end) ? backoffMs.flushing : backoffMs.last;
+  async #backOff(afterMs: number | undefined, insist: boolean): Promise<void> {
+    const flushing = Number.isFinite(this.#end);
+    const longest = flushing ? backoffMs.flushing : backoffMs.last;
     const backoff = Math.min(backoffMs.first * 2 ** this.#failures++, longest) * (0.5 + Math.random() / 2);
     this.#notBefore = performance.now() + (afterMs ?? 0);
-    if (afterMs === undefined) await this.#sleep(backoff);
+    if (afterMs === undefined && (insist || !flushing)) await this.#sleep(backoff);
   }
 }

@@ -1,0 +1,65 @@
+import { listen } from "#runtime/http";
+import { errorMessage } from "../../errors.ts";
+import type { Endpoint } from "./endpoints.ts";
+import type { Forwarder } from "./forwarder.ts";
+import { requestBytesMax } from "./spool.ts";
+
+/** Past the default metrics interval, so that an exporter's kept-alive connection is still good. */
+const idleMs = 120_000;
+
+/** Headers that describe this hop, and not the export. */
+const hopHeaders =
+  /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|expect|content-length|accept-encoding)$/;
+
+export interface Receiver {
+  /** The base URL. Its path is a secret, since whoever knows it can export with the user's credentials. */
+  url: string;
+  stop(): void;
+}
+
+/** Undefined if it is past the limit. */
+async function readBody(request: Request): Promise<Uint8Array | undefined> {
+  if (Number(request.headers.get("content-length")) > requestBytesMax) return undefined;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of request.body ?? []) {
+    size += chunk.length;
+    if (size > requestBytesMax) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const refuse = (status: number, message: string) => Response.json({ message }, { status });
+
+/** An OTLP/HTTP server on loopback, which answers only once a request is in the spool. */
+export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn: (message: string) => void): Receiver {
+  const base = `/${crypto.randomUUID()}`;
+  const handle = async (request: Request): Promise<Response> => {
+    const path = new URL(request.url).pathname.replace(/\/+/g, "/").replace(/\/$/, "");
+    const signal = endpoints.find((endpoint) => path === `${base}/v1/${endpoint.signal}`)?.signal;
+    if (!signal) return refuse(404, "no such OTLP endpoint");
+    if (request.method !== "POST") return refuse(405, "an export is a POST");
+    const contentType = request.headers.get("content-type");
+    if (!contentType) return refuse(415, "an export needs a Content-Type");
+    try {
+      const body = await readBody(request);
+      if (!body) {
+        warn(`a request of ${signal} was refused: it is over ${requestBytesMax / 2 ** 20} MiB`);
+        return refuse(413, `an export is limited to ${requestBytesMax} bytes`);
+      }
+      const headers = new Headers([...request.headers].filter(([name]) => !hopHeaders.test(name)));
+      forwarder.accept(signal, { contentType, contentEncoding: headers.get("content-encoding"), body }, headers);
+    } catch (error) {
+      warn(`a request of ${signal} was not stored: ${errorMessage(error)}`);
+      return refuse(503, "the request could not be stored");
+    }
+    // Full success is an empty message, in the request's own encoding.
+    const json = /json/i.test(contentType);
+    return new Response(json ? "{}" : "", {
+      headers: { "content-type": json ? "application/json" : "application/x-protobuf" },
+    });
+  };
+  const listener = listen({ hostname: "127.0.0.1", port: 0 }, handle, idleMs);
+  return { url: `http://127.0.0.1:${listener.port}${base}`, stop: () => void listener.stop() };
+}

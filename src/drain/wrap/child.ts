@@ -1,0 +1,100 @@
+import { native } from "../../runtime/libc.ts";
+import { environment, extraDescriptors, hiddenDescriptors } from "./inherited.ts";
+import { launch } from "./launch.ts";
+import { ignoredSignals, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
+import { changeOf } from "./spawn.ts";
+import { Witness } from "./witness.ts";
+
+const getpgid = native("getpgid", ["i32"]);
+
+/** Two signals in a row can leave one mark on the witness, and the runtime can report each a little late. */
+const echoMs = 100;
+
+/** Backs up SIGCHLD, which the caller may have blocked, and keeps the event loop alive. */
+const lookMs = 1000;
+
+const numbers = Object.values(passedOn);
+const fromKeys: Passed[] = ["SIGINT", "SIGQUIT", "SIGTSTP", "SIGWINCH"];
+
+export type End = { exitCode: number } | { killedBy: number };
+
+/** The command, in the wrapper's own process group and on its terminal. Make it before opening any file. */
+export class Child {
+  pid: number | undefined;
+  /** Ctrl-Cs so far. */
+  interrupts = 0;
+  /** Told of each Ctrl-C that comes after the command has ended. */
+  onLateInterrupt: (() => void) | undefined;
+  readonly #descriptors = extraDescriptors();
+  readonly #inherited = hiddenDescriptors(this.#descriptors);
+  readonly #ignored = ignoredSignals();
+  /** Signals that the group got and the runtime has yet to report, and until when each one's echoes may come. */
+  readonly #marked = new Set<number>();
+  readonly #echoUntil = new Map<number, number>();
+  #witness: Witness | undefined;
+  #endedAt: number | undefined;
+
+  /** Runs it to its end. Throws if it cannot start. */
+  run(command: string[], variables: Record<string, string>): Promise<End> {
+    const names = Object.keys(passedOn) as Passed[];
+    const listen = (name: Passed) => process.on(name, () => this.#received(name));
+    const env = environment(variables);
+    for (const name of names) if (!this.#ignored.includes(name)) listen(name);
+    let look = () => {};
+    process.on("SIGCHLD", () => look());
+    const pid = launch(command, { env, keep: this.#inherited, defaults: runtimeIgnored });
+    this.pid = pid;
+    this.#witness = Witness.start(numbers, this.#descriptors);
+    // The command has inherited these as ignored, and may yet choose to handle them.
+    for (const name of this.#ignored) listen(name);
+    return new Promise((resolve) => {
+      look = async () => {
+        const change = this.#endedAt === undefined ? changeOf(pid) : undefined;
+        if (!change) return;
+        if ("stoppedBy" in change) return this.#stop(pid, change.stoppedBy).then(look);
+        this.#endedAt = performance.now();
+        clearInterval(timer);
+        this.#witness?.end();
+        resolve(change);
+      };
+      const timer = setInterval(look, lookMs);
+    });
+  }
+
+  async #stop(pid: number, signal: number): Promise<void> {
+    (await import("./stopped.ts")).stopIfStopped(pid, signal, this.#descriptors);
+    // Continuing wipes the witness's mark, and the Ctrl-Z behind this stop may not have been reported yet.
+    this.#marked.delete(passedOn.SIGTSTP);
+    this.#echoUntil.set(passedOn.SIGTSTP, performance.now() + echoMs);
+  }
+
+  #received(name: Passed): void {
+    if (name === "SIGINT" && !this.#ignored.includes(name)) {
+      this.interrupts++;
+      // The Ctrl-C that ended the command can be reported after its end.
+      if (this.#endedAt !== undefined && performance.now() - this.#endedAt > echoMs) this.onLateInterrupt?.();
+    }
+    if (this.pid === undefined || this.#endedAt !== undefined) return;
+    if (this.#wentToGroup(name) && getpgid(this.pid) === getpgid(0)) return;
+    try {
+      process.kill(this.pid, name);
+    } catch {
+      // It has taken on another user's rights, as sudo does, and the sender could not have signalled it either.
+    }
+  }
+
+  #wentToGroup(name: Passed): boolean {
+    const seen = this.#witness?.saw(numbers);
+    if (this.#witness && seen?.length !== 0) {
+      // A mark cannot be wiped, so the witness is replaced.
+      const used = this.#witness;
+      this.#witness = Witness.start(numbers, this.#descriptors);
+      for (const number of used.saw(numbers) ?? []) this.#marked.add(number);
+      used.end();
+    }
+    const number = passedOn[name];
+    const now = performance.now();
+    if (this.#marked.delete(number)) this.#echoUntil.set(number, now + echoMs);
+    return now < (this.#echoUntil.get(number) ?? 0) || (!seen && fromKeys.includes(name) && inForeground());
+  }
+}

@@ -1,0 +1,81 @@
+import { readStatus } from "../../process/read.ts";
+import { readText } from "../../runtime/files.ts";
+import { isMac, native } from "../../runtime/libc.ts";
+import { fixedBytes } from "./spawn.ts";
+
+const sigaction = native("sigaction", ["i32", "buffer", "buffer"]);
+const setHandler = native("signal", ["i32", "isize"], "isize");
+const raise = native("raise", ["i32"]);
+
+const handlers = { default: 0, ignore: 1 };
+
+/** The signals that the wrapper passes on. */
+export const passedOn = {
+  SIGHUP: 1,
+  SIGINT: 2,
+  SIGQUIT: 3,
+  SIGUSR1: isMac ? 30 : 10,
+  SIGUSR2: isMac ? 31 : 12,
+  SIGALRM: 14,
+  SIGTERM: 15,
+  SIGTSTP: isMac ? 18 : 20,
+  SIGWINCH: 28,
+} as const;
+
+export type Passed = keyof typeof passedOn;
+
+/** SIGPIPE and SIGXFSZ, which the runtimes ignore for themselves, and two that glibc's spawn would leave ignored. */
+export const runtimeIgnored = isMac ? [13, 25] : [13, 25, 32, 33];
+
+const sigttou = 22;
+
+function actionOf(number: number): Uint8Array {
+  const action = fixedBytes();
+  sigaction(number, null, action);
+  return action;
+}
+
+function handlerOf(number: number): number {
+  return Number(new DataView(actionOf(number).buffer).getBigUint64(0, true));
+}
+
+/** Whether the parent is a script's shell that ignores the signal, and so handed that on. */
+function scriptIgnores(number: number): boolean {
+  const status = readText(`/proc/${process.ppid}/status`) ?? "";
+  const ignored = Number.parseInt(/^SigIgn:\s*\w*(\w{8})$/m.exec(status)?.[1] ?? "0", 16);
+  const ignores = (signal: number) => ((ignored >>> (signal - 1)) & 1) === 1;
+  // An interactive shell ignores SIGTERM and SIGTTOU only for itself.
+  return ignores(number) && !ignores(sigttou) && /^Name:\s*(\w{0,2}sh|.*\.sh)$/m.test(status);
+}
+
+/** The signals that this process was started ignoring. They are left ignored, for a child to inherit. */
+export function ignoredSignals(): Passed[] {
+  return (Object.keys(passedOn) as Passed[]).filter((name) => {
+    const handler = handlerOf(passedOn[name]);
+    if (handler <= handlers.ignore || (name !== "SIGINT" && name !== "SIGTERM")) return handler === handlers.ignore;
+    // On a terminal Bun has replaced these two. A script's `&` ignores SIGINT together with SIGQUIT.
+    const background = name === "SIGINT" && handlerOf(passedOn.SIGQUIT) === handlers.ignore;
+    if (!background && !scriptIgnores(passedOn[name])) return false;
+    setHandler(passedOn[name], handlers.ignore);
+    return true;
+  });
+}
+
+/** Suffers a signal's default action. For one that stops, this returns once the process has been continued. */
+export function suffer(number: number): void {
+  const action = actionOf(number);
+  setHandler(number, handlers.default);
+  raise(number);
+  sigaction(number, action, null);
+}
+
+/** Whether this process is in the group that its terminal's keys signal. */
+export function inForeground(): boolean {
+  const status = readStatus(process.pid);
+  return status !== undefined && status.pgid === status.foregroundPgid;
+}
+
+export function signalName(number: number): string {
+  const names = Object.entries(process.getBuiltinModule("node:os").constants.signals);
+  return names.find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
+}
