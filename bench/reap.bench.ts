@@ -41,7 +41,13 @@ export default async function* (scratch: Scratch): AsyncIterable<Figure> {
   const samples: number[] = [];
   for (let round = 0; round < 8; round++) samples.push(await exitAfterOwnerMs(scratch, round));
   const detail = `median ${median(samples).toFixed(0)} ms`;
-  yield { name: "a watcher's exit after its owner's, slowest", value: Math.max(...samples), unit: "ms", atMost: 1000, detail };
+  yield {
+    name: "a watcher's exit after its owner's, slowest",
+    value: Math.max(...samples),
+    unit: "ms",
+    atMost: 1000,
+    detail,
+  };
 }
 
 if (import.meta.main) raceInCrowd();

@@ -11,7 +11,14 @@ export function writeCrowd(root: string): string {
   const [left, busy, watch] = [`${root}/left behind`, `${root}/busy`, `${root}/agmsg skill/watch.sh`];
   for (const folder of [left, busy, `${root}/agmsg skill`]) mkdirSync(folder, { recursive: true });
   const idle = `read -r _ <>${root}/idle`;
-  for (const file of [watch, `${watch}.bak`, `${root}/mywatch.sh`, `${root}/grok`, `${root}/claude`, `${root}/idle.sh`]) {
+  for (const file of [
+    watch,
+    `${watch}.bak`,
+    `${root}/mywatch.sh`,
+    `${root}/grok`,
+    `${root}/claude`,
+    `${root}/idle.sh`,
+  ]) {
     writeFileSync(file, idle);
   }
   const orphan = [watch, "abc", left, "grok-build"];

@@ -98,7 +98,10 @@ test("the session is the flag, else the host's own variable, else the resume id"
 test("the owner is the nearest agent, or the nearest of --host", async () => {
   await using team = await startTeam();
   const grok = await FakeAgent.start(team, "grok");
-  const script = team.write(`${team.root}/hermes`, "belay watch --as inner & belay watch --as outer --host grok & wait");
+  const script = team.write(
+    `${team.root}/hermes`,
+    "belay watch --as inner & belay watch --as outer --host grok & wait",
+  );
   const hermes = await grok.run(`bash ${script}`);
   expect(await listening(team, "inner")).toBe(`hermes.${hermes.pid}`);
   expect(await listening(team, "outer")).toBe(`grok.${grok.pid}`);
@@ -166,7 +169,10 @@ test("a detached watcher binds only if exactly one agent of its host fits the pr
 
 test("a launcher and the program that it starts count as one agent", async () => {
   await using team = await startTeam();
-  const gemini = team.write(`${team.root}/gemini`, 'if [ "$INNER" ]; then echo $$; read -r _; else INNER=1 bash "$0" "$@"; fi; :');
+  const gemini = team.write(
+    `${team.root}/gemini`,
+    'if [ "$INNER" ]; then echo $$; read -r _; else INNER=1 bash "$0" "$@"; fi; :',
+  );
   const [inner] = await team.spawn(["bash", gemini, "--resume", uuid], { input: null }).waitForLines(1);
   team.start(["watch", "--as", "bob", "--host", "gemini"]);
   expect(await listening(team, "bob")).toBe(`${uuid}.${inner}`);

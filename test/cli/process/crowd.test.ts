@@ -10,7 +10,8 @@ test("among 1,000 processes with 200 look-alikes, every orphan is ended and no o
   const watchers = [];
   for (const name of ["a", "b", "c", "d"]) watchers.push(await boundWatcher(box, name));
   const crowd = (await box.shell(`bash ${writeCrowd(team.root)}`)).trim().split("\n");
-  const pidsOf = (kind: string) => crowd.filter((line) => line.startsWith(kind)).map((line) => Number(line.split(" ")[1]));
+  const pidsOf = (kind: string) =>
+    crowd.filter((line) => line.startsWith(kind)).map((line) => Number(line.split(" ")[1]));
   expect(pidsOf("").filter((pid) => box.isRunning(pid))).toHaveLength(crowdSize.all);
   expect(pidsOf("look-alike")).toHaveLength(crowdSize.lookAlikes);
   const wedged = await box.detach([idler(team, "watch.sh", "trap '' TERM"), "abc", team.project, "grok-build"]);

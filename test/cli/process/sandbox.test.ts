@@ -8,7 +8,8 @@ import { exits, idler, listening, stoppedOrphan } from "./support.ts";
 
 /** Belay as a host's sandbox runs it: in a PID namespace of its own, able to write only `mail/`. */
 function sandboxed(team: Team, args: string[], { mail = true, ...options }: StartOptions & { mail?: boolean } = {}) {
-  const bind = (folder: string, mode: string) => `mount --bind ${folder} ${folder}; mount -o remount,bind,${mode} ${folder}`;
+  const bind = (folder: string, mode: string) =>
+    `mount --bind ${folder} ${folder}; mount -o remount,bind,${mode} ${folder}`;
   const mounts = `${bind(team.state, "ro")}; ${mail ? bind(`${team.state}/mail`, "rw") : ":"}`;
   return team.spawn([...unshare, "bash", "-ec", `${mounts}; "$@"; exit`, "sandbox", ...team.command, ...args], options);
 }
@@ -81,26 +82,36 @@ const asNobody = (team: Team, args: string[]) => [
   ...["--inh-caps=+dac_override", "--ambient-caps=+dac_override", ...team.command, ...args],
 ];
 
-test.skipIf(!isRoot)("an owner that is hidden and gives EPERM is not dead, and reap says that it cannot see", async () => {
-  await using team = await startTeam(["ana"]);
-  const box = await Container.start(team);
-  await box.shell(`mount -o remount,hidepid=2 /proc; chown -R 65534 ${team.root}`);
-  const owner = await box.detach(["sleep", "600"]);
-  const watcher = box.spawn(asNobody(team, ["watch", "--as", "bob", "--owner", String(owner)]));
-  expect(await listening(team, "bob")).toBe(`shell.${owner}`);
-  expectError(await box.spawn(asNobody(team, ["reap"])).done, 3, "cannot see", "hides");
-  expectError(await box.spawn(asNobody(team, ["watch", "--as", "cy", "--host", "grok"])).done, 3, "cannot look");
-  await team.send("ana", "bob", "still bound");
-  await watcher.waitForLines(1);
-  await box.kill(owner);
-  expect((await watcher.done).code).toBe(0);
-});
+test.skipIf(!isRoot)(
+  "an owner that is hidden and gives EPERM is not dead, and reap says that it cannot see",
+  async () => {
+    await using team = await startTeam(["ana"]);
+    const box = await Container.start(team);
+    await box.shell(`mount -o remount,hidepid=2 /proc; chown -R 65534 ${team.root}`);
+    const owner = await box.detach(["sleep", "600"]);
+    const watcher = box.spawn(asNobody(team, ["watch", "--as", "bob", "--owner", String(owner)]));
+    expect(await listening(team, "bob")).toBe(`shell.${owner}`);
+    expectError(await box.spawn(asNobody(team, ["reap"])).done, 3, "cannot see", "hides");
+    expectError(await box.spawn(asNobody(team, ["watch", "--as", "cy", "--host", "grok"])).done, 3, "cannot look");
+    await team.send("ana", "bob", "still bound");
+    await watcher.waitForLines(1);
+    await box.kill(owner);
+    expect((await watcher.done).code).toBe(0);
+  },
+);
 
 test.skipIf(!isRoot)("another user's orphan is kept, even by root", async () => {
   await using team = await startTeam();
   const box = await Container.start(team);
   const nobody = asNobody(team, []).slice(0, -team.command.length);
-  const pid = await box.detach([...nobody, "bash", idler(team, "watch.sh", "echo >up"), "abc", team.project, "grok-build"]);
+  const pid = await box.detach([
+    ...nobody,
+    "bash",
+    idler(team, "watch.sh", "echo >up"),
+    "abc",
+    team.project,
+    "grok-build",
+  ]);
   await box.shell("until [ -e up ]; do sleep 0.01; done");
   expect(await box.reap()).toMatchObject([{ pid, action: "kept", reason: expect.stringContaining("another user") }]);
   expect(box.isRunning(pid)).toBe(true);

@@ -71,7 +71,9 @@ test("a watcher whose output is /dev/null is refused, never listens, and leaves 
   await team.send("ana", "bob", "kept");
   expect((await team.shell("belay watch --as bob --owner none >/dev/null 2>&1")).code).toBe(3);
   expect(await team.member("bob")).toMatchObject({ listening: false, unread: 1 });
-  expect(await exits(team)).toMatchObject([{ name: "bob", cause: "refused", reason: expect.stringContaining("/dev/null") }]);
+  expect(await exits(team)).toMatchObject([
+    { name: "bob", cause: "refused", reason: expect.stringContaining("/dev/null") },
+  ]);
 });
 
 test("a signal, a closed reader and a reached count each leave their reason", async () => {
