@@ -42,6 +42,7 @@ export function readInput(step: Step, json: unknown): HookInput {
     command: input.tool_input.command,
     subagent: input.agent_id !== undefined,
     unchecked: input.permission_mode === undefined ? undefined : input.permission_mode === "bypassPermissions",
+    failed: step === "halt" && input.error !== undefined,
     forgot: input.source === "compact" || input.source === "clear",
   };
 }

@@ -27,6 +27,8 @@ export interface HookInput {
   subagent?: boolean;
   /** Permission checks are off. Undefined if the input does not say. */
   unchecked?: boolean;
+  /** The turn ended in an error. */
+  failed?: boolean;
   /** The conversation has lost what it was told before. */
   forgot?: boolean;
 }
@@ -55,6 +57,8 @@ export interface HookProfile {
   daemonByDefault?: boolean;
   /** One process can have turns open in several sessions. */
   concurrent?: boolean;
+  /** The host waits for its last hook, so the last turn's events can be delivered before it exits. */
+  awaitsEnd?: boolean;
   /** Where the conversation is kept, if the input does not say. */
   transcript?(session: Pick<Session, "id" | "cwd">): string;
   /** Whether a line of the transcript is part of the conversation, rather than a note of what is queued. */

@@ -1,5 +1,6 @@
 import type { HostName, Mode } from "../hosts/profile.ts";
-import { liveness } from "../process/identity.ts";
+import { liveness, parseIdentity } from "../process/identity.ts";
+import { readStatus } from "../process/read.ts";
 
 /**
  * `working`: a turn is open. `tool`: so is a tool call. `waiting`: for a person's permission or answer. `limited`: the
@@ -68,4 +69,9 @@ export function isLive({ state, owner }: Pick<Session, "state" | "owner">): bool
 
 export function turnIsOpen({ state }: Pick<Session, "state">): boolean {
   return state === "working" || state === "tool" || state === "waiting";
+}
+
+/** Suspended, as by Ctrl-Z. What is queued for it is not lost, however long that lasts. */
+export function isStopped({ owner }: Pick<Session, "owner">): boolean {
+  return readStatus(parseIdentity(owner)?.pid ?? 0)?.state === "stopped";
 }

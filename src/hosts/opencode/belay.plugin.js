@@ -84,9 +84,9 @@ export const Belay = async ({ client, directory }) => {
     if (type === "busy") own.busy = true;
     // OpenCode can report one pause twice.
     if (type !== "idle" || !own.busy) return;
-    const { failed } = own;
-    Object.assign(own, { busy: false, failed: false });
-    const text = await hook(failed ? "session.error" : "session.idle", id);
+    const { error } = own;
+    Object.assign(own, { busy: false, error: undefined });
+    const text = await hook(error ? "session.error" : "session.idle", id, { error });
     if (text) await prompt(id, text);
   }
 
@@ -96,7 +96,8 @@ export const Belay = async ({ client, directory }) => {
       const text = part.type === "tool" ? part.state.output : part.text;
       for (const marker of text?.match(markers) ?? []) sessions.get(part.sessionID)?.shown.add(marker);
     }
-    if (type === "session.error" && sessions.has(sessionID)) session(sessionID).failed = true;
+    if (type === "session.error" && sessions.has(sessionID))
+      session(sessionID).error = properties.error?.name ?? "unknown";
     if (type === "session.status") await onStatus(sessionID, properties.status);
     if (/^(permission|question)\.asked$/.test(type)) await hook("permission.asked", sessionID);
     if (/^(permission|question)\.re(plied|jected)$/.test(type)) await hook("permission.replied", sessionID);

@@ -21,6 +21,7 @@ export const opencodeHooks: HookProfile = {
   carries: ["prompt", "tool-end", "turn-end"],
   reply: (_event, _step, reply) => reply,
   concurrent: true,
+  awaitsEnd: true,
   showsMarkers: () => true,
   queueMs: 10_000,
   wake: { possible: () => true, byPlugin: true, load: async () => (await import("./wake.ts")).opencodeWaker },

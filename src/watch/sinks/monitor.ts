@@ -1,13 +1,119 @@
-import type { OutputKind } from "../output.ts";
+import type { Message } from "../../hub/hub.ts";
+import { markerText, newMarker } from "../../sessions/markers.ts";
+import { jsonLine } from "../../text/escape.ts";
+import { pause } from "../../time.ts";
+import type { Output, OutputKind } from "../output.ts";
+import type { Handover, Sink } from "../sink.ts";
+import { belayCommand, disarm, fitLine, longestFit } from "./fit.ts";
 
 /** What a monitor tool lets through. Past any of these it cuts or drops without telling the writer. */
 export interface MonitorLimits {
   lineCharactersMax: number;
-  /** Lines written together are one event, of at most this size. */
+  /** Lines written within 200 ms are one event, of at most this size. */
   batchCharactersMax: number;
   /** So many events may come at once, and then one each `refillMs`. */
   burst: number;
   refillMs: number;
   /** The output that shows a launch by another tool. */
   wrongOutput?: { kind: OutputKind; hint: string };
+}
+
+/** Keeps two batches from merging into one that is too large, even when the host is slow to read. */
+const gapMs = 600;
+
+/** The share of the burst and rate that is used, since a busy host may count one batch as two. */
+const burstShare = 0.6;
+const rateShare = 0.8;
+
+/** When the next batch may be written. */
+export class Allowance {
+  nextAt = 0;
+  /** When the whole burst will be available again. */
+  #restedAt = 0;
+
+  constructor(private readonly limits: MonitorLimits) {}
+
+  spend(now: number): void {
+    const refillMs = this.limits.refillMs / rateShare;
+    this.#restedAt = Math.max(this.#restedAt, now) + refillMs;
+    this.nextAt = Math.max(now + gapMs, this.#restedAt - (this.limits.burst * burstShare - 1) * refillMs);
+  }
+}
+
+/** Some tools count bytes where others count characters, and bytes are never fewer. */
+const measure = Buffer.byteLength;
+
+function jsonWithin(message: Message, receipt: string | undefined, max: number): string {
+  const whole = disarm(jsonLine(message)).slice(0, -1);
+  const end = receipt ? `,"receipt":"${receipt}"}` : "}";
+  if (measure(whole + end) <= max) return whole + end;
+  const more = `${belayCommand()} hub show ${message.id}`;
+  return longestFit(
+    message.body,
+    max,
+    measure,
+    (body) => disarm(jsonLine({ ...message, body, more })).slice(0, -1) + end,
+  );
+}
+
+export interface MonitorOptions {
+  output: Output;
+  limits: MonitorLimits;
+  json: boolean;
+  /** Set when the session's hooks will look for markers. */
+  receipts?: { session: string; admit(id: string): void };
+}
+
+/** Standard output under a host's monitor tool. */
+export function monitorSink({ output, limits, json, receipts }: MonitorOptions): Sink {
+  const allowance = new Allowance(limits);
+
+  function line(message: Message, marker: string): string {
+    const receipt = receipts && markerText(marker);
+    if (json) return `${jsonWithin(message, receipt, limits.lineCharactersMax - 1)}\n`;
+    const end = receipt ? ` ${receipt}\n` : "\n";
+    return fitLine(message, limits.lineCharactersMax - end.length, measure) + end;
+  }
+
+  function batchOf(messages: Message[]) {
+    const batch = [];
+    let left = limits.batchCharactersMax;
+    for (const message of messages) {
+      const marker = newMarker();
+      const text = line(message, marker);
+      left -= measure(text);
+      if (left <= 0) break;
+      receipts?.admit(message.id);
+      batch.push({ id: message.id, marker, text });
+    }
+    return batch;
+  }
+
+  async function write(lines: string[], { signal }: Handover): Promise<number> {
+    // Only a pipe can show which lines its reader took.
+    if (output.kind !== "pipe") return (await output.write(lines.join(""), { signal })) ? lines.length : 0;
+    let taken = 0;
+    while (taken < lines.length && (await output.write(lines[taken] as string, { signal }))) taken++;
+    return taken;
+  }
+
+  return {
+    async ready(signal) {
+      const waitMs = allowance.nextAt - performance.now();
+      if (waitMs > 0) await pause(waitMs, signal);
+    },
+    async put(messages, handover) {
+      if (handover.signal?.aborted) return 0;
+      const batch = batchOf(messages);
+      const session = receipts?.session;
+      if (session) await handover.offer(batch.map(({ id, marker }) => ({ id, marker, session, via: "monitor" })));
+      const taken = await write(
+        batch.map(({ text }) => text),
+        handover,
+      );
+      allowance.spend(performance.now());
+      return taken;
+    },
+    gone: () => output.gone(),
+  };
 }

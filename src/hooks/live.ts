@@ -1,0 +1,33 @@
+/** Whether a session should have a live watcher, and whether it has one. */
+import { hostHooks } from "../hosts/hooks.ts";
+import { stateDir } from "../paths.ts";
+import { isLocked } from "../runtime/lock.ts";
+import { mayWake, type Session } from "../sessions/session.ts";
+
+/** After a watcher has failed, hooks wait this long before they start another. */
+const retryMs = 10_000;
+
+/** Held for as long as the session's watcher runs. */
+export function watchLockFile({ run }: Session): string {
+  return `${stateDir()}/session-${run}.lock`;
+}
+
+export function wantsWatcher(session: Session): boolean {
+  return session.mode === "live" && session.state !== "ended" && !session.headless && mayWake(session);
+}
+
+/** `due`: this hook should start it. */
+export function watcherState(session: Session): "none" | "due" | "running" {
+  if (!wantsWatcher(session) || !hostHooks[session.host].wake?.possible()) return "none";
+  if (isLocked(watchLockFile(session))) return "running";
+  return Math.abs(Date.now() - (session.watchFailedAt ?? 0)) < retryMs ? "none" : "due";
+}
+
+/** The watcher has this hook's environment, and none of its streams, for whose end the host waits. */
+export async function startWatcher({ host, id }: Session): Promise<void> {
+  const [{ execa }, { selfCommand }] = await Promise.all([import("execa"), import("#runtime/self")]);
+  const [program, ...prefix] = selfCommand();
+  const options = { cwd: "/", detached: true, cleanup: false, stdio: "ignore", reject: false } as const;
+  const child = execa(program, [...prefix, "hook", host, "watch", id], { ...options, env: { BELAY_HOME: stateDir() } });
+  if (child.pid === undefined) throw await child;
+}

@@ -1,0 +1,70 @@
+/** All that a hook does with the hub. */
+
+import type { HookInput } from "../hosts/hook-profile.ts";
+import { isWatchdogPrompt } from "../pane/lines.ts";
+import { markersIn } from "../sessions/markers.ts";
+import { type OpenOffer, settleReceipts } from "../sessions/receipts.ts";
+import { updateSession } from "../sessions/records.ts";
+import { ownPromptPrefix, type Session } from "../sessions/session.ts";
+import type { Stores } from "../sessions/stores.ts";
+import { type Answer, answer } from "./answer.ts";
+import type { Call } from "./call.ts";
+import { startWatcher, watcherState } from "./live.ts";
+import { isWork } from "./work.ts";
+
+/** Whether a person wrote the prompt, rather than a wake, a monitor or the watchdog. */
+export function isPersonal({ prompt = "", automatic }: HookInput): boolean {
+  const own = prompt.trimStart().startsWith(ownPromptPrefix) || markersIn(prompt).length > 0;
+  return !automatic && !own && !isWatchdogPrompt(prompt);
+}
+
+function mailFor(
+  { step, input, profile }: Call,
+  session: Session,
+  watched: boolean,
+  awaited: OpenOffer[],
+): Answer["mail"] {
+  if (!profile.carries.includes(step)) return "none";
+  // What a start hands over waits for a prompt, where the watcher's wake starts a turn.
+  if (step === "start") return watched ? "none" : "all";
+  // Mail that is queued in the host must arrive first, so the watcher queues the rest behind it.
+  if (watched && awaited.some(({ via }) => via === "wake")) return "none";
+  if (step === "turn-end") {
+    // A plugin goes on with a new prompt, which a headless run does not wait for.
+    const ignored = session.prolonged >= (profile.prolongMax ?? Number.POSITIVE_INFINITY);
+    if (ignored || (session.headless && profile.wake?.byPlugin)) return "none";
+  }
+  return step === "prompt" && isPersonal(input) ? "all" : "waking";
+}
+
+async function greeting({ step, profile }: Call, { host, mode, name, room, id, greeted }: Session) {
+  if (greeted || (step !== "start" && step !== "prompt") || !profile.carries.includes(step)) return undefined;
+  return (await import("../rules/onboarding.ts")).onboarding({ host, mode, name, room, session: id });
+}
+
+/** `before` is the session as it stood before this call. Gives whether mail was handed over. */
+export async function respond(stores: Stores, call: Call, session: Session, before: Session): Promise<boolean> {
+  const { db, hub } = stores;
+  const { step, input, profile } = call;
+  const me = { name: session.name };
+  const markers = markersIn(`${input.prompt ?? ""} ${input.shown ?? ""}`);
+  if (markers.length > 0) await hub.confirm(me, markers);
+  // Only the time that it sat idle before this call can make a marker overdue.
+  const { state, eventAt, turnAt } = before;
+  const awaited = await settleReceipts(stores, { ...session, state, eventAt, turnAt }, step === "end");
+  if (step === "end") return false;
+  if (step === "tool-end" && isWork(input)) await hub.resetHops(me, "tool");
+
+  const watcher = watcherState(session);
+  const watch = watcher === "due" && profile.wake?.byPlugin ? session.id : undefined;
+  const text = await greeting(call, session);
+  const handed = await answer(hub, call, session, {
+    mail: mailFor(call, session, watcher !== "none", awaited),
+    text,
+    watch,
+  });
+  if (text) updateSession(db, session, { greeted: true });
+  if (step === "prompt" && isPersonal(input)) await hub.resetHops(me, "person");
+  if (watcher === "due" && !watch) await startWatcher(session);
+  return handed;
+}

@@ -1,0 +1,36 @@
+/** Tells work from messaging, for the count that detects loops. */
+import type { HookInput } from "../hosts/hook-profile.ts";
+
+const hereDocument = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?\n\s*\2(?=\s|$)/g;
+const token = /(?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[<>]&|[^\s;|&'"\\])+|[;|&\n]/g;
+const program = /(^|\/)(belay|src\/main\.ts)$/;
+const messaging = /^(send|inbox|hub|watch)$/;
+
+/** What goes around a `belay send` without being work. */
+const fillers = /^(cd|echo|printf|cat|sleep|true|head|tail|jq|export)$/;
+
+/** Longer than any message, and a bound on the time spent reading it. */
+const commandCharactersMax = 256 * 1024;
+
+/** The words of each simple command, without their outer quotes. */
+function simpleCommands(script: string): string[][] {
+  const commands: string[][] = [[]];
+  for (const word of script.replace(hereDocument, "$3").match(token) ?? []) {
+    if (/^[;|&\n]$/.test(word)) commands.push([]);
+    else commands.at(-1)?.push(word.replace(/^['"]|['"]$/g, ""));
+  }
+  return commands.filter((words) => words.length > 0);
+}
+
+function isBelay(words: string[]): boolean {
+  const at = words.findIndex((word) => program.test(word));
+  return at >= 0 && words.slice(at + 1).some((word) => messaging.test(word));
+}
+
+/** Whether a tool call did anything but send or read mail. */
+export function isWork({ tool = "", command = "" }: Pick<HookInput, "tool" | "command">): boolean {
+  if (/(^|_)belay_+(send|inbox|who|log)$/.test(tool)) return false;
+  if (!/belay|main\.ts/.test(command) || command.length > commandCharactersMax) return true;
+  const commands = simpleCommands(command);
+  return !commands.some(isBelay) || !commands.every((words) => isBelay(words) || fillers.test(words[0] ?? ""));
+}

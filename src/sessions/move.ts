@@ -1,0 +1,42 @@
+import { fireEvent } from "../drain/fire.ts";
+import { hostHooks } from "../hosts/hooks.ts";
+import type { Hub } from "../hub/hub.ts";
+import type { Database } from "../store/database.ts";
+import { activityOf, advance, type Move } from "./advance.ts";
+import { sessionByRun, updateSession } from "./records.ts";
+import { type Session, turnIsOpen } from "./session.ts";
+
+/** Records a step, changing `session` to match, and fires the turn events that it amounts to. */
+export async function moveSession(
+  db: Database,
+  session: Session,
+  move: Move,
+  facts: Partial<Session> = {},
+  failed = false,
+) {
+  const before = db.write(
+    () => {
+      // Hooks of parallel tool calls run at once.
+      const stored = sessionByRun(db, session.run) ?? session;
+      Object.assign(session, stored);
+      const { state } = stored;
+      updateSession(db, session, { ...facts, ...advance(session, move, Date.now()) });
+      return { state };
+    },
+    { synced: false },
+  );
+  const { host, id, owner } = session;
+  const about = { host, session: id, owner: owner ?? undefined };
+  if (turnIsOpen(before) !== turnIsOpen(session) && session.state !== "ended") {
+    await fireEvent(
+      turnIsOpen(session) ? { type: "turn.started", ...about } : { type: "session.idle", ...about, failed },
+    );
+  }
+  if (session.state === "ended" && before.state !== "ended") {
+    await fireEvent({ type: "server.instance.disposed", ...about }, { wait: hostHooks[host].awaitsEnd });
+  }
+}
+
+export function reportSession(hub: Hub, { name, host, state }: Session): Promise<void> {
+  return hub.report({ name }, { host, state: activityOf(state) });
+}

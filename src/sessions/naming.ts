@@ -1,0 +1,39 @@
+/** Which name and room a new session gets. Call these in the transaction that stores it. */
+import type { HostName } from "../hosts/profile.ts";
+import { folderName } from "../setup/project.ts";
+import type { Database } from "../store/database.ts";
+import { sessionsByName } from "./records.ts";
+import { isLive } from "./session.ts";
+
+/** Leaves room for `-opencode` and a number. */
+const suffixCharacters = 14;
+
+/** Whether a name cannot be used, for a reason that only the hub knows. */
+type Barred = (name: string) => boolean;
+
+export function isHeld(db: Database, name: string): boolean {
+  return sessionsByName(db, name).some(isLive);
+}
+
+/** `base`, else `base-2` and so on: the first that is free and stands for no other folder. It is this folder's for good. */
+function numbered(db: Database, base: string, folder: string, barred: Barred): string {
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? base : `${base}-${number}`;
+    const standsFor = db.get<{ folder: string }>("SELECT folder FROM folder_names WHERE name = ?", name)?.folder;
+    if ((standsFor ?? folder) !== folder || barred(name)) continue;
+    db.run("INSERT OR IGNORE INTO folder_names VALUES (?, ?)", name, folder);
+    return name;
+  }
+}
+
+/** The first of `wanted` that no live session holds, else one made from the worktree's folder. */
+export function chooseName(db: Database, host: HostName, worktree: string, wanted: string[], barred: Barred): string {
+  const base = `${folderName(worktree, suffixCharacters)}-${host}`;
+  return (
+    wanted.find((name) => !isHeld(db, name)) ?? numbered(db, base, worktree, (name) => barred(name) || isHeld(db, name))
+  );
+}
+
+export function chooseRoom(db: Database, project: string, barred: Barred): string {
+  return numbered(db, folderName(project, suffixCharacters), project, barred);
+}

@@ -1,0 +1,74 @@
+import { BelayError, RefusedError } from "../../errors.ts";
+import { hostHooks } from "../../hosts/hooks.ts";
+import type { HostName } from "../../hosts/profile.ts";
+import type { Actor, Hub } from "../../hub/hub.ts";
+import { offersMax } from "../../hub/limits.ts";
+import { sameName } from "../../hub/names.ts";
+import { formatIdentity, type Identity } from "../../process/identity.ts";
+import { ownerKey, sessionKey } from "../../sessions/keys.ts";
+import { sessionsByName } from "../../sessions/records.ts";
+import { tending } from "../../sessions/tend.ts";
+import { openPrivateStore } from "../../store/private.ts";
+import { lineFormat } from "../line.ts";
+import { Output } from "../output.ts";
+import type { Sink } from "../sink.ts";
+import { lineSink } from "./lines.ts";
+import { monitorSink } from "./monitor.ts";
+
+/** A message that comes back does so within a few pauses of the agent, so older ones need not be remembered. */
+const rememberedMax = 1024;
+
+export interface Launch {
+  host?: HostName;
+  session?: string;
+  owner?: Identity;
+  bounded: boolean;
+  json: boolean;
+}
+
+/** Counts the tries, and leaves a message's last one to the hooks: a stream that lost it twice would lose it again. */
+function countTries(): (id: string) => void {
+  const tries = new Map<string, number>();
+  return (id) => {
+    const count = (tries.get(id) ?? 0) + 1;
+    if (count >= offersMax) {
+      throw new BelayError(
+        "what this watcher writes does not reach the conversation, so it leaves the mail to the hooks",
+        {
+          hint: "start it with the monitor tool, with no pipe or redirection",
+        },
+      );
+    }
+    tries.set(id, count);
+    if (tries.size > rememberedMax) tries.delete(tries.keys().next().value as string);
+  };
+}
+
+async function hasHooks(hub: Hub, me: Actor, host: HostName, { session, owner }: Launch): Promise<boolean> {
+  const keys = [sessionKey({ [host]: session }), owner ? ownerKey(formatIdentity(owner)) : ""];
+  return sameName((await hub.identify(keys.filter(Boolean))) ?? "", me.name);
+}
+
+/** Where `belay watch` puts mail: plain lines, unless a host's monitor tool may be reading them. */
+export async function sinkFor(hub: Hub, me: Actor, launch: Launch): Promise<Sink> {
+  const { host, bounded, json } = launch;
+  const limits = host && hostHooks[host].monitor;
+  if (!host || !limits) return lineSink(lineFormat(json));
+  const output = new Output();
+  const wrong = output.kind === limits.wrongOutput?.kind;
+  if (wrong && !bounded) {
+    throw new RefusedError(`standard output is a ${output.kind}, where ${host} would never read the mail`, {
+      hint: limits.wrongOutput?.hint,
+    });
+  }
+  // A bounded watch that is run by the shell tool, or piped to a script, is read whole when it ends.
+  if (bounded && (wrong || output.kind === "pipe")) return lineSink(lineFormat(json));
+  if (bounded || !(await hasHooks(hub, me, host, launch))) return monitorSink({ output, limits, json });
+  const receipts = { session: `${host}:${launch.session ?? ""}`, admit: countTries() };
+  // No hook runs while the agent is idle, so the watcher looks for markers too. A sandbox keeps it from the store.
+  const db = await openPrivateStore().catch(() => undefined);
+  const [own] = db ? sessionsByName(db, me.name) : [];
+  // Over HTTP every key gives the token's name, whether or not hooks run here.
+  const sink = monitorSink({ output, limits, json, receipts: db && !own ? undefined : receipts });
+  return db && own ? tending(sink, { db, hub }, own.run) : sink;
+}

@@ -1,0 +1,76 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { passMinute } from "../../support/sessions.ts";
+import { bodies, receipt, StandIn, setUp } from "../../support/stand-in.ts";
+import { startTeam } from "../../support/team.ts";
+import { numbered, waitFor } from "../../support/wait.ts";
+
+/** Starts a command as a monitor tool does. Its output is the stand-in's stderr, which is a socket. */
+function monitor({ process, id, host }: StandIn, command: string): () => string[] {
+  const variable = host === "claude" ? `CLAUDE_CODE_SESSION_ID=${id}` : "GROK_SESSION_ID=";
+  process.child.stdin?.write(`${variable} sh -c '${command}' >&2 </dev/null &\n`);
+  return () => process.stderr.split("\n").slice(0, -1);
+}
+
+test("lines and batches stay within a monitor's limits, and with hooks on too each message is shown once", async () => {
+  await using team = await startTeam(["ana"]);
+  setUp(team, ["claude"], "monitor");
+  const agent = await new StandIn(team, "claude").warm();
+  const long = await team.send("ana", "project-claude", "😀".repeat(5000));
+  const letters = numbered(14).map((number) => `${number} ${"x".repeat(380)}`);
+  await team.sendAll("ana", "project-claude", letters);
+  const chunks: string[] = [];
+  agent.process.child.stderr?.on("data", (text) => chunks.push(text));
+  const lines = monitor(agent, "belay watch --host claude");
+  await waitFor("the first batch", () => lines().length > 0);
+  await waitFor("its mark", async () => (await receipt(team, long.id)) === "delivered");
+  const byHook = bodies(await agent.prompt());
+  await waitFor("the rest", () => lines().length + byHook.length >= 15);
+  expect([...bodies(lines().slice(1).join("\n")), ...byHook].toSorted()).toEqual(letters.toSorted());
+  expect(lines()[0]).toMatch(new RegExp(`hub show ${long.id}\\): (😀)+… \\[belay receipt \\w+\\]$`));
+  for (const line of lines()) expect(line.length).toBeLessThan(500);
+  expect(chunks[0]?.length).toBeLessThan(3000);
+  await agent.prompt(`<task-notification><event>${lines()[0]}</event></task-notification>`);
+  expect(await receipt(team, long.id)).toBe("seen");
+});
+
+test("under Claude, a watch that writes to a file is refused unless it is bounded", async () => {
+  await using team = await startTeam();
+  setUp(team, ["claude"], "monitor");
+  const agent = await new StandIn(team, "claude").warm();
+  await team.send("ana", "project-claude", "x".repeat(1000));
+  expect(await agent.run("belay watch > out")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("Monitor tool"),
+  });
+  expect((await agent.run("belay watch --count 1 > out")).code).toBe(0);
+  expect(bodies(readFileSync(`${team.project}/out`, "utf8"))).toEqual(["x".repeat(1000)]);
+});
+
+test("under Grok a file is the right output, and JSON lines keep to the limit too", async () => {
+  await using team = await startTeam();
+  setUp(team, ["grok"], "monitor");
+  const agent = await new StandIn(team, "grok").warm();
+  const { id } = await team.send("ana", "project-grok", '"'.repeat(1000));
+  const out = team.write("out", "");
+  monitor(agent, "belay watch --host grok --json >> out 2>&1");
+  const line = await waitFor("a line", () => readFileSync(out, "utf8"));
+  expect(line.length).toBeLessThanOrEqual(500);
+  expect(JSON.parse(line)).toMatchObject({ id, from: "ana", more: expect.stringContaining(`hub show ${id}`) });
+  agent.note(line);
+  await waitFor("the marker to be found", async () => (await receipt(team, id)) === "seen");
+});
+
+test("what `| tail` swallows comes again, in the end through a hook", async () => {
+  await using team = await startTeam();
+  setUp(team, ["claude"], "monitor");
+  const agent = await new StandIn(team, "claude").warm();
+  const lines = monitor(agent, "belay watch --host claude | tail -n 5");
+  await team.send("ana", "project-claude", "hello");
+  await waitFor("the watcher to give up", () => {
+    passMinute(team);
+    return lines().length >= 4;
+  });
+  expect(lines()[0]).toContain("does not reach the conversation");
+  expect(bodies(await agent.prompt())).toEqual(["hello"]);
+});

@@ -1,0 +1,20 @@
+import { Database } from "bun:sqlite";
+import type { Json } from "./running.ts";
+import type { Team } from "./team.ts";
+
+function query(file: string, sql: string): Json[] {
+  using db = new Database(file);
+  db.exec("PRAGMA busy_timeout = 15000");
+  return db.query(sql).all();
+}
+
+/** The stored sessions, oldest first. */
+export function sessionRows(team: Team): Json[] {
+  return query(`${team.state}/private.db`, "SELECT * FROM sessions ORDER BY run");
+}
+
+/** Makes it seem that a minute has passed since every hook and every delivery. */
+export function passMinute(team: Team): void {
+  query(`${team.state}/private.db`, "UPDATE sessions SET eventAt = eventAt - 6e4, turnAt = turnAt - 6e4");
+  query(`${team.state}/mail/mail.db`, "UPDATE offers SET at = at - 6e4");
+}
