@@ -1,3 +1,4 @@
+import { prepareToIdle } from "#runtime/idle";
 import { command } from "../src/cli/command.ts";
 import { asMe } from "../src/cli/with-hub.ts";
 import { Host } from "../src/hosts/names.ts";
@@ -34,6 +35,7 @@ export default command({
   },
   async run({ args }) {
     const { host, session, project, owner, count, timeout: timeoutMs } = args;
+    if (count === undefined && timeoutMs === undefined) prepareToIdle();
     try {
       refuseNowhere(outputKind());
       const sink = lineSink(lineFormat(args.json));

@@ -23,6 +23,8 @@ export function asAgent(process: Process): Agent | undefined {
   const host = hostNames.find((name) => matchInvocation(found, hostProcesses[name]).matched);
   const role = host && hostProcesses[host].role(found.args);
   if (!host || !role || role === "tool") return undefined;
+  // A subshell has its agent's command line, and outlives it.
+  if (process.forked && role === "session") return undefined;
   return { host, role, process, identity: identityOf(process), args: found.args };
 }
 

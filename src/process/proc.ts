@@ -5,6 +5,9 @@ import type { Process, Realm, Source, Status } from "./source.ts";
 /** The kernel gives the machine's own PID namespace this fixed number. */
 const firstNamespace = "4026531836";
 
+/** `PF_FORKNOEXEC`, among the flags in `stat`. */
+const forkedFlag = 0x40;
+
 const sandboxPrograms = /(^|\/)(bwrap|codex-linux-sandbox|firejail|nsjail)$/;
 
 function read(path: string): string | undefined {
@@ -34,6 +37,7 @@ function status(pid: number): Status | undefined {
     start: Number(fields[19]),
     pgid: Number(fields[2]),
     foregroundPgid: Number(fields[5]),
+    forked: (Number(fields[6]) & forkedFlag) !== 0,
   };
 }
 

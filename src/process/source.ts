@@ -10,6 +10,8 @@ export interface Status {
   /** Its process group, and the group that has its terminal (-1 without a terminal). */
   pgid: number;
   foregroundPgid: number;
+  /** It is a copy of its parent that has executed nothing, such as a subshell. Only Linux says. */
+  forked?: boolean;
 }
 
 export interface CommandLine {

@@ -1,61 +1,47 @@
 import { TimeoutError } from "../errors.ts";
 import { SupersededError } from "../hub/errors.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
-import { isMac } from "../runtime/libc.ts";
 import { type Binding, type BindingRequest, bind } from "./binding/bind.ts";
 import { endingOf, logExit, logFailure } from "./binding/exits.ts";
+import { GuardedSink } from "./binding/guarded-sink.ts";
 import { hasDied } from "./binding/owner.ts";
 import { deliver } from "./deliver.ts";
 import type { Sink } from "./sink.ts";
 import { Stop, signalExitCode } from "./stop.ts";
-
-/** While a backlog flows, the owner is looked at no more often than this. On macOS a look runs `ps`. */
-const ownerLookMs = isMac ? 100 : 1;
 
 export interface WatchOptions extends BindingRequest {
   sink: Sink | ((binding: Binding) => Sink | Promise<Sink>);
   ack: boolean;
   count?: number;
   timeoutMs?: number;
-  /** Give nothing while all that is pending is held back as part of a loop. */
+  /** Give nothing while all that is pending is held back as part of a loop. True unless the watch is bounded. */
   waking?: boolean;
   /** One more reason to end, asked about regularly. Its words go into the exit log. */
   until?(): Promise<string | undefined> | string | undefined;
 }
 
-/** Mail that came between the owner's death and the next regular look would otherwise be marked, and never read. */
-function whileAlive(sink: Sink, died: () => boolean): Sink {
-  let lookedAt = Number.NEGATIVE_INFINITY;
-  return {
-    ready: sink.ready?.bind(sink),
-    gone: () => sink.gone(),
-    async put(messages, handover) {
-      if (performance.now() - lookedAt > ownerLookMs) {
-        if (died()) return 0;
-        lookedAt = performance.now();
-      }
-      return sink.put(messages, handover);
-    },
-  };
-}
-
 /** Gives why it ended, and how many messages it delivered. */
 async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Binding) {
-  const { ack, count, timeoutMs, waking, until } = options;
+  const { ack, count, timeoutMs, until } = options;
   const { owner, key, instance, project } = binding;
   const bounded = count !== undefined || timeoutMs !== undefined;
   const died = () => owner !== undefined && hasDied(owner);
-  const sink = typeof options.sink === "function" ? await options.sink(binding) : options.sink;
+  const sink = new GuardedSink(typeof options.sink === "function" ? await options.sink(binding) : options.sink, died);
   using stop = new Stop<string>(sink, timeoutMs);
   // First, since an orphan may hold this very name.
   if (!bounded) await (await import("../reap/reap.ts")).reapAround({ project, name: me.name });
   await hub.join(me, []);
-  const reader = await hub.read(me, { peek: !ack, waking, stream: bounded ? undefined : { key, instance } });
+  const reader = await hub.read(me, {
+    peek: !ack,
+    waking: options.waking ?? !bounded,
+    stream: bounded ? undefined : { key, instance },
+  });
   stop.when(() => (died() ? "owner died" : undefined));
-  stop.when(async () => ((await reader.superseded()) ? "superseded" : undefined));
+  // An idle reader is woken by a takeover, so only one that is waiting on its far end has to ask.
+  stop.when(async () => (sink.busy && (await reader.superseded()) ? "superseded" : undefined));
   if (until) stop.when(until);
   try {
-    const delivery = { reader, sink: whileAlive(sink, died), follow: true, ack, count, signal: stop.signal };
+    const delivery = { reader, sink, follow: true, ack, count, signal: stop.signal };
     const { delivered, end } = await deliver(delivery);
     if (end === "count") return { why: end, delivered };
     // An owner's death often closes the output too, and is the better explanation.

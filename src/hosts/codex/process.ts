@@ -10,8 +10,9 @@ const tools = /^(queue|login|logout|mcp|completion|sandbox|debug|apply|features|
 export const codexProcess: ProcessProfile = {
   program: ["codex", "@openai/codex/bin/codex.js", /(^|\/)codex-(x86_64|aarch64)-[\w-]+$/],
   role(args) {
-    const [verb = ""] = positionals(args, valued);
-    if (verb === "app-server" || verb === "mcp-server") return "daemon";
+    const [verb = "", subcommand] = positionals(args, [...valued, "--listen"]);
+    // `app-server daemon …` only manages the daemon.
+    if (verb === "app-server" || verb === "mcp-server") return subcommand === "daemon" ? "tool" : "daemon";
     return tools.test(verb) || hasFlag(args, "--version", "-V", "--help", "-h") ? "tool" : "session";
   },
   sessionVariable: "CODEX_THREAD_ID",

@@ -107,6 +107,14 @@ test("the owner is the nearest agent, or the nearest of --host", async () => {
   expect(await listening(team, "outer")).toBe(`grok.${grok.pid}`);
 });
 
+test("a subshell, which has its agent's command line, is not the owner", async () => {
+  await using team = await startTeam();
+  const grok = team.spawn(["bash", team.write("grok", "(belay watch --as bob; echo ended; sleep 600) & wait")]);
+  expect(await listening(team, "bob")).toBe(`grok.${grok.pid}`);
+  grok.kill("SIGKILL");
+  expect(await grok.waitForLines(1)).toEqual(["ended"]);
+});
+
 test("sessions under Codex's shared daemon are told apart by their ids", async () => {
   await using team = await startTeam();
   const daemon = await FakeAgent.start(team, "codex", ["app-server"]);

@@ -24,6 +24,18 @@ test("relaunches take over while mail flows, with no gap and no repeat", async (
   expect((await exits(team)).map(({ cause }) => cause)).toEqual(["superseded", "superseded", "superseded"]);
 });
 
+test("a relaunch takes over from a watcher whose reader has stalled, and gets what that one could not hand over", async () => {
+  await using team = await startTeam(["ana", "bob"]);
+  await team.sendAll("ana", "bob", numbered(2));
+  const flags = ["watch", "--as", "bob", "--json", "--owner", "none"];
+  const stalled = team.spawn(["bash", "-c", `exec 3>&1; { belay ${flags.join(" ")}; echo $? >&3; } | sleep 600`]);
+  await listening(team, "bob");
+  const next = team.start(flags);
+  expect(await stalled.waitForLines(1)).toEqual(["0"]);
+  await next.waitForLines(2);
+  expect(next.json.map(({ body }) => body)).toEqual(["1", "2"]);
+});
+
 test("a relaunch keeps its guessed label, though a newer session folder has appeared", async () => {
   await using team = await startTeam();
   grokSessions(team, ["mine"]);
