@@ -17,9 +17,11 @@ const blockedLookMs = 250;
 /** Claims and marks need no sync: if a power cut undoes one, the message only comes again. */
 const unsynced = { synced: false };
 
+export type Place = [afterSeq: number, revived: number, untilSeq: number];
+
 export class LocalReader implements Reader {
   readonly #id = newNumber();
-  readonly #untilSeq: number;
+  #untilSeq: number;
   readonly #question: Head | undefined;
   /** The place of a reader that claims nothing. */
   #afterSeq = 0;
@@ -48,6 +50,15 @@ export class LocalReader implements Reader {
     if (!stream) return;
     db.write(() => holdName(parts, member, this.#id, stream), unsynced);
     bell.ring([member.id]);
+  }
+
+  /** How far it has read, with which another reader of the same options can go on. */
+  get place(): Place {
+    return [this.#afterSeq, this.#revived, this.#untilSeq];
+  }
+
+  set place(place: Place) {
+    [this.#afterSeq, this.#revived, this.#untilSeq] = place;
   }
 
   #checkStanding(): void {

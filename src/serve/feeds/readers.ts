@@ -1,6 +1,7 @@
 import { SupersededError } from "../../hub/errors.ts";
-import type { Reader, ReadOptions } from "../../hub/hub.ts";
+import type { ReadOptions } from "../../hub/hub.ts";
 import type { LocalHub } from "../../hub/local/local-hub.ts";
+import type { LocalReader, Place } from "../../hub/local/reader.ts";
 import { liveStream } from "../../hub/local/streams.ts";
 import { ReaderGoneError } from "../failures.ts";
 import { silenceMsMax } from "../limits.ts";
@@ -17,7 +18,7 @@ class HeldReader implements Source {
   readonly #lease: ReturnType<typeof setTimeout>;
 
   constructor(
-    readonly reader: Reader,
+    readonly reader: LocalReader,
     leaseMs: number,
     private readonly forget: () => void,
   ) {
@@ -30,8 +31,9 @@ class HeldReader implements Source {
   }
 
   /** After an empty batch, the client is told once when there may be more. */
-  async take(limit: number) {
+  async take(limit: number, place?: Place) {
     const { reader } = this;
+    if (place) reader.place = place;
     this.#waiting?.abort();
     const messages = await reader.take(limit);
     if (messages.length === 0) {
@@ -39,7 +41,7 @@ class HeldReader implements Source {
       const { signal } = this.#waiting;
       void reader.changed(signal).then(() => signal.aborted || this.#due.resolve(serverEvent("change", {})));
     }
-    return { messages, heldBack: await reader.heldBack(), place: "" };
+    return { messages, heldBack: await reader.heldBack(), place: reader.place.join(".") };
   }
 
   async next(): Promise<string | undefined> {

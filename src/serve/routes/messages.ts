@@ -44,6 +44,7 @@ export const messageRoutes = [
     summary: "History of the rooms and of your direct messages, oldest first. `limit` keeps the newest. Marks nothing",
     input: v.strictObject({
       about: v.optional(Name),
+      kind: v.optional(v.picklist(["direct", "room"])),
       since: v.optional(Moment),
       search: v.optional(Label),
       thread: v.optional(Label),

@@ -1,9 +1,16 @@
 import * as v from "valibot";
+import type { Place } from "../../hub/local/reader.ts";
 import { Label, listOf, route } from "../api/route.ts";
 import { Batch, Done, Standing } from "../api/shapes.ts";
 import { requireVisible } from "./visible.ts";
 
 const Flag = v.optional(v.boolean());
+
+const LastPlace = v.pipe(
+  v.string(),
+  v.regex(/^\d{1,16}(?:\.\d{1,16}){2}$/, "expected the place that the last take gave"),
+  v.transform((text) => text.split(".").map(Number) as Place),
+);
 
 export const readerRoutes = [
   route({
@@ -38,9 +45,9 @@ export const readerRoutes = [
     method: "POST",
     path: "/v1/readers/:id/take",
     summary: "The next pending messages, claimed in place of any earlier claim. Marks nothing",
-    input: v.strictObject({ limit: v.pipe(v.number(), v.safeInteger(), v.minValue(1)), place: v.optional(Label) }),
+    input: v.strictObject({ limit: v.pipe(v.number(), v.safeInteger(), v.minValue(1)), place: v.optional(LastPlace) }),
     output: Batch,
-    handle: ({ service, me, id, input }) => service.readers.get(me, id).take(input.limit),
+    handle: ({ service, me, id, input }) => service.readers.get(me, id).take(input.limit, input.place),
   }),
   route({
     method: "POST",

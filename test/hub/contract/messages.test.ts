@@ -109,6 +109,7 @@ onBothHubs((start) => {
     const three = await bob.send("dev", "fixed", { replyTo: one.id });
     const { hub } = bob;
     expect(await logged(hub, { about: "dev" })).toEqual([one.body, three.body]);
+    expect(await logged(hub, { kind: "direct" })).toEqual([two.body]);
     expect(await logged(hub, { about: "cy" })).toEqual([two.body]);
     expect(await logged(hub, { search: "test" })).toEqual([one.body, two.body]);
     expect(await logged(hub, { search: '"flaky test" &' })).toEqual([one.body]);
