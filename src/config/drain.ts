@@ -5,7 +5,7 @@ import { Duration } from "../text/values.ts";
 const Events = v.pipe(
   v.union([v.string(), v.array(v.string())], 'expected a list of events, such as ["session.idle"]'),
   v.transform((typed) => [typed].flat()),
-  v.array(v.union([v.literal("*"), EventName])),
+  v.array(v.lazy((typed) => (typed === "*" ? v.literal("*") : EventName))),
   v.nonEmpty("expected at least one event"),
 );
 

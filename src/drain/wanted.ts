@@ -17,7 +17,7 @@ export function mayHaveEndpoint(): boolean {
 /** False is certain. A config that cannot be read counts as true, so that the fault gets reported. */
 export function mayHaveHandlers(): boolean {
   try {
-    return /^\s*(\[+\s*)?["']?drain/im.test(readText(configFile()) ?? "");
+    return /^[ \t]*[^#\s][^#\n]*handler|^[ \t["']*drain/im.test(readText(configFile()) ?? "");
   } catch {
     return true;
   }

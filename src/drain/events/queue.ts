@@ -21,7 +21,7 @@ export function ownEvents(db: Database, afterId: number): Queued[] {
 
 export function forgetEvents(db: Database, events: Queued[]): void {
   if (events.length === 0) return;
-  db.write(() => events.map(({ id }) => db.run("DELETE FROM drain_events WHERE id = ?", id)));
+  db.write(() => events.map(({ id }) => db.run("DELETE FROM drain_events WHERE id = ?", id)), { synced: false });
 }
 
 /** Takes over the events of `holder`. */

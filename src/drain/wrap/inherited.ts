@@ -42,12 +42,13 @@ export function extraDescriptors(): number[] {
   const folder = openFile("/proc/self/fd");
   if (folder < 0) return [];
   const found: number[] = [];
-  const entries = Buffer.alloc(8192);
+  const entries = new Uint8Array(8192);
+  const view = new DataView(entries.buffer);
   const read = () => readEntries(folder, entries, entries.length);
   for (let size = read(); size > 0; size = read()) {
     // A Linux directory entry has its length at byte 16 and its name from byte 19.
-    for (let at = 0; at < size; at += entries.readUInt16LE(at + 16)) {
-      found.push(Number(entries.toString("latin1", at + 19, entries.indexOf(0, at + 19))));
+    for (let at = 0; at < size; at += view.getUint16(at + 16, true)) {
+      found.push(Number(String.fromCharCode(...entries.subarray(at + 19, entries.indexOf(0, at + 19)))));
     }
   }
   closeFile(folder);

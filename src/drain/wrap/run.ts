@@ -83,7 +83,9 @@ function withStore(db: Database, plan: Plan): Started {
       for (const timer of timers) clearTimeout(timer);
       try {
         adoptAbandoned(db, me());
-        db.write(() => endRun(new Ledger(db, { events: me(), spans: me() }), me(), ending, pid));
+        const ledger = new Ledger(db, { events: plan.handlers.length > 0 ? me() : undefined, spans: me() });
+        // If a power cut undoes this, the next drain finds a dead wrapper and ends the run.
+        db.write(() => endRun(ledger, me(), ending, pid), { synced: false });
       } catch (error) {
         warn(`the end was not recorded: ${errorMessage(error)}`);
         return withoutStore(plan).finish(ending, pid);
