@@ -32,7 +32,11 @@ test("with the library, 100 of 100 runs have their last span, across return, thr
     expect(run.code).toBe(codes[ending]);
   });
   const last = names(collector).filter((name) => name.startsWith("last"));
-  expect(last).toEqual(numbered(100, 0).map((index) => `last ${index}`).sort());
+  expect(last).toEqual(
+    numbered(100, 0)
+      .map((index) => `last ${index}`)
+      .sort(),
+  );
 }, 300_000);
 
 test("under the command, the turn span arrives in 100 of 100 runs, SIGKILL included", async () => {
@@ -61,7 +65,9 @@ test("with the collector down, then up, everything arrives", async () => {
   collector.down();
   for (const index of [1, 2]) {
     const command = [...runtimes.node, host, "library", "throw", String(index)];
-    const run = await team.belay(["drain", "--deadline", "200ms", "--", ...command], { env: { ...env, ...protocol(index) } });
+    const run = await team.belay(["drain", "--deadline", "200ms", "--", ...command], {
+      env: { ...env, ...protocol(index) },
+    });
     expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining(`${3 * index} telemetry requests wait`) });
   }
   expect((await team.belay(["drain", "--deadline", "200ms"], { env })).code).toBe(4);

@@ -42,7 +42,7 @@ test.each([idle, disposed, "tool.ran"])("a throw or rejection on %s is logged wi
   drain.on(type, "odd", () => Promise.reject(Object.create(null)));
   drain.on([type, "next"], "good", step("ran"));
   await drain.subscribe("bus", [{ type }, { type: "next" }]);
-  await drain.shutdown();
+  await drain.shutdown({ events: [] });
   expect(steps).toEqual(["ran", "ran"]);
   expect(messages()).toEqual([
     `"thrower" failed on ${type}: at once`,

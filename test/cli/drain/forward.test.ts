@@ -32,14 +32,16 @@ test("traces, logs and metrics are forwarded unchanged, as JSON, protobuf or gzi
     ["traces", binary, "application/x-protobuf", undefined],
     ["traces", Buffer.alloc(0), "application/x-protobuf", undefined],
   ] as const;
-  const words = sent.map(([signal, body, type, encoding], at) => [signal, team.write(`${at}`, body), type, encoding].join(":"));
+  const words = sent.map(([signal, body, type, encoding], at) =>
+    [signal, team.write(`${at}`, body), type, encoding].join(":"),
+  );
   const env = { OTEL_EXPORTER_OTLP_ENDPOINT: `${collector.url}/base/` };
   const run = await team.ok(["drain", "--deadline", "30", "--", ...poster, ...words], { env });
   expect(run).toMatchObject({ stdout: "200\n".repeat(4), stderr: "" });
   const got = collector.requests.toSorted((a, b) => a.path.localeCompare(b.path));
-  expect(got.map(({ path, body, headers }) => [path, Bun.hash(body), headers["content-type"], headers["content-encoding"]])).toEqual(
-    sent.map(([signal, body, ...rest]) => [`/base/v1/${signal}`, Bun.hash(body), ...rest]),
-  );
+  expect(
+    got.map(({ path, body, headers }) => [path, Bun.hash(body), headers["content-type"], headers["content-encoding"]]),
+  ).toEqual(sent.map(([signal, body, ...rest]) => [`/base/v1/${signal}`, Bun.hash(body), ...rest]));
 });
 
 test("a request is stored before it is answered", async () => {
@@ -142,7 +144,9 @@ test("credentials are never stored, and go only to the endpoint configured now",
     POST_HEADERS: '{"x-own":"secret5"}',
   });
   const authorization = `Basic ${btoa("me:secret1")}`;
-  expect(old.requests).toMatchObject([{ headers: { authorization, "x-key": "secret 4", "x-team": "b", "x-own": "secret5" } }]);
+  expect(old.requests).toMatchObject([
+    { headers: { authorization, "x-key": "secret 4", "x-team": "b", "x-own": "secret5" } },
+  ]);
   const files = readdirSync(team.state).filter((name) => name.startsWith("private.db"));
   const stored = files.map((name) => readFileSync(`${team.state}/${name}`, "latin1")).join();
   expect(stored).toContain("resourceLogs");
@@ -163,8 +167,14 @@ test("a signal's own endpoint is used as it is, and one that is down holds up no
   using rest = new Collector();
   rest.answer = () => status(503, { "retry-after": "3600" });
   const file = team.write("body", "{}");
-  const env = { ...rest.env, OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: `${logs.url}/in`, OTEL_EXPORTER_OTLP_LOGS_HEADERS: "x-key=l" };
-  await team.ok(["drain", "--deadline", "30", "--", ...poster, `metrics:${file}:${json}`, `logs:${file}:${json}`], { env });
+  const env = {
+    ...rest.env,
+    OTEL_EXPORTER_OTLP_LOGS_ENDPOINT: `${logs.url}/in`,
+    OTEL_EXPORTER_OTLP_LOGS_HEADERS: "x-key=l",
+  };
+  await team.ok(["drain", "--deadline", "30", "--", ...poster, `metrics:${file}:${json}`, `logs:${file}:${json}`], {
+    env,
+  });
   expect(logs.taken).toMatchObject([{ path: "/in", headers: { "x-key": "l" } }]);
   expect(rest.requests.map(({ path, headers }) => [path, headers["x-key"]])).toEqual([["/v1/metrics", undefined]]);
 });
@@ -173,7 +183,9 @@ test("a private authority and a client certificate are used", async () => {
   await using team = new Team();
   const make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1";
   const leaf = "-CA ca -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";
-  await team.shell(`${make} -subj /CN=ca -keyout ca.key -out ca && ${make} ${leaf} -subj /CN=leaf -keyout key -out cert`);
+  await team.shell(
+    `${make} -subj /CN=ca -keyout ca.key -out ca && ${make} ${leaf} -subj /CN=leaf -keyout key -out cert`,
+  );
   const [ca, cert, key] = ["ca", "cert", "key"].map((name) => readFileSync(`${team.project}/${name}`, "utf8"));
   using collector = new Collector({ ca, cert, key, requestCert: true, rejectUnauthorized: true });
   expect((await postLog(team, collector.env, "300ms")).stderr).toContain("1 telemetry request waits");
@@ -188,7 +200,11 @@ test("with gRPC the command's settings are left alone, and it says so", async ()
   using collector = new Collector();
   const grpc = { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" };
   const all = await commandEnv(team, grpc);
-  expect(Object.entries(all.seen).filter(([name]) => name.startsWith("OTEL")).sort()).toEqual(Object.entries(grpc));
+  expect(
+    Object.entries(all.seen)
+      .filter(([name]) => name.startsWith("OTEL"))
+      .sort(),
+  ).toEqual(Object.entries(grpc));
   expect(all.stderr).toMatch(/gRPC.*left alone/);
 
   const mixed = await commandEnv(team, { ...grpc, OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: "http/json" });
@@ -196,7 +212,10 @@ test("with gRPC the command's settings are left alone, and it says so", async ()
   expect(mixed.stderr).toContain("traces, metrics");
 
   const bad = await commandEnv(team, { OTEL_EXPORTER_OTLP_ENDPOINT: "no url" });
-  expect(bad).toMatchObject({ seen: { OTEL_EXPORTER_OTLP_ENDPOINT: "no url" }, stderr: expect.stringContaining("URL") });
+  expect(bad).toMatchObject({
+    seen: { OTEL_EXPORTER_OTLP_ENDPOINT: "no url" },
+    stderr: expect.stringContaining("URL"),
+  });
 });
 
 test("the batch delay is shortened unless the user set one, and a proxy is told to skip loopback", async () => {
@@ -204,7 +223,11 @@ test("the batch delay is shortened unless the user set one, and a proxy is told 
   using collector = new Collector();
   const env = { ...collector.env, OTEL_BLRP_SCHEDULE_DELAY: "9000", http_proxy: collector.url, no_proxy: "a.test" };
   const { seen } = await commandEnv(team, env);
-  expect(seen).toMatchObject({ OTEL_BSP_SCHEDULE_DELAY: "200", OTEL_BLRP_SCHEDULE_DELAY: "9000", no_proxy: "a.test,127.0.0.1" });
+  expect(seen).toMatchObject({
+    OTEL_BSP_SCHEDULE_DELAY: "200",
+    OTEL_BLRP_SCHEDULE_DELAY: "9000",
+    no_proxy: "a.test,127.0.0.1",
+  });
 });
 
 test("a wrapper inside a wrapper exports through it", async () => {

@@ -63,7 +63,9 @@ test("handlers that fail, are missing or pass their own timeout are named, and c
 
 test("emit waits for the handlers of an end event, and its exit code tells how they did", async () => {
   await using team = new Team();
-  team.configure(handler("slow", [idle], "sleep 0.2; echo done > ~/mark; exit 1") + handler("hung", [disposed], "sleep 600"));
+  team.configure(
+    handler("slow", [idle], "sleep 0.2; echo done > ~/mark; exit 1") + handler("hung", [disposed], "sleep 600"),
+  );
   const script = `belay drain emit ${idle}; echo $? $(cat ~/mark); belay drain emit ${disposed} --deadline 0.2; echo $?`;
   expect((await team.shell(script)).stdout).toBe("1 done\n4\n");
 });
@@ -98,7 +100,11 @@ test("a broken config stops the wrapper before the command starts", async () => 
   };
   for (const [problem, config] of Object.entries(configs)) {
     team.configure(config);
-    expect(await wrap(team, "echo ran")).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(problem) });
+    expect(await wrap(team, "echo ran")).toMatchObject({
+      code: 2,
+      stdout: "",
+      stderr: expect.stringContaining(problem),
+    });
   }
 });
 
@@ -110,7 +116,9 @@ test("an event outlives a broken config, and its span is not held back", async (
   team.configure("[[drain.handlers]\n");
   expect((await team.belay(["drain", "emit", idle], { env })).code).toBe(2);
   expect(collector.turns).toHaveLength(1);
-  team.configure(`\ufeff# mended\r\n${recorder().replace("drain.handlers", "Drain.Handlers").replaceAll("\n", "\r\n")}`);
+  team.configure(
+    `\ufeff# mended\r\n${recorder().replace("drain.handlers", "Drain.Handlers").replaceAll("\n", "\r\n")}`,
+  );
   await team.ok(["drain"], { env });
   expect(types(team)).toEqual([idle]);
 });

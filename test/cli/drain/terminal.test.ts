@@ -11,7 +11,12 @@ const counter = `${runtimes.bun[0]} ${repository}/test/drain/support/count-signa
 test("a full-screen program takes keys, is resized, suspended and resumed, and gives the screen back", async () => {
   await using team = new Team();
   team.configure(recorder());
-  team.write("text", `${numbered(200).map((number) => `line ${number}`).join("\n")}\n`);
+  team.write(
+    "text",
+    `${numbered(200)
+      .map((number) => `line ${number}`)
+      .join("\n")}\n`,
+  );
   const terminal = await Terminal.open(team);
   await terminal.enter("belay drain -- less text");
   await terminal.waitFor(/^line 39\s*\ntext/m);
@@ -39,7 +44,10 @@ test("each Ctrl-C and Ctrl-\\ arrives once, and so does a SIGINT for the wrapper
   const terminal = await Terminal.open(team);
   await terminal.enter(`belay drain -- ${counter}; echo code=$?`);
   const wrapper = Number((await terminal.waitFor(/ready \d+ (\d+)/))[1]);
-  const steps = [() => process.kill(wrapper, "SIGINT"), ...["C-c", "C-\\", "C-c", "C-c"].map((key) => () => terminal.press(key))];
+  const steps = [
+    () => process.kill(wrapper, "SIGINT"),
+    ...["C-c", "C-\\", "C-c", "C-c"].map((key) => () => terminal.press(key)),
+  ];
   for (const [index, step] of steps.entries()) {
     await step();
     await terminal.waitFor(new RegExp(`(got SIG.*){${index + 1}}`, "s"));
@@ -79,7 +87,9 @@ test("a second Ctrl-C skips the wait, and ends the handler", async () => {
 test("a SIGTSTP for the wrapper alone, and a read from the background, stop the job", async () => {
   await using team = new Team();
   const terminal = await Terminal.open(team);
-  await terminal.enter(`set -b; belay drain -- sh -c 'echo wrapper $PPID; read a; echo "read $a"; read b; echo "read $b"'`);
+  await terminal.enter(
+    `set -b; belay drain -- sh -c 'echo wrapper $PPID; read a; echo "read $a"; read b; echo "read $b"'`,
+  );
   process.kill(Number((await terminal.waitFor(/wrapper (\d+)/))[1]), "SIGTSTP");
   await terminal.waitFor(/Stopped.*prompt>/s);
   await terminal.enter("bg");

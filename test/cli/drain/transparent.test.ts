@@ -48,8 +48,18 @@ test("a command that cannot start gives 127 or 126, and one with no #! line runs
   team.write(`${team.bin}/locked`, "#!/bin/sh\n");
   team.write(`${team.bin}/orphan`, "#!/no/such/interpreter\n", 0o755);
   team.write(`${team.bin}/true`, "shadows nothing, since it is not executable");
-  for (const [name, code] of Object.entries({ nope: 127, "./nope": 127, "": 127, orphan: 127, locked: 126, "/": 126 })) {
-    expect(await team.belay(["drain", "--", name])).toMatchObject({ code, stderr: expect.stringContaining(`"${name}"`) });
+  for (const [name, code] of Object.entries({
+    nope: 127,
+    "./nope": 127,
+    "": 127,
+    orphan: 127,
+    locked: 126,
+    "/": 126,
+  })) {
+    expect(await team.belay(["drain", "--", name])).toMatchObject({
+      code,
+      stderr: expect.stringContaining(`"${name}"`),
+    });
   }
   await team.ok(["drain", "--", "true"]);
   expect((await team.ok(["drain", "--", "plain", "it"])).stdout).toBe("ran it\n");

@@ -16,14 +16,18 @@ test.each(["http/json", "http/protobuf"])("a turn's span follows the conventions
   using collector = new Collector();
   team.configure(handler("trace", [idle], "echo $TRACEPARENT > ~/parent"));
   const before = Date.now();
-  await wrap(team, `env -i HOME=$HOME PATH=$PATH DENO_DIR=$DENO_DIR BELAY_DRAIN=$BELAY_DRAIN ${open} --session s1; exit 3 # my prompt`, {
-    ...collector.env,
-    OTEL_EXPORTER_OTLP_PROTOCOL: protocol,
-    OTEL_SERVICE_NAME: "agents",
-    OTEL_RESOURCE_ATTRIBUTES: "service.name=loses,team=a%20b",
-    TRACEPARENT: `00-${traceId}-${parentSpanId}-01`,
-    TRACESTATE: "vendor=1",
-  });
+  await wrap(
+    team,
+    `env -i HOME=$HOME PATH=$PATH DENO_DIR=$DENO_DIR BELAY_DRAIN=$BELAY_DRAIN ${open} --session s1; exit 3 # my prompt`,
+    {
+      ...collector.env,
+      OTEL_EXPORTER_OTLP_PROTOCOL: protocol,
+      OTEL_SERVICE_NAME: "agents",
+      OTEL_RESOURCE_ATTRIBUTES: "service.name=loses,team=a%20b",
+      TRACEPARENT: `00-${traceId}-${parentSpanId}-01`,
+      TRACESTATE: "vendor=1",
+    },
+  );
   expect(collector.requests[0]?.headers["content-type"]).toContain(protocol.slice("http/".length));
   const [turn] = collector.spans;
   expect(collector.spans).toMatchObject([
@@ -116,8 +120,15 @@ test("when the wrapper is killed too, the next drain ends its run", async () => 
   await run.waitForLines(1);
   process.kill(-run.pid, "SIGKILL");
   await run.done;
-  const drains = await Promise.all([1, 2, 3].map(() => team.json(["drain", "--deadline", "30"], { env: collector.env })));
-  expect(drains.flat().map(({ ended }) => ended).sort()).toEqual([0, 0, 1]);
+  const drains = await Promise.all(
+    [1, 2, 3].map(() => team.json(["drain", "--deadline", "30"], { env: collector.env })),
+  );
+  expect(
+    drains
+      .flat()
+      .map(({ ended }) => ended)
+      .sort(),
+  ).toEqual([0, 0, 1]);
   expect(collector.turns).toMatchObject([{ status: { code: 2 } }]);
   expect(types(team)).toEqual([idle, disposed]);
 });
