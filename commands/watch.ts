@@ -3,12 +3,12 @@ import { command } from "../src/cli/command.ts";
 import { asMe } from "../src/cli/with-hub.ts";
 import { Host } from "../src/hosts/names.ts";
 import { Count, Duration } from "../src/text/values.ts";
+import type { Binding } from "../src/watch/binding/bind.ts";
 import { logFailure } from "../src/watch/binding/exits.ts";
 import { OwnerFlag } from "../src/watch/binding/owner.ts";
 import { SessionId } from "../src/watch/binding/session.ts";
-import { lineFormat } from "../src/watch/line.ts";
 import { outputKind, refuseNowhere } from "../src/watch/output.ts";
-import { lineSink } from "../src/watch/sinks/lines.ts";
+import { sinkFor } from "../src/watch/sinks/for-host.ts";
 import { watch } from "../src/watch/watch.ts";
 
 export default command({
@@ -35,12 +35,14 @@ export default command({
   },
   async run({ args }) {
     const { host, session, project, owner, count, timeout: timeoutMs } = args;
-    if (count === undefined && timeoutMs === undefined) prepareToIdle();
+    const bounded = count !== undefined || timeoutMs !== undefined;
+    if (!bounded) prepareToIdle();
     try {
       refuseNowhere(outputKind());
-      const sink = lineSink(lineFormat(args.json));
-      const options = { sink, ack: !args["no-ack"], count, timeoutMs, host, session, project, owner };
-      return await asMe(args, (hub, me) => watch(hub, me, options));
+      return await asMe(args, (hub, me) => {
+        const sink = (binding: Binding) => sinkFor(hub, me, { ...binding, bounded, json: args.json });
+        return watch(hub, me, { sink, ack: !args["no-ack"], count, timeoutMs, host, session, project, owner });
+      });
     } catch (error) {
       await logFailure({ name: args.as, host }, error);
       throw error;

@@ -64,7 +64,7 @@ for (const host of ["claude", "codex"] as const) {
     agent.model.next({ shell: `${belay} reap --dry-run 2>reap; ${belay} watch --as bob | cat >mail` });
     await agent.prompt("start watching");
     const instance = await agent.until("bob to listen", async () => (await team.member("bob"))?.instance);
-    expect(instance).toMatch(/^[\da-f-]{36}\.\d+$/);
+    expect(instance).toMatch(new RegExp(`^[\\da-f-]{36}\\.${host === "claude" ? await agent.pid() : 1}$`));
     expect(readFileSync(`${team.project}/reap`, "utf8")).toContain("cannot see");
     await team.send("ana", "bob", "through the wall");
     await waitFor("the mail", () => readFileSync(`${team.project}/mail`, "utf8").includes("through the wall"));
