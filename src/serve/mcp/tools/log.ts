@@ -1,0 +1,54 @@
+import * as v from "valibot";
+import { UsageError } from "../../../errors.ts";
+import type { Hub, LogQuery, Message } from "../../../hub/hub.ts";
+import { bodyBytesMax } from "../../../hub/limits.ts";
+import { Name } from "../../../hub/names.ts";
+import { oneLine } from "../../../text/escape.ts";
+import { Duration } from "../../../text/values.ts";
+import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
+import { described, tool, wholeNumber } from "../tool.ts";
+
+/** Enough to follow a conversation, without spending a model's context on history that it did not ask for. */
+const defaultLimit = 20;
+
+function entry(message: Message, offset?: number): string {
+  const { at, id, from, to, kind, replyTo } = message;
+  const head = `${at} [${id}] from ${from} ${kind === "room" ? "in" : "to"} ${to}${replyTo ? ` (re ${replyTo})` : ""}`;
+  return `${oneLine(head)}: ${bodyPart(message, offset)}`;
+}
+
+async function history(hub: Hub, query: LogQuery & { limit: number }): Promise<string> {
+  const found: { id: string; line: string }[] = [];
+  // One more than was asked for tells whether there is anything earlier.
+  for await (const message of hub.log({ ...query, limit: query.limit + 1 })) {
+    found.push({ id: message.id, line: entry(message) });
+  }
+  if (found.length === 0) return "No messages.";
+  const newestFirst = found.slice(-query.limit).reverse();
+  const lines = fitting(newestFirst.map(({ line }) => line)).reverse();
+  const before = JSON.stringify({ before: found.at(-lines.length)?.id });
+  const earlier = found.length > lines.length ? [`(There are earlier ones. For them, add: ${before})`] : [];
+  return [caution, ...lines, ...earlier].join("\n");
+}
+
+export const log = tool({
+  name: "log",
+  description: "Read or search history, oldest first, or read one long message in parts. Marks nothing.",
+  annotations: { readOnlyHint: true, openWorldHint: false },
+  input: {
+    name: v.optional(described(Name, "A room's posts, or what a member sent and was sent")),
+    since: v.optional(described(Duration, "Only the last so long, such as 10m or 2h")),
+    limit: v.optional(described(wholeNumber(1, linesMax), `Only the newest so many; ${defaultLimit} unless given`)),
+    search: v.optional(described(v.string(), 'All of these words, "a phrase" or prefix*')),
+    thread: v.optional(described(v.string(), "The id of any message in the thread")),
+    before: v.optional(described(v.string(), "Only messages before the one with this id")),
+    id: v.optional(described(v.string(), "Only the message with this id")),
+    offset: v.optional(described(wholeNumber(0, bodyBytesMax), "With id: the character of its body to start at")),
+  },
+  async run({ id, offset, name, since, limit = defaultLimit, ...filters }, { hub }) {
+    if (id !== undefined) return { text: `${caution}\n${entry(await hub.show(id), offset)}` };
+    if (offset) throw new UsageError('"offset" needs "id"', { hint: 'to page through history, use "before"' });
+    const from = since === undefined ? undefined : Date.now() - since;
+    return { text: await history(hub, { ...filters, about: name, since: from, limit }) };
+  },
+});
