@@ -5,6 +5,8 @@ import { log } from "../../log.ts";
 import { explainFailure } from "../../store/failures.ts";
 import { quoted } from "../../text/escape.ts";
 import { speaksOnlyAs, toFailure, UnauthorizedError } from "../failures.ts";
+import { pageFiles } from "../page/files.ts";
+import { pageViews } from "../page/views.ts";
 import { memberRoutes } from "../routes/members.ts";
 import { messageRoutes } from "../routes/messages.ts";
 import { readerRoutes } from "../routes/readers.ts";
@@ -82,6 +84,11 @@ export function createApp(service: Service) {
     const leave = service.gate.enter(context.get("me"), 0);
     await next().finally(leave);
   });
+  app.route(
+    "/page",
+    pageViews(service.hub, (context) => context.get("me")),
+  );
+  app.route("/", pageFiles);
   app.notFound(({ req }) => {
     authenticate(service, req.raw);
     throw new UnknownError(`there is no route ${req.method} ${quoted(req.path)}`, { hint: "See: /v1/openapi.json" });

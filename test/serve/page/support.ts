@@ -1,0 +1,117 @@
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { Draft } from "../../../src/hub/hub.ts";
+import { LocalHub } from "../../../src/hub/local/local-hub.ts";
+import type { Running } from "../../support/running.ts";
+import { Team } from "../../support/team.ts";
+import { waitFor } from "../../support/wait.ts";
+
+export const desktop = { viewport: { width: 1280, height: 720 } };
+export const phone = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
+
+/** The Chromium on PATH, with a scratch HOME, and kept from calling anyone. */
+export async function openBrowser(): Promise<Browser & { end(): Promise<void> }> {
+  const executablePath = Bun.which("chromium");
+  if (!executablePath) throw new Error("these tests need chromium on PATH");
+  const scratch = new Team();
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+  args.push("--disable-sync", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+  const browser = await chromium.launch({ executablePath, args, env: scratch.env });
+  const end = async () => {
+    await browser.close();
+    await scratch[Symbol.asyncDispose]();
+  };
+  return Object.assign(browser, { end });
+}
+
+/** A team with `hub serve` running, and its store open beside it. The person is `lead`. */
+export class Site {
+  readonly team = new Team();
+  hub!: LocalHub;
+  server!: Running;
+  url = "";
+  link = "";
+  /** Errors that pages threw, and breaches of the content security policy. Any fails the test. */
+  readonly faults: string[] = [];
+  readonly #pages: Page[] = [];
+
+  static async start(rooms: Record<string, string[]> = { dev: ["lead", "api", "web"] }): Promise<Site> {
+    const site = new Site();
+    site.hub = await LocalHub.open(site.team.state);
+    await site.hub.join({ name: "lead", human: true }, []);
+    for (const [room, names] of Object.entries(rooms)) for (const name of names) await site.hub.join({ name }, [room]);
+    await site.serve();
+    return site;
+  }
+
+  /** Starts the server, on the same port as before if there was one. */
+  async serve(): Promise<void> {
+    const port = this.url ? new URL(this.url).port : "0";
+    this.server = this.team.start(["hub", "serve", "--port", port, "--as", "lead", "--json"]);
+    await this.server.waitForLines(1);
+    ({ url: this.url, link: this.link } = this.server.json[0]);
+  }
+
+  async token(name: string): Promise<string> {
+    return (await this.team.json(["hub", "token", name]))[0].token;
+  }
+
+  send(from: string, to: string, body: string, more: Partial<Draft> = {}) {
+    return this.hub.send({ name: from }, { to, body, ...more });
+  }
+
+  sendAll(from: string, to: string, bodies: string[]): void {
+    this.hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
+  }
+
+  /** The bodies that `name` is still owed. */
+  async pending(name = "lead"): Promise<string[]> {
+    const reader = await this.hub.read({ name }, { peek: true });
+    const bodies: string[] = [];
+    for (let batch = await reader.take(500); batch.length > 0; batch = await reader.take(500)) {
+      bodies.push(...batch.map(({ body }) => body));
+    }
+    await reader.close();
+    return bodies;
+  }
+
+  /** A tab in a fresh profile. */
+  async tab(browser: Browser, options: BrowserContextOptions = desktop): Promise<Page> {
+    const page = await (await browser.newContext({ locale: "en-GB", timezoneId: "UTC", ...options })).newPage();
+    page.setDefaultTimeout(45_000);
+    page.on("pageerror", (error) => this.faults.push(error.message));
+    page.on(
+      "console",
+      (entry) => /Content Security Policy|Trusted/.test(entry.text()) && this.faults.push(entry.text()),
+    );
+    this.#pages.push(page);
+    return page;
+  }
+
+  /** A tab that has followed the printed link. */
+  async open(browser: Browser, options?: BrowserContextOptions): Promise<Page> {
+    const page = await this.tab(browser, options);
+    await page.goto(this.link);
+    await page.locator("#members a").first().waitFor({ state: "attached" });
+    return page;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const page of this.#pages) await page.context().close();
+    await this.hub.close();
+    await this.team[Symbol.asyncDispose]();
+    if (this.faults.length > 0) throw new Error(`the page failed: ${this.faults.join("; ")}`);
+  }
+}
+
+/** Waits until `probe` gives `wanted`. */
+export async function until<Value>(probe: () => Promise<Value>, wanted: Value): Promise<void> {
+  let last: Value | undefined;
+  const what = () => `${JSON.stringify(wanted)?.slice(0, 500)}; got ${JSON.stringify(last)?.slice(0, 500)}`;
+  await waitFor(what, async () => {
+    last = await probe();
+    return Bun.deepEquals(last, wanted);
+  });
+}
+
+export const texts = (page: Page, selector: string) => () => page.locator(selector).allTextContents();
+export const bodies = (page: Page) => texts(page, ".message .body");
