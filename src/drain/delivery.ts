@@ -51,8 +51,8 @@ export class Delivery {
     this.#batches.add(batch);
   }
 
-  /** The end, within the deadline. `flush` replaces the plain wait for the spool. */
-  async finish({ echo, flush }: { echo: boolean; flush?: () => Promise<void> }): Promise<Delivered> {
+  /** The end, within the deadline. `received` resolves once no more requests are on their way in. */
+  async finish({ echo, received }: { echo: boolean; received?: () => Promise<void> }): Promise<Delivered> {
     const end = performance.now() + this.options.deadlineMs;
     const { forwarder } = this;
     // Spans have ended already, so they travel while the handlers run.
@@ -62,7 +62,11 @@ export class Delivery {
       closing ??= forwarder.close();
       return closing;
     };
-    const exporter = { forceFlush: flush ?? (() => forwarder.wake()), shutdown: close };
+    const forceFlush = async () => {
+      await received?.();
+      await forwarder.flush();
+    };
+    const exporter = { forceFlush, shutdown: close };
     const failures = await this.#dispatch(end, echo, forwarder.idle ? undefined : exporter);
     await Promise.all(this.#batches);
     const timedOut = failures.filter((failure) => failure.timedOut || failure.error instanceof TimeoutError).length;

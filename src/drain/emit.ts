@@ -4,8 +4,9 @@ import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import type { Delivered } from "./delivery.ts";
 import { type Report, record } from "./events/record.ts";
-import { type Run, readRun } from "./events/runs.ts";
+import { readRun } from "./events/runs.ts";
 import { Ledger } from "./events/session.ts";
+import { isAwaited } from "./library/events.ts";
 import { me } from "./me.ts";
 import type { SettleOptions } from "./settle.ts";
 import { mayHaveHandlers, wrapperVariable } from "./wanted.ts";
@@ -23,14 +24,13 @@ export interface Emitted {
   delivered?: Delivered;
 }
 
-/** The run that this process is in, unless its wrapper has gone. */
-function currentRun(db: Database): Run | undefined {
-  const wrapper = env(wrapperVariable);
-  return wrapper && liveness(wrapper) !== "dead" ? readRun(db, wrapper) : undefined;
+/** An end event that a host did not wait for can come after its wrapper has fired the same. */
+function isLate({ type, host, owner }: Report): boolean {
+  return Boolean(host) && isAwaited(type) && (!owner || liveness(owner) === "dead");
 }
 
 /** SIGURG is ignored by default, so it could harm no other process. A wrapper out of sight finds the rows by itself. */
-function ring({ wrapper }: Run): void {
+function ring(wrapper: string): void {
   try {
     if (liveness(wrapper) === "alive") process.kill(Number.parseInt(wrapper, 10), "SIGURG");
   } catch {
@@ -38,26 +38,35 @@ function ring({ wrapper }: Run): void {
   }
 }
 
+/** Records the event as someone's to deliver: the wrapper's if there is one, else this process's. */
+function store(db: Database, report: Report, { wait, findOwner }: EmitOptions) {
+  const wrapper = env(wrapperVariable);
+  const run = wrapper ? readRun(db, wrapper) : undefined;
+  const courier = run && liveness(run.wrapper) !== "dead" ? run.wrapper : undefined;
+  const here = mayHaveHandlers() ? me() : undefined;
+  const holders = {
+    events: wait ? (here ?? courier) : (courier ?? here),
+    spans: courier ?? (wait && !run ? me() : null),
+  };
+  const ledger = new Ledger(db, holders);
+  const owner = report.owner ?? (run ? undefined : findOwner?.(db));
+  const fired = !(wrapper && !run && isLate(report)) && record(ledger, { ...report, owner }, run);
+  return { fired, inRun: run !== undefined, courier, queued: ledger.events + ledger.spans > 0 };
+}
+
 /** Stores an event, and sees to its delivery. */
-export async function emit(report: Report, { wait, findOwner, ...options }: EmitOptions): Promise<Emitted> {
+export async function emit(report: Report, options: EmitOptions): Promise<Emitted> {
   const db = await openPrivateStore();
   try {
-    const handled = mayHaveHandlers();
-    // Read under the write lock, so that nothing is left for a wrapper that has already drained.
-    const { run, ledger, fired } = db.write(() => {
-      const run = currentRun(db);
-      const owner = report.owner ?? (run ? undefined : findOwner?.(db));
-      const events = run && !(wait && handled) ? run.wrapper : handled ? me() : undefined;
-      const ledger = new Ledger(db, { events, spans: run?.wrapper ?? (wait ? me() : null) });
-      return { run, ledger, fired: record(ledger, { ...report, owner }, run) };
-    });
-    if (ledger.events + ledger.spans === 0) return { fired };
-    if (run) ring(run);
-    if (wait) {
-      const { settle } = await import("./settle.ts");
-      return { fired, delivered: await settle(db, { ...options, ...(run && { endpoints: [] }) }) };
+    // The run is read under the write lock, so that nothing is left for a wrapper that has already drained.
+    const { fired, inRun, courier, queued } = db.write(() => store(db, report, options));
+    if (courier && queued) ring(courier);
+    if (options.wait && fired) {
+      // In a run the variables name the wrapper's receiver, and sending is the wrapper's job.
+      const endpoints = inRun ? [] : undefined;
+      return { fired, delivered: await (await import("./settle.ts")).settle(db, { ...options, endpoints }) };
     }
-    if (!run) (await import("./background.ts")).startInBackground(options.deadlineMs);
+    if (!courier && queued) (await import("./background.ts")).startInBackground(options.deadlineMs);
     return { fired };
   } finally {
     db.close();

@@ -1,17 +1,13 @@
 /** A bare `belay drain`. */
 import { exitCodes } from "../errors.ts";
-import type { Database } from "../store/database.ts";
-import { pause } from "../time.ts";
 import { type Delivered, Delivery, loadHandlers } from "./delivery.ts";
 import { readEndpoints } from "./otlp/endpoints.ts";
-import { freeAbandoned } from "./otlp/forwarder.ts";
+import { newestId } from "./otlp/spool.ts";
 import { takeProblems } from "./problems.ts";
 import { buryDead } from "./recover.ts";
 import { backlog, describeBacklog, openIfThere } from "./status.ts";
 import { signals } from "./wanted.ts";
 import { skipOnSignals, Warnings } from "./warnings.ts";
-
-const lookMs = 25;
 
 export interface Flushed {
   /** Turns of dead agents. */
@@ -26,12 +22,6 @@ export function exitCodeOf({ failed, timedOut, lost }: Delivered): number {
   return timedOut > 0 ? exitCodes.timedOut : failed + lost > 0 ? exitCodes.failed : exitCodes.done;
 }
 
-/** Whether another live process is still sending a request that was there at the start. */
-function sendingElsewhere(db: Database, lastId: number): boolean {
-  freeAbandoned(db);
-  return db.get("SELECT 1 FROM drain_spool WHERE holder IS NOT NULL AND id <= ?", lastId) !== undefined;
-}
-
 /** Ends the turns of dead agents, runs the handlers that are owed, and sends the spool to the present endpoints. */
 export async function flush(deadlineMs: number): Promise<{ flushed: Flushed; exitCode: number }> {
   const handlers = await loadHandlers();
@@ -40,18 +30,10 @@ export async function flush(deadlineMs: number): Promise<{ flushed: Flushed; exi
   const warnings = new Warnings();
   try {
     const { ended } = buryDead(db);
-    const lastId = db.get<{ id: number | null }>("SELECT max(id) AS id FROM drain_spool")?.id ?? 0;
+    const lastId = newestId(db);
     const { http: endpoints, untouched } = readEndpoints();
     const options = { handlers, endpoints, deadlineMs, skip: skipOnSignals(), warn: warnings.add };
-    const delivery = new Delivery(db, { ...options, leftovers: "all", insist: true });
-    const over = new AbortController();
-    const untilEmpty = async () => {
-      for (let again = true; again && !over.signal.aborted; ) {
-        again = sendingElsewhere(db, lastId);
-        await Promise.all([delivery.forwarder.wake(), again && pause(lookMs)]);
-      }
-    };
-    const delivered = await delivery.finish({ echo: true, flush: untilEmpty }).finally(() => over.abort());
+    const delivered = await new Delivery(db, { ...options, errand: "flush" }).finish({ echo: true });
     for (const { at, message } of takeProblems(db)) warnings.add(`at ${at}: ${message}`);
     const waiting = backlog(db, lastId);
     if (waiting.requests > 0) {

@@ -5,7 +5,7 @@ import { liveness } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { adoptAbandoned } from "./events/queue.ts";
 import { agentDied } from "./events/record.ts";
-import { endRun } from "./events/runs.ts";
+import { endRun, isOver, type Run } from "./events/runs.ts";
 import { Ledger, type Session } from "./events/session.ts";
 import { me } from "./me.ts";
 import { openIfThere } from "./status.ts";
@@ -20,12 +20,11 @@ export interface EndedSession {
 }
 
 function findDead(db: Database) {
-  const wrappers = db.all<{ wrapper: string }>("SELECT wrapper FROM drain_runs").map(({ wrapper }) => wrapper);
   // A live wrapper ends its own sessions, and knows the exit code.
   const owned = "SELECT * FROM drain_sessions WHERE owner IS NOT NULL AND wrapper IS NULL ORDER BY seen_at";
   const byOwner = Map.groupBy(db.all<Session>(owned), ({ owner }) => owner);
   return {
-    wrappers: wrappers.filter((wrapper) => liveness(wrapper) === "dead"),
+    wrappers: db.all<Run>("SELECT * FROM drain_runs").filter(isOver),
     agents: [...byOwner].filter(([owner]) => liveness(owner) === "dead").map(([, sessions]) => sessions),
   };
 }
@@ -39,7 +38,7 @@ export function buryDead(db: Database): { ended: EndedSession[]; work: boolean }
   if (seen.wrappers.length + seen.agents.length > 0) {
     db.write(() => {
       // Found again under the write lock, so that two processes never both end one turn.
-      for (const wrapper of findDead(db).wrappers) open.push(...endRun(ledger, wrapper, agentDied));
+      for (const { wrapper } of findDead(db).wrappers) open.push(...endRun(ledger, wrapper, agentDied));
       for (const sessions of findDead(db).agents) {
         open.push(...sessions.filter(({ turn }) => turn));
         // A script that left no turn open has simply finished. A host owed its end event.

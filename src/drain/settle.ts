@@ -24,8 +24,7 @@ export async function settle(db: Database, options: SettleOptions = {}): Promise
     endpoints: options.endpoints ?? readEndpoints().http,
     deadlineMs: options.deadlineMs ?? deadlineMsDefault,
     skip: options.skip,
-    leftovers: "same",
-    insist: true,
+    errand: "settle",
   });
   const delivered = await delivery.finish({ echo });
   const waiting = backlog(db, "unheld");

@@ -1,4 +1,5 @@
 /** A run is one `belay drain -- COMMAND`, known by its wrapper's identity. */
+import { liveness } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import { sessionIdle } from "../library/events.ts";
 import { currentFolder, type Ledger, newSession, type Session } from "./session.ts";
@@ -6,6 +7,8 @@ import type { Ending, Tracing } from "./turn.ts";
 
 export interface Run {
   wrapper: string;
+  /** The command's identity, once it has started. */
+  command: string | null;
   cwd: string | null;
   /** As JSON. Hosts hide `OTEL_*` from their hooks, and the command's own point at the receiver. */
   tracing: string | null;
@@ -22,6 +25,15 @@ export function startRun(db: Database, wrapper: string, tracing: Tracing | undef
   });
 }
 
+export function noteCommand(db: Database, wrapper: string, command: string): void {
+  db.write(() => db.run("UPDATE drain_runs SET command = ? WHERE wrapper = ?", command, wrapper), { synced: false });
+}
+
+/** A command can outlive a wrapper that was killed, and its turn goes on. */
+export function isOver({ wrapper, command }: Run): boolean {
+  return liveness(wrapper) === "dead" && (command === null || liveness(command) === "dead");
+}
+
 export function readRun(db: Database, wrapper: string): Run | undefined {
   return db.get<Run>("SELECT * FROM drain_runs WHERE wrapper = ?", wrapper);
 }
@@ -34,7 +46,12 @@ export function endRun(ledger: Ledger, wrapper: string, ending: Ending, pid?: nu
   const sessions = db.all<Session>("SELECT * FROM drain_sessions WHERE wrapper = ? ORDER BY seen_at", wrapper);
   const open = sessions.filter(({ turn }) => turn);
   const last = sessions.at(-1);
-  const instance = newSession(wrapper, { cwd: run.cwd, ...last, wrapper, owner: last?.owner ?? pid?.toString() });
+  const instance = newSession(wrapper, {
+    cwd: run.cwd,
+    ...last,
+    wrapper,
+    owner: last?.owner ?? pid?.toString() ?? run.command,
+  });
   for (const session of open) ledger.apply(sessionIdle, { ...session, owner: session.owner ?? instance.owner }, ending);
   if (!run.disposed || open.length > 0) ledger.dispose(instance, [], ending, run.reported === 1);
   db.run("DELETE FROM drain_sessions WHERE wrapper = ?", wrapper);

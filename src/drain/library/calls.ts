@@ -5,7 +5,7 @@ export interface Call {
   during: string;
   /** Resolves, and never rejects, once the call has returned, failed or been given up. */
   done: Promise<void>;
-  giveUp(): void;
+  giveUp(skipped: boolean): void;
 }
 
 function describe(error: unknown): string {
@@ -50,9 +50,9 @@ export class Calls {
     const call: Call = {
       during,
       done,
-      giveUp: () => {
+      giveUp: (skipped) => {
         if (!finish()) return;
-        const error = new Error(`"${name}" timed out on ${during}`);
+        const error = new Error(`"${name}" ${skipped ? "was cut short" : "timed out"} on ${during}`);
         this.#report({ name, during, error, timedOut: true, message: error.message });
         controller.abort(error);
       },
@@ -85,5 +85,5 @@ export function waitUntil(calls: Call[], end: number, skip?: AbortSignal): Promi
 /** As `waitUntil`, then gives up on those that are still running. */
 export async function finishBy(calls: Call[], end: number, skip?: AbortSignal): Promise<void> {
   await waitUntil(calls, end, skip);
-  for (const call of calls) call.giveUp();
+  for (const call of calls) call.giveUp(skip?.aborted === true);
 }

@@ -1,16 +1,19 @@
 import { liveness } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
+import { pause } from "../../time.ts";
 import { me } from "../me.ts";
 import type { Signal } from "../wanted.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { Lane, type LaneOptions } from "./lane.ts";
-import { type Export, spool } from "./spool.ts";
+import { type Export, newestId, spool } from "./spool.ts";
 
 /** A holder that cannot be seen, as in a container that was replaced, loses requests this old. They may repeat. */
 const unseenHoldMsMax = 3_600_000;
 
+const lookMs = 25;
+
 /** Frees the requests whose holders are gone. */
-export function freeAbandoned(db: Database): void {
+function freeAbandoned(db: Database): void {
   const holders = "SELECT DISTINCT holder FROM drain_spool WHERE holder IS NOT NULL AND holder != ?";
   for (const { holder } of db.all<{ holder: string }>(holders, me())) {
     const state = liveness(holder);
@@ -31,11 +34,12 @@ export interface Forwarded {
 /** Empties the spool into the endpoints that are configured now. A signal that fails holds up no other. */
 export class Forwarder {
   readonly #lanes: Lane[];
+  #closed = false;
 
   constructor(
     readonly db: Database,
     endpoints: Endpoint[],
-    options: LaneOptions,
+    readonly options: LaneOptions,
   ) {
     this.#lanes = endpoints.map((endpoint) => new Lane(db, endpoint, options));
     freeAbandoned(db);
@@ -56,6 +60,23 @@ export class Forwarder {
     await Promise.all(this.#lanes.map((lane) => lane.wake()));
   }
 
+  /** Resolves when nothing more can be sent. A bare drain also awaits what others are sending, and a hook its turns. */
+  async flush(): Promise<void> {
+    const lastId = newestId(this.db);
+    for (let again = true; again && !this.#closed; ) {
+      again = this.options.errand !== "wrap" && this.#heldElsewhere(lastId);
+      await Promise.all([this.wake(), again && pause(lookMs)]);
+    }
+  }
+
+  #heldElsewhere(lastId: number): boolean {
+    freeAbandoned(this.db);
+    const held =
+      "SELECT 1 FROM drain_spool WHERE holder != ? AND id <= ? AND (? OR content_type IS NULL AND destination = ?)";
+    const all = Number(this.options.errand === "flush");
+    return this.#lanes.some(({ endpoint }) => this.db.get(held, me(), lastId, all, endpoint.destination));
+  }
+
   /** `end` is the deadline, on the clock of `performance.now()`. */
   hurry(end: number): void {
     for (const lane of this.#lanes) lane.hurry(end);
@@ -63,6 +84,7 @@ export class Forwarder {
 
   /** Stops sending, and leaves what is unsent to a later drain. */
   async close(): Promise<Forwarded> {
+    this.#closed = true;
     await Promise.all(this.#lanes.map((lane) => lane.stop()));
     this.db.write(() => this.db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ?", me()), { synced: false });
     return {

@@ -11,10 +11,11 @@ import { type Export, spoolRequestsMax } from "./spool.ts";
 const backoffMs = { first: 100, last: 30_000, flushing: 1000 };
 
 export interface LaneOptions {
-  /** What to take of the requests that others left: those meant for this endpoint, or all. */
-  leftovers: "same" | "all";
-  /** Whether leftovers are worth retrying until the deadline. They are not while someone waits for a command. */
-  insist: boolean;
+  /**
+   * Decides on the requests that others left. `flush` takes them all. `settle` takes those meant for its own endpoint,
+   * and so does `wrap`, but it keeps nobody waiting for their retries.
+   */
+  errand: "flush" | "settle" | "wrap";
   warn(message: string): void;
 }
 
@@ -48,6 +49,7 @@ export class Lane {
 
   /** Resolves when nothing is left that can be sent. */
   wake(): Promise<void> {
+    if (this.#stop.signal.aborted) return Promise.resolve();
     this.#running ??= Promise.resolve().then(() => this.#run());
     return this.#running;
   }
@@ -70,7 +72,7 @@ export class Lane {
       for (let next = this.#next(); next && !this.#stop.signal.aborted; next = this.#next()) {
         const left = this.#notBefore - performance.now();
         const leaving = Number.isFinite(this.#end) && this.#failures > 0;
-        if (leaving && (this.#notBefore > this.#end || (next.borrowed && !this.options.insist))) break;
+        if (leaving && (this.#notBefore > this.#end || (next.borrowed && this.options.errand === "wrap"))) break;
         await (left > 0 ? this.#sleep(left) : this.#attempt(next.id));
       }
     } catch (error) {
@@ -95,7 +97,7 @@ export class Lane {
         ...[signal, holder, Number(any), destination, JSON.stringify([...this.#refused])],
       )?.id;
     const own = first(me(), true);
-    const id = own ?? first(null, this.options.leftovers === "all");
+    const id = own ?? first(null, this.options.errand === "flush");
     return id === undefined ? undefined : { id, borrowed: own === undefined };
   }
 
@@ -114,7 +116,7 @@ export class Lane {
     this.#tell(outcome);
     if (outcome.verdict === "retry") {
       if (borrowed) write("UPDATE drain_spool SET holder = NULL WHERE id = ?", id);
-      return this.#backOff(outcome.afterMs, !borrowed || this.options.insist);
+      return this.#backOff(outcome.afterMs, !borrowed || this.options.errand !== "wrap");
     }
     this.#failures = 0;
     this.#given.delete(id);

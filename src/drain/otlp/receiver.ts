@@ -7,6 +7,8 @@ import { requestBytesMax } from "./spool.ts";
 /** Past the default metrics interval, so that an exporter's kept-alive connection is still good. */
 const idleMs = 120_000;
 
+const acceptTurns = 10;
+
 /** Headers that describe this hop, and not the export. */
 const hopHeaders =
   /^(host|connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|http2-settings|expect|content-length|accept-encoding)$/;
@@ -14,6 +16,8 @@ const hopHeaders =
 export interface Receiver {
   /** The base URL. Its path is a secret, since whoever knows it can export with the user's credentials. */
   url: string;
+  /** Resolves once what the command sent before it died has been read. */
+  quiet(): Promise<void>;
   stop(): void;
 }
 
@@ -60,6 +64,20 @@ export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn:
       headers: { "content-type": json ? "application/json" : "application/x-protobuf" },
     });
   };
-  const listener = listen({ hostname: "127.0.0.1", port: 0 }, handle, idleMs);
-  return { url: `http://127.0.0.1:${listener.port}${base}`, stop: () => void listener.stop() };
+  const underWay = new Set<Promise<Response>>();
+  const track = (request: Request) => {
+    const answer = handle(request).finally(() => underWay.delete(answer));
+    underWay.add(answer);
+    return answer;
+  };
+  const listener = listen({ hostname: "127.0.0.1", port: 0 }, track, idleMs);
+  return {
+    url: `http://127.0.0.1:${listener.port}${base}`,
+    async quiet() {
+      // A connection that is waiting takes a few turns of the event loop to be accepted and read.
+      for (let turn = 0; turn < acceptTurns; turn++) await new Promise(setImmediate);
+      await Promise.all(underWay);
+    },
+    stop: () => void listener.stop(),
+  };
 }

@@ -57,3 +57,7 @@ export function spool(db: Database, holder: string | null, request: Export): num
     return id;
   });
 }
+
+export function newestId(db: Database): number {
+  return db.get<{ id: number | null }>("SELECT max(id) AS id FROM drain_spool")?.id ?? 0;
+}

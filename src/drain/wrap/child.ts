@@ -1,7 +1,7 @@
 import { native } from "../../runtime/libc.ts";
 import { environment, extraDescriptors, hiddenDescriptors } from "./inherited.ts";
 import { launch } from "./launch.ts";
-import { ignoredSignals, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
+import { ignoredSignals, ignoring, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
 import { changeOf } from "./spawn.ts";
 import { Witness } from "./witness.ts";
 
@@ -36,17 +36,16 @@ export class Child {
 
   /** Runs it to its end. Throws if it cannot start. */
   run(command: string[], variables: Record<string, string>): Promise<End> {
-    const names = Object.keys(passedOn) as Passed[];
-    const listen = (name: Passed) => process.on(name, () => this.#received(name));
     const env = environment(variables);
-    for (const name of names) if (!this.#ignored.includes(name)) listen(name);
+    // The ignored ones too, since the command may choose to handle them.
+    for (const name of Object.keys(passedOn) as Passed[]) process.on(name, () => this.#received(name));
     let look = () => {};
     process.on("SIGCHLD", () => look());
-    const pid = launch(command, { env, keep: this.#inherited, defaults: runtimeIgnored });
+    const pid = ignoring(this.#ignored, () =>
+      launch(command, { env, keep: this.#inherited, defaults: runtimeIgnored }),
+    );
     this.pid = pid;
     this.#witness = Witness.start(numbers, this.#descriptors);
-    // The command has inherited these as ignored, and may yet choose to handle them.
-    for (const name of this.#ignored) listen(name);
     return new Promise((resolve) => {
       look = async () => {
         const change = this.#endedAt === undefined ? changeOf(pid) : undefined;

@@ -2,12 +2,13 @@
 import type { HandlerConfig } from "../../config/drain.ts";
 import { errorMessage } from "../../errors.ts";
 import { log } from "../../log.ts";
+import { formatIdentity, identify } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import { openPrivateStore } from "../../store/private.ts";
 import { Delivery, loadHandlers } from "../delivery.ts";
 import { dispatcherFor } from "../events/dispatch.ts";
 import { adoptAbandoned } from "../events/queue.ts";
-import { endRun, startRun } from "../events/runs.ts";
+import { endRun, noteCommand, startRun } from "../events/runs.ts";
 import { currentFolder, handlerEvent, Ledger } from "../events/session.ts";
 import { type Ending, readTracing } from "../events/turn.ts";
 import { instanceDisposed, sessionIdle } from "../library/events.ts";
@@ -29,7 +30,7 @@ export interface Run {
   /** For the command's environment. */
   variables: Record<string, string>;
   /** Never throws. */
-  drain(end: End, child: Child): Promise<void>;
+  drain(end: End): Promise<void>;
 }
 
 interface Plan {
@@ -67,15 +68,24 @@ function withoutStore({ handlers, deadlineMs, skip, warn }: Plan): Started {
   };
 }
 
-function withStore(db: Database, plan: Plan): Started {
+function withStore(db: Database, plan: Plan, child: Child): Started {
   const { endpoints, warn } = plan;
-  const delivery = new Delivery(db, { ...plan, leftovers: "same", insist: false });
+  const delivery = new Delivery(db, { ...plan, errand: "wrap" });
   const receiver = endpoints.length > 0 ? startReceiver(delivery.forwarder, endpoints, warn) : undefined;
   buryDead(db);
   startRun(db, me(), readTracing());
   const wake = () => delivery.wake();
   process.on("SIGURG", wake);
-  const timers = [setTimeout(wake), setInterval(wake, lookMs)];
+  const begin = () => {
+    const command = identify(child.pid ?? 0);
+    try {
+      if (command) noteCommand(db, me(), formatIdentity(command));
+    } catch (error) {
+      warn(errorMessage(error));
+    }
+    wake();
+  };
+  const timers = [setTimeout(begin), setInterval(wake, lookMs)];
   return {
     variables: { ...(receiver && redirect(endpoints, receiver.url)), [wrapperVariable]: me() },
     async finish(ending, pid) {
@@ -90,7 +100,7 @@ function withStore(db: Database, plan: Plan): Started {
         warn(`the end was not recorded: ${errorMessage(error)}`);
         return withoutStore(plan).finish(ending, pid);
       }
-      const { problem } = await delivery.finish({ echo: true });
+      const { problem } = await delivery.finish({ echo: true, received: receiver?.quiet });
       receiver?.stop();
       const waiting = backlog(db, "unheld");
       if (receiver && waiting.requests > 0) warn(describeBacklog(waiting, problem));
@@ -100,7 +110,7 @@ function withStore(db: Database, plan: Plan): Started {
 }
 
 /** Throws for a broken config, before the command has started. Nothing else keeps it from running. */
-export async function prepareRun(deadlineMs: number): Promise<Run | undefined> {
+export async function prepareRun(child: Child, deadlineMs: number): Promise<Run | undefined> {
   const handlers = await loadHandlers();
   const { http: endpoints, untouched } = readEndpoints();
   for (const [reason, signals] of untouched) {
@@ -115,7 +125,7 @@ export async function prepareRun(deadlineMs: number): Promise<Run | undefined> {
   const plan = { handlers, endpoints, deadlineMs, skip: skip.signal, warn: warnings.add };
   let started: Started;
   try {
-    started = withStore(await openPrivateStore(), plan);
+    started = withStore(await openPrivateStore(), plan, child);
   } catch (error) {
     await log.warn(
       `cannot use the state folder, so there are no turns or spool, and the command exports directly: ${errorMessage(error)}`,
@@ -125,7 +135,7 @@ export async function prepareRun(deadlineMs: number): Promise<Run | undefined> {
   }
   return {
     variables: started.variables,
-    async drain(end, child) {
+    async drain(end) {
       warnings.release();
       child.onLateInterrupt = () => (child.interrupts > 1 ? skip.abort() : log.info(stillDraining));
       await started.finish(endingOf(end), child.pid).catch((error) => warnings.add(errorMessage(error)));

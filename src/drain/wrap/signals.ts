@@ -48,17 +48,26 @@ function scriptIgnores(number: number): boolean {
   return ignores(number) && !ignores(sigttou) && /^Name:\s*(\w{0,2}sh|.*\.sh)$/m.test(status);
 }
 
-/** The signals that this process was started ignoring. They are left ignored, for a child to inherit. */
+/** The signals that this process was started ignoring. */
 export function ignoredSignals(): Passed[] {
   return (Object.keys(passedOn) as Passed[]).filter((name) => {
     const handler = handlerOf(passedOn[name]);
     if (handler <= handlers.ignore || (name !== "SIGINT" && name !== "SIGTERM")) return handler === handlers.ignore;
     // On a terminal Bun has replaced these two. A script's `&` ignores SIGINT together with SIGQUIT.
     const background = name === "SIGINT" && handlerOf(passedOn.SIGQUIT) === handlers.ignore;
-    if (!background && !scriptIgnores(passedOn[name])) return false;
-    setHandler(passedOn[name], handlers.ignore);
-    return true;
+    return background || scriptIgnores(passedOn[name]);
   });
+}
+
+/** Ignores some signals while `start` runs, for its child to inherit. */
+export function ignoring<Result>(names: Passed[], start: () => Result): Result {
+  const actions = names.map((name) => [passedOn[name], actionOf(passedOn[name])] as const);
+  for (const [number] of actions) setHandler(number, handlers.ignore);
+  try {
+    return start();
+  } finally {
+    for (const [number, action] of actions) sigaction(number, action, null);
+  }
 }
 
 /** Suffers a signal's default action. For one that stops, this returns once the process has been continued. */

@@ -17,7 +17,7 @@ function exitAs(end: End): never {
 export async function wrap(command: string[], deadlineMs: number): Promise<never> {
   const child = new Child();
   const run =
-    mayHaveEndpoint() || mayHaveHandlers() ? await (await import("./run.ts")).prepareRun(deadlineMs) : undefined;
+    mayHaveEndpoint() || mayHaveHandlers() ? await (await import("./run.ts")).prepareRun(child, deadlineMs) : undefined;
   let end: End;
   try {
     end = await child.run(command, run?.variables ?? {});
@@ -25,6 +25,6 @@ export async function wrap(command: string[], deadlineMs: number): Promise<never
     await (await import("../../log.ts")).log.error(errorMessage(error), (error as BelayError).hint);
     end = { exitCode: error instanceof BelayError ? error.exitCode : 126 };
   }
-  await run?.drain(end, child);
+  await run?.drain(end);
   return exitAs(end);
 }

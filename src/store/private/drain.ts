@@ -2,6 +2,7 @@
 export const drainTables = `
 CREATE TABLE drain_runs (
   wrapper TEXT PRIMARY KEY,
+  command TEXT,
   cwd TEXT,
   tracing TEXT,
   reported INTEGER NOT NULL DEFAULT 0,

@@ -3,7 +3,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Collector } from "../../drain/support/collector.ts";
 import { runtimes } from "../../drain/support/programs.ts";
+import { isRunning } from "../../support/running.ts";
 import { repository, Team } from "../../support/team.ts";
+import { waitFor } from "../../support/wait.ts";
 
 type Env = Record<string, string>;
 
@@ -236,4 +238,19 @@ test("a wrapper inside a wrapper exports through it", async () => {
   const inner = ["belay", "drain", "--", "belay", "drain", "emit", "turn.started"];
   expect((await team.ok(["drain", "--deadline", "30", "--", ...inner], { env: collector.env })).stderr).toBe("");
   expect(collector.turns).toHaveLength(1);
+});
+
+test("a request that the command sent as it died is still read", async () => {
+  await using team = new Team();
+  using collector = new Collector();
+  const script = `IFS=:/ read -r _ _ _ host port base <<<"$OTEL_EXPORTER_OTLP_ENDPOINT"
+    kill -STOP $PPID
+    printf 'POST /%s/v1/logs HTTP/1.1\\r\\nHost: a\\r\\nContent-Type: ${json}\\r\\nContent-Length: 2\\r\\n\\r\\n{}' $base >/dev/tcp/$host/$port
+    echo $$; kill -9 $$`;
+  const run = team.start(["drain", "--deadline", "30", "--", "bash", "-c", script], { env: collector.env });
+  const pid = Number((await run.waitForLines(1))[0]);
+  await waitFor("the command's death", () => !isRunning(pid));
+  run.kill("SIGCONT");
+  expect(await run.done).toMatchObject({ code: 137, stderr: "" });
+  expect(collector.taken.map(({ body }) => String(body))).toEqual(["{}"]);
 });

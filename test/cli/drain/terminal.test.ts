@@ -80,7 +80,7 @@ test("a second Ctrl-C skips the wait, and ends the handler", async () => {
   await terminal.press("C-c");
   const pid = Number(await waitFor("the handler", () => read(team, "pid")));
   await terminal.press("C-c");
-  await terminal.waitFor(/"slow" timed out on session.idle.*prompt>/s);
+  await terminal.waitFor(/"slow" was cut short on session.idle.*prompt>/s);
   await waitFor("the handler to end", () => !isRunning(pid));
 });
 

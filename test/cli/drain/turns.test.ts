@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync } from "node:fs";
 import { Collector } from "../../drain/support/collector.ts";
 import { disposed, events, handler, idle, read, recorder, types } from "../../drain/support/handlers.ts";
+import { setUp } from "../../support/stand-in.ts";
 import { Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
@@ -136,6 +137,7 @@ test("when the wrapper is killed too, the next drain ends its run", async () => 
 test("a host's hooks fire the events, and wait for no collector", async () => {
   await using team = new Team();
   using collector = new Collector();
+  setUp(team, ["gemini"]);
   const release = Promise.withResolvers<undefined>();
   collector.answer = () => release.promise;
   team.configure(recorder());
@@ -161,4 +163,20 @@ test("emit refuses a bad event or owner", async () => {
   for (const args of [[], ["two words"], ["session_idle"], [idle, "--owner", "2147483646"]]) {
     expect((await team.belay(["drain", "emit", ...args])).code).toBe(2);
   }
+});
+
+test("a command that outlives its wrapper keeps its turn, and can still end it", async () => {
+  await using team = new Team();
+  using collector = new Collector();
+  team.configure(recorder());
+  const script = `${open}; echo ready; until [ -e go ]; do sleep 0.05; done; belay drain emit ${idle}`;
+  const run = team.start(["drain", "--", "sh", "-c", script], { env: collector.env });
+  await run.waitForLines(1);
+  run.kill("SIGKILL");
+  expect(await team.json(["drain"], { env: collector.env })).toMatchObject([{ ended: 0 }]);
+  team.write("go", "");
+  await waitFor("the command to end", () => team.pids().length === 0);
+  await team.ok(["drain"], { env: collector.env });
+  expect(collector.turns).toMatchObject([{ status: { code: 0 } }]);
+  expect(types(team)).toEqual([idle, disposed]);
 });
