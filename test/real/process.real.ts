@@ -58,7 +58,9 @@ for (const host of ["claude", "codex"] as const) {
     const mail = `${team.state}/mail`;
     const sandbox = { enabled: true, autoAllowBashIfSandboxed: true, filesystem: { allowWrite: [mail] } };
     team.write(`${team.home}/.claude/settings.json`, JSON.stringify({ sandbox }));
-    const codex = ["--no-daemon", "-s", "workspace-write", "--add-dir", mail];
+    // A killed Codex leaves empty mount points, `.git` among them, in each folder that its sandbox could write.
+    const spareTmp = ["-c", "sandbox_workspace_write.exclude_slash_tmp=true"];
+    const codex = ["--no-daemon", "-s", "workspace-write", "--add-dir", mail, ...spareTmp];
     const agent = await team.launch(host, { args: host === "codex" ? codex : unattended.claude });
     const belay = `${team.bin}/belay`;
     agent.model.next({ shell: `${belay} reap --dry-run 2>reap; ${belay} watch --as bob | cat >mail` });
