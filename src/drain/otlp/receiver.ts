@@ -1,5 +1,6 @@
 import { listen } from "#runtime/http";
 import { errorMessage } from "../../errors.ts";
+import { pause } from "../../time.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Forwarder } from "./forwarder.ts";
 import { requestBytesMax } from "./spool.ts";
@@ -7,7 +8,11 @@ import { requestBytesMax } from "./spool.ts";
 /** Past the default metrics interval, so that an exporter's kept-alive connection is still good. */
 const idleMs = 120_000;
 
+/** A connection that is waiting takes a few turns of the event loop to be accepted and read. */
 const acceptTurns = 10;
+
+/** Deno looks at its sockets only when it sleeps. */
+const nextTurn = () => (process.versions.bun ? new Promise(setImmediate) : pause(1));
 
 /** Headers that describe this hop, and not the export. */
 const hopHeaders =
@@ -74,8 +79,7 @@ export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn:
   return {
     url: `http://127.0.0.1:${listener.port}${base}`,
     async quiet() {
-      // A connection that is waiting takes a few turns of the event loop to be accepted and read.
-      for (let turn = 0; turn < acceptTurns; turn++) await new Promise(setImmediate);
+      for (let turn = 0; turn < acceptTurns; turn++) await nextTurn();
       await Promise.all(underWay);
     },
     stop: () => void listener.stop(),

@@ -137,6 +137,7 @@ test("when the wrapper is killed too, the next drain ends its run", async () => 
 test("a host's hooks fire the events, and wait for no collector", async () => {
   await using team = new Team();
   using collector = new Collector();
+  await team.shell("git init -q");
   setUp(team, ["gemini"]);
   const release = Promise.withResolvers<undefined>();
   collector.answer = () => release.promise;
