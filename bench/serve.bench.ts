@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { closeSync, constants, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
 import { type Broker, startBelay, startNats } from "./serve/brokers.ts";
 import { type Benchmark, median } from "./support.ts";
 
@@ -8,10 +8,10 @@ const sendsPerRound = 4_000;
 
 const names = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
-async function sendsPerSecond(broker: Broker): Promise<number> {
+async function sendsPerSecond(send: Broker["send"]): Promise<number> {
   let left = sendsPerRound;
   const lane = async () => {
-    while (left-- > 0) await broker.send("sink", body);
+    while (left-- > 0) await send("sink", body);
   };
   const start = performance.now();
   await Promise.all(Array.from({ length: inFlight }, lane));
@@ -44,6 +44,18 @@ async function medians(warmUp: number, rounds: number, ...measures: (() => Promi
   return samples.map((all) => median(all.slice(warmUp)));
 }
 
+/** After the same rest as a delivery, since a disk that has been idle is slower. */
+async function syncTime(path: string): Promise<number> {
+  const fd = openSync(path, constants.O_RDWR | constants.O_CREAT);
+  const start = performance.now();
+  writeSync(fd, Buffer.alloc(4096, start));
+  fsyncSync(fd);
+  const ms = performance.now() - start;
+  closeSync(fd);
+  await Bun.sleep(2);
+  return ms;
+}
+
 function residentMb(pid: number): number {
   return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
 }
@@ -55,7 +67,8 @@ export default (async function* (scratch) {
   await using nats = await startNats(scratch);
   const brokers = [belay, nats];
 
-  const [ours = 0, theirs = 0] = await medians(2, 7, ...brokers.map((broker) => () => sendsPerSecond(broker)));
+  const senders = [belay.send, nats.send, belay.sendByFetch];
+  const [ours = 0, theirs = 0, fetched = 0] = await medians(2, 7, ...senders.map((send) => () => sendsPerSecond(send)));
   yield {
     name: `acknowledged sends, ${inFlight} in flight, to nats-server's`,
     value: ours / theirs,
@@ -63,9 +76,17 @@ export default (async function* (scratch) {
     atLeast: 1,
     detail: `${Math.round(ours)} a second, each synced / ${Math.round(theirs)}`,
   };
+  yield {
+    name: "the same through fetch",
+    value: fetched / theirs,
+    unit: "x",
+    detail: `${Math.round(fetched)} a second`,
+  };
 
   const timers = await Promise.all(brokers.map((broker) => deliveryTimer(broker, "bob", ["bob"])));
-  const [oursMs = 0, theirsMs = 0] = await medians(100, 400, ...timers);
+  const [oursMs = 0, theirsMs = 0, syncMs = 0] = await medians(100, 400, ...timers, () =>
+    syncTime(`${scratch.root}/synced`),
+  );
   yield {
     name: "median delivery time, to nats-server's",
     value: oursMs / theirsMs,
@@ -73,6 +94,7 @@ export default (async function* (scratch) {
     atMost: 2,
     detail: `${oursMs.toFixed(2)} ms / ${theirsMs.toFixed(2)} ms`,
   };
+  yield { name: "a bare write and sync, which only Belay waits for", value: syncMs, unit: "ms" };
 
   const [roomMs = 0] = await medians(20, 100, await deliveryTimer(belay, "room", room));
   yield { name: `a post reaches all ${room.length} listeners, median`, value: roomMs, unit: "ms", atMost: 8 };

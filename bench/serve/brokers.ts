@@ -1,11 +1,10 @@
 /** Belay and nats-server behind one interface, so that one client measures both. */
-import { get } from "node:http";
 import { jetstream, jetstreamManager, StorageType } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
-import { createParser } from "eventsource-parser";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { Tokens } from "../../src/serve/tokens.ts";
 import { belay, type Scratch } from "../support.ts";
+import { HttpClient } from "./http.ts";
 
 export interface Broker extends AsyncDisposable {
   /** Resolves when the server has acknowledged it. */
@@ -52,49 +51,41 @@ export async function startNats(scratch: Scratch): Promise<Broker> {
 }
 
 /** `members` gives each name's rooms. "ana" sends. */
-export async function startBelay(
-  scratch: Scratch,
-  members: Record<string, string[]>,
-): Promise<Broker & { pid: number }> {
+export async function startBelay(scratch: Scratch, members: Record<string, string[]>) {
   const hub = await LocalHub.open(scratch.state);
-  const tokens = await Tokens.open(hub, scratch.state);
-  const headers: Record<string, Record<string, string>> = {};
+  const store = await Tokens.open(hub, scratch.state);
+  const tokens = new Map<string, string>();
   for (const [name, rooms] of Object.entries({ ana: [], ...members })) {
     await hub.join({ name }, rooms);
-    headers[name] = { authorization: `Bearer ${tokens.make(name).token}` };
+    tokens.set(name, store.make(name).token);
   }
-  tokens.close();
+  store.close();
   await hub.close();
+  const token = (name: string) => tokens.get(name) ?? "";
 
-  const server = Bun.spawn([belay, "hub", "serve", "--port", "0", "--json"], { env: scratch.env });
+  // The limit on rate is lifted, since one name does all the sending.
+  const argv = [belay, "hub", "serve", "--port", "0", "--max-rate", "1000000", "--json"];
+  const server = Bun.spawn(argv, { env: scratch.env });
   const url = await printed(server.stdout, /"url":"(.*?)"/);
-  const post = async (name: string, path: string, body: object) => {
-    const response = await fetch(url + path, { method: "POST", headers: headers[name], body: JSON.stringify(body) });
-    if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
-    return response.json();
-  };
-  return {
-    pid: server.pid,
-    send: (to, body) => post("ana", "/v1/messages", { to, body }),
-    async listen(name, heard) {
-      const parser = createParser({
-        onEvent({ data }) {
-          const { id } = JSON.parse(data);
-          heard(() => post(name, "/v1/acks", { ids: [id] }));
-        },
-      });
-      // Not fetch, which keeps only 256 requests open at once.
-      await new Promise<void>((resolve, reject) => {
-        get(`${url}/v1/stream`, { headers: headers[name], agent: false }, (response) => {
-          if (response.statusCode !== 200) return reject(new Error(`a stream gave ${response.statusCode}`));
-          response.setEncoding("utf8").on("data", (text) => parser.feed(text));
-          resolve();
-        }).on("error", reject);
-      });
-    },
+  const client = new HttpClient(Number(new URL(url).port));
+  const broker: Broker = {
+    send: (to, body) => client.post("/v1/messages", token("ana"), { to, body }),
+    listen: (name, heard) =>
+      client.events("/v1/stream", token(name), (data) => {
+        const { id } = JSON.parse(data);
+        heard(() => client.post("/v1/acks", token(name), { ids: [id] }));
+      }),
     async [Symbol.asyncDispose]() {
+      client.close();
       server.kill();
       await server.exited;
     },
   };
+  const sendByFetch = async (to: string, body: string) => {
+    const headers = { authorization: `Bearer ${token("ana")}` };
+    const response = await fetch(`${url}/v1/messages`, { method: "POST", headers, body: JSON.stringify({ to, body }) });
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  };
+  return { ...broker, sendByFetch, pid: server.pid };
 }

@@ -1,5 +1,4 @@
 import type { Config } from "../../config/load.ts";
-import { BelayError } from "../../errors.ts";
 import { mailDir } from "../../paths.ts";
 import type { Database } from "../../store/database.ts";
 import { openMailStore } from "../../store/mail.ts";
@@ -15,6 +14,7 @@ import type { Parts } from "./parts.ts";
 import { LocalReader } from "./reader.ts";
 import { confirm, markByHand, redeliver, unconfirmed } from "./receipts.ts";
 import { send, tellPeople } from "./send.ts";
+import { sendGroup } from "./send-group.ts";
 
 const unsynced = { synced: false };
 
@@ -104,21 +104,7 @@ export class LocalHub implements Hub, Parts {
 
   /** Many sends in one synced commit. Each that is refused gives its error, and leaves the others be. */
   sendAll(sends: { me: Actor; draft: Draft }[]): (TrackedMessage | Error)[] {
-    const owed = new Set<number>();
-    const results = this.db.write(() =>
-      sends.map(({ me, draft }) => {
-        try {
-          checkDraft(draft);
-          const sent = this.db.write(() => send(this.db, this.config, me, draft));
-          for (const { id } of sent.owed) owed.add(id);
-          return sent.message;
-        } catch (error) {
-          // Any other failure may have undone the whole transaction.
-          if (error instanceof BelayError) return error;
-          throw error;
-        }
-      }),
-    );
+    const { results, owed } = sendGroup(this.db, this.config, sends);
     this.bell.ring(owed);
     return results;
   }

@@ -1,4 +1,7 @@
-/** Which messages a reader is offered next. */
+/**
+ * Which messages a reader is offered next. Beside a partial index, a bare `?` makes SQLite plan the query again at
+ * every run, which costs many times the query itself; `+?` does not.
+ */
 import type { Database } from "../../store/database.ts";
 import type { Blocked } from "./claims.ts";
 import { mayWake } from "./hops.ts";
@@ -23,7 +26,7 @@ export function hasPending(db: Database, member: number, afterSeq = 0): boolean 
 }
 
 export function hasWaking(db: Database, member: number, hopsMax: number): boolean {
-  const sql = `SELECT 1 FROM ${pendingMail} JOIN names n ON n.id = r.member WHERE r.member = ? AND r.state = 0 AND ${mayWake}`;
+  const sql = `SELECT 1 FROM ${pendingMail} JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0 AND ${mayWake}`;
   return db.get(`${sql} LIMIT 1`, member, hopsMax) !== undefined;
 }
 
@@ -33,13 +36,13 @@ export function pending(
   { afterSeq, untilSeq, limit }: Window,
   blocked?: Blocked,
 ): Head[] {
-  const select = `SELECT ${headColumns} FROM ${pendingMail} WHERE r.member = ? AND r.state = 0 AND r.seq > ? AND r.seq <= ?`;
+  const select = `SELECT ${headColumns} FROM ${pendingMail} WHERE r.member = +? AND r.state = 0 AND r.seq > +? AND r.seq <= +?`;
   if (!blocked || blocked.senders.length + blocked.awaited.length === 0) {
-    return db.all(`${select} ORDER BY r.seq LIMIT ?`, member, afterSeq, untilSeq, limit);
+    return db.all(`${select} ORDER BY r.seq LIMIT +?`, member, afterSeq, untilSeq, limit);
   }
   return db.all(
     `${select} AND m.sender NOT IN (SELECT value FROM json_each(?))
-     AND coalesce(m.reply_to, '') NOT IN (SELECT value FROM json_each(?)) ORDER BY r.seq LIMIT ?`,
+     AND coalesce(m.reply_to, '') NOT IN (SELECT value FROM json_each(?)) ORDER BY r.seq LIMIT +?`,
     member,
     afterSeq,
     untilSeq,
@@ -53,7 +56,7 @@ export function pending(
 export function revivedSince(db: Database, member: number, revived: number, { afterSeq, limit }: Window) {
   return db.all<Head & { revived: number }>(
     `SELECT ${headColumns}, r.revived FROM receipts r INDEXED BY receipts_revived CROSS JOIN messages m USING (seq)
-     WHERE r.member = ? AND r.revived > ? AND r.state = 0 AND r.seq <= ? ORDER BY r.revived LIMIT ?`,
+     WHERE r.member = +? AND r.revived > +? AND r.state = 0 AND r.seq <= +? ORDER BY r.revived LIMIT +?`,
     member,
     revived,
     afterSeq,
@@ -65,7 +68,7 @@ export function revivedSince(db: Database, member: number, revived: number, { af
 export function replies(db: Database, member: number, question: Head, { afterSeq, limit }: Window): Head[] {
   return db.all(
     `SELECT ${headColumns} FROM messages m CROSS JOIN receipts r USING (seq)
-     WHERE m.thread = ? AND m.reply_to = ? AND m.seq > ? AND r.member = ? ORDER BY m.seq LIMIT ?`,
+     WHERE m.thread = ? AND m.reply_to = ? AND m.seq > ? AND r.member = +? ORDER BY m.seq LIMIT +?`,
     question.thread ?? question.id,
     question.id,
     afterSeq,

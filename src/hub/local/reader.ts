@@ -73,18 +73,21 @@ export class LocalReader implements Reader {
 
   #peekNext(window: Window): Head[] {
     const { db } = this.parts;
-    const again = withinBatch(revivedSince(db, this.member.id, this.#revived, window));
+    const last = lastRevival(db, this.member.id);
+    const again = last > this.#revived ? withinBatch(revivedSince(db, this.member.id, this.#revived, window)) : [];
     if (again.length > 0) {
       this.#revived = again.at(-1)?.revived ?? this.#revived;
+      this.#dirty = true;
       return again;
     }
     // Whatever was revived ahead of this reader's place comes in its turn, and must not come twice.
-    this.#revived = Math.max(this.#revived, lastRevival(db, this.member.id));
-    return this.#advance(pending(db, this.member.id, window));
+    this.#revived = Math.max(this.#revived, last);
+    return this.#advance(pending(db, this.member.id, window), window);
   }
 
-  #advance(heads: Head[]): Head[] {
+  #advance(heads: Head[], { limit }: Window): Head[] {
     const batch = withinBatch(heads);
+    this.#dirty ||= batch.length < heads.length || batch.length === limit;
     this.#afterSeq = batch.at(-1)?.seq ?? this.#afterSeq;
     return batch;
   }
@@ -105,6 +108,7 @@ export class LocalReader implements Reader {
       const heads = find();
       claim(parts, member.id, this.#id, new Set(heads.map(({ sender }) => sender)));
       this.#claiming = heads.length > 0;
+      this.#dirty ||= this.#claiming;
       return heads;
     }, unsynced);
   }
@@ -114,17 +118,20 @@ export class LocalReader implements Reader {
     if (this.#claiming) await this.settle([]);
     this.#dirty = false;
     const window = { afterSeq: this.#afterSeq, untilSeq: this.#untilSeq, limit };
+    const question = this.#question;
     const next = () => {
-      if (this.#question) return this.#advance(replies(db, this.member.id, this.#question, window));
+      this.#checkStanding();
+      if (question) return this.#advance(replies(db, this.member.id, question, window), window);
       if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config))) return [];
-      return this.options.peek ? db.snapshot(() => this.#peekNext(window)) : this.#claimNext(window);
+      return this.options.peek ? this.#peekNext(window) : this.#claimNext(window);
     };
-    this.#checkStanding();
-    const heads = next();
-    this.#batch = new Map(heads.map((head) => [head.id, head]));
-    this.#offered.clear();
-    this.#dirty ||= heads.length > 0;
-    return loadMessages(db, heads);
+    const load = () => {
+      const heads = next();
+      this.#batch = new Map(heads.map((head) => [head.id, head]));
+      this.#offered.clear();
+      return loadMessages(db, heads);
+    };
+    return this.options.peek ? db.snapshot(load) : load();
   }
 
   async offer(offers: Offer[]): Promise<void> {
@@ -161,7 +168,7 @@ export class LocalReader implements Reader {
     this.#wake = wake;
     signal?.addEventListener("abort", wake);
     await promise;
-    this.#wake = undefined;
+    if (this.#wake === wake) this.#wake = undefined;
     signal?.removeEventListener("abort", wake);
     clearTimeout(timer);
   }

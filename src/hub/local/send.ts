@@ -11,10 +11,11 @@ import { type Head, headColumns, iso, loadTracked, requireHead } from "./message
 import { type NameRow, nameColumns, requireName, systemSender } from "./names.ts";
 import { recipients } from "./recipients.ts";
 
-function store(db: Database, sender: NameRow, target: NameRow, { body, key }: Omit<Draft, "to">, parent?: Head) {
+type Content = Omit<Draft, "to"> & { id: string };
+
+function store(db: Database, sender: NameRow, target: NameRow, { id, body, key }: Content, parent?: Head) {
   const owed = recipients(db, sender, target, body, parent?.sender);
   const hops = spendHops(db, sender);
-  const id = newMessageId();
   const at = Date.now();
   // Bound as text, a body would lose a leading byte order mark on Bun.
   const bytes = Buffer.from(body);
@@ -53,7 +54,11 @@ function store(db: Database, sender: NameRow, target: NameRow, { body, key }: Om
 
 function firstWithKey(db: Database, sender: NameRow, draft: Draft): TrackedMessage | undefined {
   if (draft.key === undefined) return undefined;
-  const head = db.get<Head>(`SELECT ${headColumns} FROM messages m WHERE sender = ? AND key = ?`, sender.id, draft.key);
+  const head = db.get<Head>(
+    `SELECT ${headColumns} FROM messages m WHERE sender = +? AND key = +?`,
+    sender.id,
+    draft.key,
+  );
   if (!head) return undefined;
   const first = loadTracked(db, head);
   const sameParent = first.replyTo === (draft.replyTo?.trim().toLowerCase() ?? null);
@@ -66,7 +71,7 @@ function firstWithKey(db: Database, sender: NameRow, draft: Draft): TrackedMessa
 /** Gives the people who are told. */
 export function tellPeople(db: Database, body: string): NameRow[] {
   const people = db.all<NameRow>(`SELECT ${nameColumns} FROM names n WHERE human AND NOT removed ORDER BY name`);
-  for (const person of people) store(db, systemSender(db), person, { body });
+  for (const person of people) store(db, systemSender(db), person, { id: newMessageId(), body });
   return people;
 }
 
@@ -76,13 +81,14 @@ export function send(
   config: Config,
   me: Actor,
   draft: Draft,
+  id = newMessageId(),
 ): { message: TrackedMessage; owed: NameRow[] } {
   const sender = connect(db, config, me);
   const first = firstWithKey(db, sender, draft);
   if (first) return { message: first, owed: [] };
   const target = requireName(db, draft.to);
   const parent = draft.replyTo === undefined ? undefined : requireHead(db, draft.replyTo);
-  const { message, owed, hops } = store(db, sender, target, draft, parent);
+  const { message, owed, hops } = store(db, sender, target, { ...draft, id }, parent);
   const notice = loopNotice(db, hopsMax(config), hops, sender, owed);
   return { message, owed: notice ? [...owed, ...tellPeople(db, notice)] : owed };
 }

@@ -46,12 +46,12 @@ export class MailStreams {
     return {
       events: true,
       async next() {
-        while (!closed) {
+        for (;;) {
+          await reader.changed();
+          if (closed) return undefined;
           const batch = await reader.take(batchMessagesMax);
           if (batch.length > 0) return batch.map((message) => serverEvent("message", message, message.id)).join("");
-          await reader.changed();
         }
-        return undefined;
       },
       async close() {
         closed = true;
