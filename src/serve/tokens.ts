@@ -24,7 +24,10 @@ const digest = (token: string) => hash("sha256", token);
 
 export class Tokens {
   readonly #run = crypto.randomUUID();
-  #version: number | undefined;
+  /** Tokens that were valid, kept until another process writes either store. */
+  readonly #valid = new Map<string, Caller>();
+  #versions = "";
+  #fresh = false;
 
   private constructor(
     private readonly db: Database,
@@ -56,6 +59,7 @@ export class Tokens {
 
   revoke(typed: string): { name: string; revoked: number } {
     const revoked = this.db.write(() => this.db.run("DELETE FROM tokens WHERE name = ?", typed));
+    this.#valid.clear();
     return { name: revoked > 0 ? typed : requireName(this.hub.db, typed, "member").name, revoked };
   }
 
@@ -66,8 +70,7 @@ export class Tokens {
     return id;
   }
 
-  /** Throws unless the token is valid now. */
-  check(token: string): Caller {
+  #lookUp(token: string): Caller {
     const sql = "SELECT name, member FROM tokens WHERE hash = ? AND (run IS NULL OR run = ?)";
     const row = this.db.get<TokenRow>(sql, digest(token), this.#run);
     const hint = "make one on the hub's machine with: belay hub token NAME";
@@ -78,11 +81,26 @@ export class Tokens {
     throw new UnauthorizedError(`the name "${row.name}" has been removed, and its tokens with it`, { hint });
   }
 
-  /** Whether another process may have revoked a token since this was last asked. */
-  changed(): boolean {
-    const before = this.#version;
-    this.#version = this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
-    return before !== this.#version;
+  /** Looks at the stores once in each turn of the event loop, however many requests and streams the turn serves. */
+  #refresh(): void {
+    const versions = JSON.stringify([this.db, this.hub.db].map((db) => db.get("PRAGMA data_version")));
+    if (versions !== this.#versions) this.#valid.clear();
+    this.#versions = versions;
+    this.#fresh = true;
+    setImmediate(() => {
+      this.#fresh = false;
+    });
+  }
+
+  /** Throws unless the token is valid now. */
+  check(token: string): Caller {
+    if (!this.#fresh) this.#refresh();
+    let caller = this.#valid.get(token);
+    if (!caller) {
+      caller = this.#lookUp(token);
+      this.#valid.set(token, caller);
+    }
+    return caller;
   }
 
   forgetSignIn(): void {

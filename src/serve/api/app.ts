@@ -53,6 +53,8 @@ async function answer(service: Service, { method, input: schema, status, handle 
   const leave = service.gate.enter(me, expectedBytes(request));
   try {
     const input = schema && parseInput(schema, method === "GET" ? req.query() : await readJson(request));
+    // A body can take long enough to come that the token has been revoked since.
+    service.tokens.check(me.token);
     const result = await handle({ service, me, input, id: req.param("id") ?? "", request });
     return result instanceof Response ? result : Response.json(result, { status });
   } finally {

@@ -7,7 +7,7 @@ import type { Caller, Tokens } from "../tokens.ts";
 import { type Source, serverEvent } from "./source.ts";
 
 /** How soon a quiet stream ends after its token is revoked. A busy one is checked before every write. */
-const revokedLookMs = 250;
+const revokedLookMs = 500;
 
 const encoder = new TextEncoder();
 const heartbeat = ":\n\n";
@@ -37,7 +37,6 @@ export class Feeds {
   ) {}
 
   #endRevoked(): void {
-    if (this.#open.size === 0 || !this.tokens.changed()) return;
     for (const feed of this.#open) {
       try {
         this.tokens.check(feed.me.token);

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { expectError } from "../../support/expect.ts";
-import { startServed } from "./served.ts";
+import { waitFor } from "../../support/wait.ts";
+import { firstBytes, startServed } from "./served.ts";
 
 test("a token is printed once, stored hashed, and works at once", async () => {
   await using team = await startServed();
@@ -82,6 +83,17 @@ test("revoking ends the name's tokens and open streams, and no others", async ()
   await team.ok(["hub", "token", "cy", "--revoke"]);
   expectError(await watcher.done, 3, "revoked");
   await team.waitListening("cy", false);
+});
+
+test("a request that was begun before the revocation is refused when its body comes", async () => {
+  await using team = await startServed("--max-connections", "1");
+  const body = JSON.stringify({ to: "ana", body: "late" });
+  const slow = team.raw("bob", "POST /v1/messages", `Content-Length: ${body.length}`);
+  await waitFor("it to be accepted", async () => (await team.api("bob", "/v1/me")).status === 429);
+  await team.ok(["hub", "token", "bob", "--revoke"]);
+  slow.write(body);
+  expect(await firstBytes(slow)).toStartWith("HTTP/1.1 401");
+  slow.destroy();
 });
 
 test("a removed name's token does not pass to a later name of that spelling", async () => {
