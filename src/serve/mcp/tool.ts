@@ -45,7 +45,7 @@ function misuse(issue: v.BaseIssue<unknown>, known: string[]): UsageError {
   const key = String(issue.path?.[0]?.key);
   const hint = `the arguments are: ${known.join(", ")}`;
   if (!known.includes(key)) return new UsageError(`there is no argument ${quoted(key)}`, { hint });
-  if (issue.input === undefined) return new UsageError(`"${key}" is missing`, { hint });
+  if (issue.type === "strict_object") return new UsageError(`"${key}" is missing`, { hint });
   // The stock message for a wrong type repeats the value, however long.
   const stock = issue.message.startsWith("Invalid type");
   return new UsageError(`bad "${key}": ${stock ? `expected ${issue.expected}` : issue.message}`);

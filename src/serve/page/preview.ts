@@ -20,9 +20,9 @@ export function preview(body: string): { body: string; wholeBytes: number | null
   return { body: shown(text.trimEnd()), wholeBytes: whole ? null : Buffer.byteLength(body) };
 }
 
+/** The start of a body's first line. */
 export function excerpt(body: string): string {
-  const words = body.slice(0, previewCharactersMax).replace(/\s+/g, " ").trim();
-  return oneLine(
-    words.length > excerptCharactersMax ? `${words.slice(0, excerptCharactersMax).toWellFormed()}…` : words,
-  );
+  const text = body.trim();
+  const [line = ""] = text.slice(0, excerptCharactersMax).split(/\r?\n/, 1);
+  return oneLine(line.toWellFormed().replaceAll("\t", " ")) + (line.length < text.length ? "…" : "");
 }

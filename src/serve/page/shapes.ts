@@ -33,7 +33,7 @@ export interface Unread {
 export interface Overview {
   me: string;
   now: string;
-  /** Most in need of a person first. */
+  /** Agents, then people, then agents that have ended. */
   members: Colleague[];
   rooms: Room[];
   /** Those who wrote to the viewer lately, or whose mail is unread. */

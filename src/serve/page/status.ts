@@ -34,6 +34,11 @@ function statusOf({ human, activity, listening }: Member): Status {
   return state === "idle" ? "idle" : "listening";
 }
 
+/** Live agents stay in order of name, so that the list holds still while they work and rest. */
+function shelf({ status }: Colleague): number {
+  return ["person", "ended"].indexOf(status);
+}
+
 export function colleagues(members: Member[]): Colleague[] {
   return members
     .map((member): Colleague => {
@@ -41,7 +46,7 @@ export function colleagues(members: Member[]): Colleague[] {
       const reason = member.activity?.reason && oneLine(member.activity.reason.slice(0, reasonCharactersMax));
       return { ...member, activity: member.activity && { ...member.activity, reason }, status, label: labels[status] };
     })
-    .sort((a, b) => urgency.indexOf(a.status) - urgency.indexOf(b.status));
+    .sort((a, b) => shelf(a) - shelf(b));
 }
 
 function blocked({ name, status, label, activity }: Colleague): Need[] {
@@ -61,5 +66,6 @@ function missingMail({ name, status, label, unread, waking, oldestUnreadAt: sinc
 
 /** Agents that cannot go on, then the viewer's own `mail`, then agents whose mail is not reaching them. */
 export function needs(members: Colleague[], mail: Need[], now: number): Need[] {
-  return [...members.flatMap(blocked), ...mail, ...members.flatMap((member) => missingMail(member, now))];
+  const urgentFirst = members.toSorted((a, b) => urgency.indexOf(a.status) - urgency.indexOf(b.status));
+  return [...urgentFirst.flatMap(blocked), ...mail, ...members.flatMap((member) => missingMail(member, now))];
 }

@@ -13,7 +13,10 @@ const pieceCharacters = 8_000;
  * @param {string} me
  */
 function styled(text, me) {
-  if (text.startsWith("```")) return h("code", { class: "block" }, text);
+  if (text.startsWith("```")) {
+    const parts = text.split(/(^```$)/m).map((part) => (part === "```" ? h("span", { class: "fence" }, part) : part));
+    return h("code", { class: "block" }, ...parts);
+  }
   if (text.startsWith("`")) return h("code", {}, text);
   if (text.startsWith("@")) return h("span", { class: sameName(text.slice(1), me) ? "mention me" : "mention" }, text);
   return h("a", { href: text, target: "_blank", rel: "noopener noreferrer" }, text);

@@ -13,6 +13,9 @@ import { sameName } from "./words.js";
 /** Enough of a message to tell which is being answered. */
 const quoteCharacters = 140;
 
+/** Scroll events come every frame, so a gap this long means that it has stopped. */
+const scrollRestMs = 150;
+
 export class Conversation {
   /** @type {Timeline | undefined} */
   #timeline;
@@ -39,6 +42,7 @@ export class Conversation {
     byId("to-unread").addEventListener("click", () => jump(this.#unread()?.first));
     const scroller = byId("scroller");
     let top = 0;
+    let resting = 0;
     scroller.addEventListener("scroll", () => {
       const timeline = this.#timeline;
       if (!timeline) return;
@@ -47,7 +51,10 @@ export class Conversation {
       else if (scroller.scrollTop < top) timeline.following = false;
       top = scroller.scrollTop;
       this.#drawJumps();
-      poke();
+      // The receipts of what has come into view are looked at once the scrolling rests.
+      clearTimeout(resting);
+      if (timeline.wantsMore()) poke();
+      else if (!timeline.following) resting = setTimeout(poke, scrollRestMs);
     });
     const resized = new ResizeObserver(() => this.#timeline?.following && rows.scrollTo());
     for (const id of ["scroller", "messages"]) resized.observe(byId(id));

@@ -18,7 +18,9 @@ const sleep = (delayMs) => new Promise((resolve) => setTimeout(resolve, delayMs)
 
 export class Live {
   #due = false;
+  #hurried = false;
   #refreshing = false;
+  #endRest = () => {};
   #interrupt = new AbortController();
   #stopped = false;
 
@@ -51,14 +53,26 @@ export class Live {
     this.#refreshing = true;
     while (this.#due && !this.#stopped) {
       this.#due = false;
+      this.#hurried = false;
       const start = performance.now();
       await this.refresh().then(
         () => this.report(undefined),
         (error) => this.#fail(error),
       );
-      await sleep(Math.min((performance.now() - start) * restFactor, restMsMax));
+      if (this.#hurried) continue;
+      await new Promise((resolve) => {
+        this.#endRest = () => resolve(undefined);
+        setTimeout(resolve, Math.min((performance.now() - start) * restFactor, restMsMax));
+      });
     }
     this.#refreshing = false;
+  }
+
+  /** As `poke`, for something that the reader is waiting on. */
+  hurry() {
+    this.#hurried = true;
+    this.#endRest();
+    this.poke();
   }
 
   /**

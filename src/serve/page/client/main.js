@@ -29,12 +29,12 @@ function show() {
   words.value = route?.search ?? "";
   conversation.open(route);
   drawLists(conversation.overview, route?.name);
-  live.poke();
+  live.hurry();
 }
 
 /** @param {import("../shapes.ts").Overview} overview */
 function start(overview) {
-  conversation = new Conversation(overview, () => live.poke());
+  conversation = new Conversation(overview, () => live.hurry());
   byId("app").hidden = false;
   // Where there is room for a conversation beside the lists, start in the liveliest.
   const [liveliest] = overview.rooms.toSorted((a, b) => (b.lastPostAt ?? "").localeCompare(a.lastPostAt ?? ""));
@@ -54,15 +54,16 @@ function start(overview) {
   startKeys();
   startMarking(() => live.poke());
   show();
-  return conversation;
 }
 
 async function refresh() {
+  // The conversation goes first, since a reader may be waiting on it.
+  if (await conversation?.sync()) live.hurry();
   const overview = await fetchOverview();
-  const open = conversation ?? start(overview);
-  open.overview = overview;
+  if (!conversation) return start(overview);
+  conversation.overview = overview;
+  conversation.draw();
   drawLists(overview, currentRoute()?.name);
-  if (await open.sync()) live.poke();
 }
 
 startSession();
