@@ -2,7 +2,7 @@ import { native } from "../../runtime/libc.ts";
 import { environment, extraDescriptors, hiddenDescriptors } from "./inherited.ts";
 import { launch } from "./launch.ts";
 import { ignoredSignals, ignoring, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
-import { changeOf } from "./spawn.ts";
+import { type Change, changeOf } from "./spawn.ts";
 import { Witness } from "./witness.ts";
 
 const getpgid = native("getpgid", ["i32"]);
@@ -48,9 +48,9 @@ export class Child {
     this.#witness = Witness.start(numbers, this.#descriptors);
     return new Promise((resolve) => {
       look = async () => {
-        const change = this.#endedAt === undefined ? changeOf(pid) : undefined;
+        let change = this.#endedAt === undefined ? changeOf(pid) : undefined;
+        while (change && "stoppedBy" in change) change = await this.#stop(pid, change.stoppedBy);
         if (!change) return;
-        if ("stoppedBy" in change) return this.#stop(pid, change.stoppedBy).then(look);
         this.#endedAt = performance.now();
         clearInterval(timer);
         this.#witness?.end();
@@ -60,11 +60,14 @@ export class Child {
     });
   }
 
-  async #stop(pid: number, signal: number): Promise<void> {
-    (await import("./stopped.ts")).stopIfStopped(pid, signal, this.#descriptors);
+  async #stop(pid: number, signal: number): Promise<Change | undefined> {
+    const { stopWith } = await import("./stopped.ts");
+    if (this.#endedAt !== undefined) return undefined;
+    const change = stopWith(pid, signal, this.#descriptors);
     // Continuing wipes the witness's mark, and the Ctrl-Z behind this stop may not have been reported yet.
     this.#marked.delete(passedOn.SIGTSTP);
     this.#echoUntil.set(passedOn.SIGTSTP, performance.now() + echoMs);
+    return change;
   }
 
   #received(name: Passed): void {

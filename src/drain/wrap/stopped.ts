@@ -1,7 +1,7 @@
 import { readStatus } from "../../process/read.ts";
 import { isMac } from "../../runtime/libc.ts";
 import { suffer } from "./signals.ts";
-import { changeOf, spawn } from "./spawn.ts";
+import { type Change, changeOf, spawn } from "./spawn.ts";
 
 /** A stopped wrapper cannot see its command being continued or killed by pid, so this wakes it then. */
 const wakeScript = `while kill -0 $PPID; do
@@ -19,15 +19,18 @@ function startWaker(pid: number, close: number[]): number | undefined {
   }
 }
 
-/** Stops as the command has, so that the shell sees its job stop, and returns with both running again. */
-export function stopIfStopped(pid: number, signal: number, close: number[]): void {
-  if (readStatus(pid)?.state === "running") return;
-  const waker = startWaker(pid, close);
-  suffer(signal);
+/** Stops as the command has, so that the shell sees its job stop. Once continued, gives the command's next change. */
+export function stopWith(pid: number, signal: number, close: number[]): Change | undefined {
+  const isStopped = () => readStatus(pid)?.state !== "running";
+  const waker = isStopped() ? startWaker(pid, close) : undefined;
+  if (isStopped()) suffer(signal);
   if (waker) {
     process.kill(-waker, "SIGKILL");
     changeOf(waker, true);
   }
-  // `fg` has continued the whole group, but a SIGCONT for the wrapper alone has yet to be passed on.
-  if (readStatus(pid)?.state === "stopped") process.kill(pid, "SIGCONT");
+  // `fg` continues the whole group, but a SIGCONT for the wrapper alone must be passed on. A new stop must not be undone.
+  const stillStopped = isStopped();
+  const change = changeOf(pid);
+  if (stillStopped && !change) process.kill(pid, "SIGCONT");
+  return change;
 }
