@@ -48,9 +48,13 @@ export class Gate {
     return full || all.bytes + bytes > uploadBytesMax * namesAtLimitMax ? "the hub is at its limit" : undefined;
   }
 
+  get open(): boolean {
+    return this.#emptied === undefined;
+  }
+
   /** Admits a request whose body may come to `bytes`. Gives what to call when it has been answered. */
   enter(me: Caller, bytes: number): () => void {
-    if (this.#emptied) throw new UnavailableError("the hub is stopping", { hint: "try again once it is back" });
+    if (!this.open) throw new UnavailableError("the hub is stopping", { hint: "try again once it is back" });
     const use = this.#use(me);
     const now = performance.now();
     const { rateMax } = this.limits;

@@ -27,11 +27,11 @@ export async function startServer(hub: LocalHub, tokens: Tokens, options: Server
   const app = createApp(service);
   const endpoints: Endpoint[] = [];
   const stop = async () => {
-    const written = Promise.all(endpoints.map((endpoint) => endpoint.stop()));
+    // The listeners go last, since Deno's would cut off a body that is still coming.
     await service.gate.close();
     await service.feeds.close();
     tokens.forgetSignIn();
-    await written;
+    await Promise.all(endpoints.map((endpoint) => endpoint.stop()));
   };
   try {
     const token = options.tcp && options.person && tokens.makeForSignIn(options.person);

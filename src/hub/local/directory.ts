@@ -24,7 +24,7 @@ function describe(parts: Parts, row: MemberRow, rooms: string[]): Member {
   const stream = liveStream(parts, row.id);
   const mail = parts.db.get<{ unread: number; waking: number; oldest: number | null }>(
     `SELECT count(*) AS unread, total(${mayWake}) AS waking, min(m.at) AS oldest FROM receipts r
-     CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = ? AND r.state = 0`,
+     CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0`,
     hopsMax(parts.config),
     row.id,
   );

@@ -68,7 +68,7 @@ export function loadMessage(db: Database, seq: number): Message | undefined {
   // Read as text, a body would end at its first NUL on Deno.
   const row = db.get<MessageRow>(
     `SELECT m.id, m.at, s.name AS sender, t.name AS target, t.kind, CAST(m.body AS BLOB) AS body, m.reply_to
-     FROM messages m JOIN names s ON s.id = m.sender JOIN names t ON t.id = m.target WHERE m.seq = ?`,
+     FROM messages m JOIN names s ON s.id = m.sender JOIN names t ON t.id = m.target WHERE m.seq = +?`,
     seq,
   );
   return (
@@ -93,7 +93,7 @@ export function loadTracked(db: Database, { seq, id }: Head): TrackedMessage {
   if (!message) throw unknownMessage(id);
   const receipts = db
     .all<{ name: string; state: number }>(
-      "SELECT n.name, r.state FROM receipts r JOIN names n ON n.id = r.member WHERE r.seq = ? ORDER BY n.name",
+      "SELECT n.name, r.state FROM receipts r JOIN names n ON n.id = r.member WHERE r.seq = +? ORDER BY n.name",
       seq,
     )
     .map(({ name, state }): Receipt => ({ name, state: receiptStates[state] ?? "pending" }));

@@ -19,7 +19,7 @@ function advance(db: Database, member: number, heads: Head[], state: 1 | 2): voi
 }
 
 export function lastRevival(db: Database, member: number): number {
-  const sql = "SELECT max(revived) AS last FROM receipts WHERE member = ? AND revived IS NOT NULL";
+  const sql = "SELECT max(revived) AS last FROM receipts WHERE member = +? AND revived IS NOT NULL";
   return db.get<{ last: number | null }>(sql, member)?.last ?? 0;
 }
 

@@ -19,7 +19,7 @@ function roomAudience(db: Database, room: NameRow, sender: NameRow, body: string
   return db
     .all<NameRow & { level: string }>(
       `SELECT ${nameColumns}, coalesce(m.notify, n.notify) AS level
-       FROM memberships m JOIN names n ON n.id = m.member WHERE m.room = ?`,
+       FROM memberships m JOIN names n ON n.id = m.member WHERE m.room = +?`,
       room.id,
     )
     .filter(({ id, level }) => id !== sender.id && (level === "all" || ids.has(id)));

@@ -80,7 +80,7 @@ async function failed(thrown: unknown): Promise<Response> {
 export function createApp(service: Service) {
   const app = new Hono<{ Variables: { me: Caller } }>();
   for (const entry of routes) app.on(entry.method, entry.path, (context) => answer(service, entry, context));
-  app.get("/healthz", (context) => context.json({ ok: true }));
+  app.get("/healthz", (context) => context.json({ ok: service.gate.open }, service.gate.open ? 200 : 503));
   app.use("/page/*", async (context, next) => {
     context.set("me", authenticate(service, context.req.raw));
     const leave = service.gate.enter(context.get("me"), 0);

@@ -53,10 +53,8 @@ test("SIGTERM finishes a request that is half sent, and does not wait for ever o
   const [slow, stalled] = [begin(), begin()];
   await waitFor("both to be accepted", async () => (await team.api("ana", "/v1/me")).status === 429);
   team.server.kill("SIGTERM");
-  await waitFor(
-    "new work to be refused",
-    async () => (await team.api("bob", "/v1/me").catch(() => {}))?.status !== 200,
-  );
+  await waitFor("the server to say so", async () => (await fetch(`${team.url}/healthz`)).status === 503);
+  expect((await team.api("bob", "/v1/me")).status).toBe(503);
   slow.write(body);
   expect(await firstBytes(slow)).toStartWith("HTTP/1.1 201");
   await team.server.done;
