@@ -42,7 +42,7 @@ export async function busySite(): Promise<Site> {
     19,
     "reviewer",
     "dev",
-    "One real problem: two orders made in the same millisecond can be skipped. Sort by (created, id).",
+    "One problem: two orders in one millisecond can be skipped. Sort by (created, id).",
   );
   await post(
     9,

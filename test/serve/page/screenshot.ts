@@ -4,7 +4,7 @@ import { busySite } from "./scene.ts";
 import { openBrowser, phone, Site } from "./support.ts";
 
 const folder = process.argv[2];
-const wide = { viewport: { width: 1200, height: 680 } };
+const wide = { viewport: { width: 1200, height: 640 } };
 const browser = await openBrowser();
 try {
   await using busy = await busySite();

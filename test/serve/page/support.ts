@@ -14,7 +14,12 @@ export async function openBrowser(): Promise<Browser & { end(): Promise<void> }>
   if (!executablePath) throw new Error("these tests need chromium on PATH");
   const scratch = new Team();
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-  args.push("--disable-sync", "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+  args.push(
+    "--disable-sync",
+    "--disable-lcd-text",
+    "--no-first-run",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  );
   const browser = await chromium.launch({ executablePath, args, env: scratch.env });
   const end = async () => {
     await browser.close();

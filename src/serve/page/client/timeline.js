@@ -125,7 +125,10 @@ export class Timeline {
       if (state) row.update(state);
     }
     const pruned = shown.filter(({ entry }) => !states.has(entry.seq));
-    if (pruned.length > 0) rows.set(rows.all.filter((row) => !pruned.includes(row)));
+    if (pruned.length === 0) return;
+    rows.set(rows.all.filter((row) => !pruned.includes(row)));
+    // Those that take their place may be gone too.
+    await this.#updateShown();
   }
 
   /** Whether the reader is near an end of the window that has more beyond it. */
