@@ -9,6 +9,7 @@ import { findName } from "../hub/local/names.ts";
 import { Name } from "../hub/names.ts";
 import { log } from "../log.ts";
 import { quoted } from "../text/escape.ts";
+import { followConfig } from "./follow-config.ts";
 import { isLoopback } from "./listen.ts";
 import { type Server, type ServerOptions, startServer } from "./server.ts";
 import { withTokens } from "./with-tokens.ts";
@@ -56,6 +57,7 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
       await log.warn(`${tcp.bind} is exposed without TLS: tokens and mail cross the network unencrypted`, hint);
     }
     if (tcp && !person) await log.info("for a link that signs you in to the web page, add --as NAME");
+    using _config = followConfig(hub);
     const drain = new Drain({ deadlineMs: stopMsMax, log: () => {} });
     drain.on(instanceDisposed, "accepted requests", stop);
     try {

@@ -25,7 +25,7 @@ export class LocalHub implements Hub, Parts {
 
   private constructor(
     readonly db: Database,
-    readonly config: Config,
+    public config: Config,
     folder: string,
   ) {
     this.bell = new Bell(folder, db);

@@ -66,6 +66,16 @@ test("the change signal fires for what is no mail of mine, and makes me no liste
   expect(await team.member("ana")).toMatchObject({ listening: false });
 });
 
+test("the server follows the config, and outlives a broken one", async () => {
+  await using team = await startServed();
+  const rooms = async () => (await team.api("bob", "/v1/me/join", {})).json.rooms.map(({ name }: Json) => name);
+  team.configure('[members.bob]\nrooms = ["ops"]\n');
+  await waitFor("the new room", async () => (await rooms()).includes("ops"));
+  team.configure("[members");
+  await waitFor("the warning", () => team.server.stderr.includes("keeping the config as it was"));
+  expect(await rooms()).toEqual(["dev", "ops"]);
+});
+
 test("bad requests are explained, and store nothing", async () => {
   await using team = await startServed();
   const cases: [string | Uint8Array, number, string][] = [

@@ -1,0 +1,22 @@
+import { loadConfig } from "../config/load.ts";
+import { BelayError, errorMessage } from "../errors.ts";
+import type { LocalHub } from "../hub/local/local-hub.ts";
+import { log } from "../log.ts";
+
+const lookMs = 1_000;
+
+/** Local commands read the config afresh each time, so the server keeps up too. A broken one changes nothing. */
+export function followConfig(hub: LocalHub): Disposable {
+  let told: string | undefined;
+  const timer = setInterval(async () => {
+    try {
+      hub.config = await loadConfig();
+      told = undefined;
+    } catch (error) {
+      if (told === errorMessage(error)) return;
+      told = errorMessage(error);
+      await log.warn(`keeping the config as it was: ${told}`, error instanceof BelayError ? error.hint : undefined);
+    }
+  }, lookMs);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
+}
