@@ -33,6 +33,10 @@ export default command({
     timeout: { type: "string", valueHint: "duration", schema: Duration, description: "Stop after so long" },
     "no-ack": { type: "boolean", description: "Mark nothing; use belay hub ack when the work is done" },
   },
+  async misused(error) {
+    await logFailure({}, error);
+    throw error;
+  },
   async run({ args }) {
     const { host, session, project, owner, count, timeout: timeoutMs } = args;
     const bounded = count !== undefined || timeoutMs !== undefined;

@@ -6,7 +6,7 @@ import { expectError } from "../../support/expect.ts";
 import { isRunning } from "../../support/running.ts";
 import { startTeam } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
-import { exits, FakeAgent, grokSessions, listening } from "./support.ts";
+import { exits, FakeAgent, grokSessions, idler, listening } from "./support.ts";
 
 const uuid = "0199a3c2-7b1e-4f60-9d55-3c1f0a8e2b47";
 
@@ -152,6 +152,14 @@ test("a watcher whose parent has already gone is refused, unless it says that it
   expect(await box.reap()).toMatchObject([{ action: "kept", reason: expect.stringContaining("service") }]);
 });
 
+test("with no --host, a detached watcher takes the host from its variable, even an empty one", async () => {
+  await using team = await startTeam();
+  const box = await Container.start(team);
+  const grok = await box.detach([idler(team, "grok")]);
+  await box.shell("(while kill -0 $$; do sleep 0.02; done; GROK_SESSION_ID= exec belay watch --as bob) >out 2>&1 &");
+  expect(await listening(team, "bob")).toBe(`grok.${grok}`);
+});
+
 test("a detached watcher binds only if exactly one agent of its host fits the project", async () => {
   await using team = await startTeam(["ana", "bob"]);
   await team.send("ana", "bob", "kept");
@@ -195,7 +203,8 @@ test.each([
   [["--session", "a\nb"], 2, "control"],
   [["--project", "missing"], 2, "not a folder"],
   [["--project", "/etc/passwd"], 2, "not a folder"],
-])("watch %j is explained", async (flags, code, phrase) => {
+])("watch %j is explained, and logged", async (flags, code, phrase) => {
   await using team = await startTeam();
   expectError(await team.belay(["watch", "--as", "bob", ...flags]), code, phrase);
+  expect(await exits(team)).toMatchObject([{ reason: expect.stringContaining(phrase) }]);
 });
