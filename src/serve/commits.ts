@@ -1,6 +1,9 @@
 import type { Actor, Draft, TrackedMessage } from "../hub/hub.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 
+/** Past this the sync is a small part of a commit, and gathering more would only delay the first. */
+const groupSendsMax = 64;
+
 interface Waiting {
   me: Actor;
   draft: Draft;
@@ -8,7 +11,7 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
-/** Puts the sends of one turn of the event loop in one synced commit, and answers none of them before it. */
+/** Puts the sends that come together in one synced commit, and answers none of them before it. */
 export class Commits {
   #waiting: Waiting[] = [];
 
@@ -16,11 +19,18 @@ export class Commits {
 
   send(me: Actor, draft: Draft): Promise<TrackedMessage> {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ me, draft, resolve, reject }) === 1) setImmediate(this.#commit);
+      if (this.#waiting.push({ me, draft, resolve, reject }) === 1) setImmediate(this.#gather, 0);
     });
   }
 
-  #commit = (): void => {
+  /** Takes another turn for as long as each brings more. That waits for nobody, and saves a sync. */
+  #gather = (before: number): void => {
+    const count = this.#waiting.length;
+    if (count > before && count < groupSendsMax) setImmediate(this.#gather, count);
+    else this.#commit();
+  };
+
+  #commit(): void {
     const group = this.#waiting;
     this.#waiting = [];
     try {
@@ -31,5 +41,5 @@ export class Commits {
     } catch (error) {
       for (const { reject } of group) reject(error);
     }
-  };
+  }
 }

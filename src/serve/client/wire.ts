@@ -62,7 +62,7 @@ export class Wire {
     if (result.success) return result.output;
     if (proxyStatuses.includes(status)) throw this.#unreachable(`HTTP ${status}`);
     throw new BelayError(`${this.target.shown} did not answer as a Belay hub does (HTTP ${status})`, {
-      hint: "set BELAY_URL to the url that belay hub serve printed",
+      hint: "set BELAY_URL to the url that belay hub serve printed; if a proxy is set, add its host to NO_PROXY",
     });
   }
 
