@@ -27,8 +27,9 @@ export function isLoopback(host: string): boolean {
 }
 
 function readTls(paths: NonNullable<Tcp["tls"]>) {
+  const read = (path: string) => new TextDecoder().decode(readFileSync(path));
   try {
-    const pair = { cert: readFileSync(paths.cert, "utf8"), key: readFileSync(paths.key, "utf8") };
+    const pair = { cert: read(paths.cert), key: read(paths.key) };
     if (new X509Certificate(pair.cert).checkPrivateKey(createPrivateKey(pair.key))) return pair;
     throw new Error("they do not belong together");
   } catch (cause) {

@@ -4,11 +4,10 @@ import { isLoopback } from "../../../src/serve/listen.ts";
 import { expectError } from "../../support/expect.ts";
 import { Served, startOnSocket, startServed } from "./served.ts";
 
-async function certificate(team: Served, name: string): Promise<string[]> {
+async function certificate(team: Served, name: string): Promise<void> {
   const subject = "-subj /CN=hub -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
   const key = `-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key`;
   expect((await team.shell(`openssl req -x509 -days 1 ${subject} ${key} -out ${name}.pem`)).code).toBe(0);
-  return ["--cert", `${name}.pem`, "--key", `${name}.key`];
 }
 
 test("it binds loopback, prints its url, and refuses a port in use", async () => {
@@ -34,8 +33,12 @@ test("it warns when exposed without TLS", async () => {
 
 test("with TLS, a client needs to trust the certificate", async () => {
   await using team = await new Served().enrol();
-  const flags = await certificate(team, "hub");
-  await team.serve("--port", "0", ...flags);
+  await certificate(team, "hub");
+  // As an editor on Windows leaves them.
+  for (const file of ["hub.pem", "hub.key"]) {
+    team.write(`${file}.typed`, `\ufeff${readFileSync(`${team.project}/${file}`, "utf8").replaceAll("\n", "\r\n")}`);
+  }
+  await team.serve("--port", "0", "--cert", "hub.pem.typed", "--key", "hub.key.typed");
   expect(team.url).toStartWith("https://");
   expectError(await team.belay(["send", "bob", "no"], team.far("ana")), 3, "is not trusted", "NODE_EXTRA_CA_CERTS");
   await team.ok(["send", "bob", "yes"], team.far("ana", { NODE_EXTRA_CA_CERTS: `${team.project}/hub.pem` }));
