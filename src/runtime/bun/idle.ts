@@ -1,15 +1,16 @@
 import { isCompiled } from "./self.ts";
 
+/** Bun's timed garbage collection is most of an idle watcher's CPU, and its optimising compiler 4 MB of its memory. */
+const quiet = { BUN_GC_TIMER_INTERVAL: "60000", BUN_JSC_useDFGJIT: "0" };
+
 /**
- * For a process that will mostly wait. Bun collects garbage on a timer, which is most of an idle watcher's CPU, and only
- * a variable that it reads at start-up slows that timer. So the process starts again in place, with the same pid.
- * Call this before doing anything else.
+ * For a process that will mostly wait. Bun reads these settings only at start-up, so the process starts again in place,
+ * with the same pid. Call this before doing anything else.
  */
 export function prepareToIdle(): void {
   if (!isCompiled() || process.env.BUN_GC_TIMER_INTERVAL) return;
   try {
-    const env = { ...process.env, BUN_GC_TIMER_INTERVAL: "60000" };
-    process.execve?.(process.execPath, [process.argv0, ...process.argv.slice(2)], env);
+    process.execve?.(process.execPath, [process.argv0, ...process.argv.slice(2)], { ...process.env, ...quiet });
   } catch {
     // The executable was replaced just now. Going on costs only a little CPU.
   }
