@@ -1,0 +1,87 @@
+import * as v from "valibot";
+import { readEnviron } from "../../process/read.ts";
+import type { Process } from "../../process/source.ts";
+import { readText } from "../../runtime/files.ts";
+import type { OwnStatus, PaneProfile, Reading } from "../pane-profile.ts";
+import { uuid } from "../process-profile.ts";
+import { dialogIn, findAtBottom, lastEntry, promptHolding, prose, rule, unknown } from "../screen.ts";
+
+const entry = /^[^\s\w─]\s/;
+const spinner = /^[·✢✳✶✻✽*] [^…]+…/;
+const retrying = /^[·✢✳✶✻✽*] .*retrying in|^\s*⎿.*retrying in .*attempt/i;
+const turnSummary = /^✻ \S+ for \d/;
+const limit =
+  /^\s*[∷⎿●]\s+(API Error.*(\b[45]29\b|rate.?limit|overloaded)|You.ve (hit|reached) your .*limit|You.re out of .*usage|(Claude )?(usage|[\w-]+) limit reached|Credit balance is too low)/i;
+
+function read(lines: string[]): Reading {
+  const bottom = findAtBottom(lines, (line) => rule.test(line));
+  const top = lines.findLastIndex((line, at) => at < bottom - 1 && rule.test(line) && !rule.test(lines[at + 1] ?? ""));
+  const boxed = top >= 0 && /^[❯>!](\s|$)/.test(lines[top + 1] ?? "");
+  const dialog = dialogIn(boxed ? lines.slice(top) : lines);
+  if (dialog || !boxed) return dialog ?? unknown;
+
+  const typed = prose(lines.slice(top + 1, bottom)).replace(/^[❯>] ?/, "");
+  const prompt = promptHolding(typed, /^Press up to edit queued messages$/);
+  const above = lines.slice(0, top).filter((line) => !turnSummary.test(line));
+  const last = lastEntry(above, entry);
+  const retry = last.find((line) => retrying.test(line));
+  if (retry) return { state: "limited", prompt, detail: prose([retry]).slice(2) };
+  // The box shows while it works too, and the hint in the footer is sometimes left out.
+  if (spinner.test(last[0] ?? "") || prose(lines.slice(bottom)).includes("esc to interrupt")) {
+    return { state: "working", prompt };
+  }
+  const refusal = last.findIndex((line) => limit.test(line));
+  if (refusal < 0) return { state: "idle", prompt };
+  const words = last.slice(refusal, refusal + 2).filter((line) => !/^ {10}/.test(line));
+  return { state: "limited", prompt, detail: prose(words).slice(2) };
+}
+
+const StatusFile = v.object({
+  sessionId: v.optional(v.string()),
+  procStart: v.optional(v.union([v.string(), v.number()])),
+  status: v.optional(v.string()),
+});
+
+const states: Record<string, OwnStatus["state"]> = { idle: "idle", busy: "working", waiting: "waiting" };
+
+function statusOf({ pid, start }: Process): OwnStatus | undefined {
+  const variables = readEnviron(pid) ?? new Map(Object.entries(process.env));
+  const folder = variables.get("CLAUDE_CONFIG_DIR") || `${variables.get("HOME")}/.claude`;
+  try {
+    const text = readText(`${folder}/sessions/${pid}.json`);
+    if (text === undefined) return undefined;
+    const { sessionId, procStart, status = "" } = v.parse(StatusFile, JSON.parse(text));
+    // A killed Claude leaves its file behind, for whichever process gets that pid next.
+    if (/^\d+$/.test(String(procStart)) && Number(procStart) !== start) return undefined;
+    return { state: Object.hasOwn(states, status) ? states[status] : undefined, conversation: uuid(sessionId) };
+  } catch {
+    // Caught in the middle of a write, or in a form that has changed: one witness fewer.
+    return undefined;
+  }
+}
+
+export const claudePane: PaneProfile = {
+  read,
+  noise: /^[·✢✳✶✻✽*] [^…\n]+…|^\s*⎿\s+Tip:.*(\n {4,}\S.*)*|^ {30,}\S.*/gm,
+  goodbye: /Resume this session with|^claude --resume \S+$/,
+  ownStatus: ({ processes }) => processes.map(statusOf).findLast(Boolean) ?? {},
+  childVariables: /^(CLAUDECODE|CLAUDE_(PID|ENV_FILE|PROJECT_DIR|CODE_(ENTRYPOINT|CHILD_SESSION|MESSAGING_\w+)))$/,
+  grammar: {
+    switches: [
+      ...["--dangerously-skip-permissions", "--allow-dangerously-skip-permissions", "--allow-account-switch"],
+      ...["-c", "--continue", "--fork-session", "--verbose", "--ide", "--chrome", "--no-chrome", "--bare", "--brief"],
+      ...["--restricted", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--tmux"],
+      ...["--ax-screen-reader", "--exclude-dynamic-system-prompt-sections"],
+    ],
+    lists: [
+      ...["--add-dir", "--allowedTools", "--allowed-tools", "--disallowedTools", "--disallowed-tools", "--tools"],
+      ...["--mcp-config", "--betas", "--file", "--channels", "--dangerously-load-development-channels"],
+    ],
+    once: [
+      ...["-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr", "--teleport"],
+      ...["-w", "--worktree", "--tmux"],
+    ],
+  },
+  resume: (flags, conversation) => [...flags, "--resume", conversation],
+  prompt: (text) => ["--", text],
+};

@@ -1,0 +1,57 @@
+import { hasFlag } from "../../process/flags.ts";
+import type { PaneProfile, Reading } from "../pane-profile.ts";
+import { dialogIn, findAtBottom, lastEntry, limitWords, promptHolding, prose, rule, tail, unknown } from "../screen.ts";
+
+const entry = /^[•◦■›▸✔⚠] /;
+const status = /^[•◦] .*\(\d[\dhms ]* • esc to/;
+
+/** Queued messages and a retry's cause stand between the status and the prompt. */
+const statusLinesMax = 8;
+
+function read(lines: string[]): Reading {
+  const at = findAtBottom(lines, (line) => /^›( |$)/.test(line));
+  const footed = /for shortcuts|context left/.test(prose(lines.slice(at + 1)));
+  const composing = at >= 0 && (rule.test(lines[at - 1] ?? "") || footed);
+  const dialog = dialogIn(composing ? lines.slice(at) : lines);
+  if (dialog || !composing) return dialog ?? unknown;
+
+  const ruled = lines.findIndex((line, index) => index > at && rule.test(line));
+  const end = ruled < 0 ? lines.indexOf("", at) : ruled;
+  const typed = prose(lines.slice(at, end < 0 ? at + 1 : end)).replace(/^› ?/, "");
+  const prompt = promptHolding(typed, /^Ask Codex to do anything$/);
+  const above = lines.slice(0, at).filter((line) => !rule.test(line));
+  const busy = tail(above, statusLinesMax).findLast((line) => status.test(line));
+  if (busy?.includes("Reconnecting")) return { state: "limited", prompt, detail: busy.slice(2) };
+  if (busy) return { state: "working", prompt };
+  const last = prose(lastEntry(above, entry));
+  if (last.startsWith("■") && limitWords.test(last)) return { state: "limited", prompt, detail: last.slice(2) };
+  return { state: "idle", prompt };
+}
+
+export const codexPane: PaneProfile = {
+  read,
+  goodbye: /To continue this session|^\s*codex resume \S+$|^Token usage: /,
+  ownStatus: ({ title }) => ({
+    state: /^\[.{1,3}\] Action Required/.test(title)
+      ? "waiting"
+      : /^[\u2801-\u28ff]/.test(title)
+        ? "working"
+        : undefined,
+  }),
+  untouchable: (args) =>
+    hasFlag(args, "--no-daemon") ? undefined : "its session runs in Codex's shared daemon; start it with --no-daemon",
+  childVariables: /^CODEX_(SANDBOX\w*|CI)$/,
+  grammar: {
+    switches: [
+      ...["--no-daemon", "--no-alt-screen", "--search", "--oss", "--strict-config", "--full-auto", "--yolo"],
+      ...["--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust"],
+      ...["--last", "--all", "--include-non-interactive", "--worktree", "--cloud"],
+    ],
+    lists: ["-i", "--image"],
+    once: ["--last", "--all", "--include-non-interactive", "--worktree", "-i", "--image"],
+  },
+  start: (args) => (hasFlag(args, "--no-daemon") ? args : ["--no-daemon", ...args]),
+  needsFirstPrompt: true,
+  resume: (flags, conversation) => [...flags, "resume", conversation],
+  prompt: (text) => ["--", text],
+};

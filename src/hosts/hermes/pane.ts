@@ -1,0 +1,46 @@
+import type { PaneProfile, Reading } from "../pane-profile.ts";
+import { findAtBottom, limitWords, promptHolding, prose, rule, tail, unknown } from "../screen.ts";
+import { hermesNotes } from "./notes.ts";
+
+/** A sign for its state, or a profile's name, comes before the arrow. */
+const promptLine = /^\s*(?:(\S+) )?❯(?: (.*))?$/;
+const hint = /Enter to interrupt|^msg=\w+ · /;
+
+/** The status bar and a spinner stand between the last output and the prompt. */
+const noticeLinesMax = 4;
+
+function read(lines: string[]): Reading {
+  const at = findAtBottom(lines, (line) => promptLine.test(line));
+  const under = lines.slice(at + 1).filter((line) => !rule.test(line) && !/^\s*⚕/.test(line));
+  const match = promptLine.exec(lines[at] ?? "");
+  // Only a ruled prompt can run on to further lines. Under any other, text means that it is an old one.
+  if (!match || (prose(under) !== "" && !rule.test(lines.at(-1) ?? ""))) return unknown;
+  const [, sign = "", text = ""] = match;
+  if (/^(⚠|🔐|🔑)/u.test(sign)) return { state: "waiting", detail: "an approval" };
+  if (/^[?✎]/.test(sign)) return { state: "waiting", detail: "a question" };
+
+  const prompt = promptHolding(prose([text, ...under]), hint);
+  const working = sign !== "" && !/^[\w.-]+$/.test(sign);
+  const above = lines.slice(0, at).filter((line) => !rule.test(line));
+  const notice = tail(above, noticeLinesMax).findLast(
+    (line) => /^\s*[⚠⏱⏳❌]/.test(line) && (limitWords.test(line) || (working && /retrying in/i.test(line))),
+  );
+  if (notice) return { state: "limited", prompt, detail: prose([notice]) };
+  return { state: working ? "working" : "idle", prompt };
+}
+
+export const hermesPane: PaneProfile = {
+  read,
+  // Its spinner is a face and a verb, followed by a clock.
+  noise: /^.*(\.{3}|…) +\(\s*[\d.hms ]+\)$/gm,
+  goodbye: /Resume this session with|hermes --resume \S+$|^Goodbye|^Messages: +\d/,
+  grammar: {
+    switches: ["--yolo", "-v", "--verbose", "-Q", "--quiet", "--checkpoints", "--pass-session-id", "-w", "--worktree"],
+    once: ["-c", "--continue", "-r", "--resume", "-w", "--worktree"],
+  },
+  resume: (flags, conversation) => ["chat", "--resume", conversation, ...flags],
+  fresh: (flags) => ["chat", ...flags],
+  // With `--query` it would answer once and exit.
+  prompt: () => undefined,
+  notes: hermesNotes,
+};

@@ -1,0 +1,55 @@
+import type { PaneProfile, Reading } from "../pane-profile.ts";
+import { findAtBottom, limitWords, promptHolding, prose, tail, unknown } from "../screen.ts";
+
+const barred = /^\s*┃/;
+
+/** A permission request or a question, with its choices. */
+const dialogLinesMax = 16;
+
+/** The run of lines with a bar at their left that ends just before `end`. */
+function blockBefore(lines: string[], end: number): string[] {
+  return lines.slice(lines.findLastIndex((line, index) => index < end && !barred.test(line)) + 1, end);
+}
+
+function read(lines: string[]): Reading {
+  const edge = findAtBottom(lines, (line) => /^\s*╹▀/.test(line));
+  if (edge < 0) {
+    const last = tail(lines, dialogLinesMax);
+    const question = last.find((line) => /^\s*┃\s+△ /.test(line));
+    const asking = question || /enter (confirm|submit|toggle)|esc dismiss/.test(prose(last.slice(-4)));
+    return asking ? { state: "waiting", detail: question ? prose([question]).slice(2) : "a question" } : unknown;
+  }
+  // A menu floats over the conversation and takes the keys, while the prompt stays in view.
+  if (lines.some((line) => /\S {8,}esc( {2}|$)/.test(line))) return { state: "waiting", detail: "a menu" };
+
+  // A wide pane has a sidebar to the right of the prompt, and the prompt's last line names the model.
+  const width = (lines[edge] as string).lastIndexOf("▀") + 1;
+  const box = blockBefore(lines, edge);
+  const prompt = promptHolding(prose(box.slice(0, -1).map((line) => line.slice(0, width))), /^Ask anything(\.{3}|…)/);
+  const footer = prose(lines.slice(edge + 1));
+  const retry = /[^⬝■]*\[retrying[^\]]*\]?/.exec(footer)?.[0];
+  if (retry) return { state: "limited", prompt, detail: retry.trim() };
+  if (/esc (again to )?interrupt|[⬝■]{8}/.test(footer)) return { state: "working", prompt };
+
+  // A failed turn ends with its error in a block, and then the line that names the model.
+  const above = lines.slice(0, edge - box.length);
+  const signed = above.findLastIndex((line) => line !== "");
+  const error = /^\s*▣/.test(above[signed] ?? "") ? prose(blockBefore(above, signed - 1)) : "";
+  const failed = limitWords.test(error) && /exceeded|reached|error|too many/i.test(error) && !error.startsWith("$");
+  return failed ? { state: "limited", prompt, detail: error } : { state: "idle", prompt };
+}
+
+export const opencodePane: PaneProfile = {
+  read,
+  goodbye: /Continue\s+opencode -s /,
+  childVariables: /^OPENCODE(_PID)?$/,
+  grammar: {
+    switches: ["--print-logs", "--pure", "--mdns", "-c", "--continue", "--fork", "--auto", "--mini", "--no-replay"],
+    lists: ["--cors"],
+    once: ["-c", "--continue", "-s", "--session", "--fork", "--prompt"],
+  },
+  needsFirstPrompt: true,
+  resume: (flags, conversation) => [...flags, "-s", conversation],
+  // Only a new session submits it.
+  prompt: (text, resuming) => (resuming ? undefined : [`--prompt=${text}`]),
+};

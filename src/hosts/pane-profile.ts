@@ -1,0 +1,56 @@
+import type { Process } from "../process/source.ts";
+
+/** What the bottom of a screen shows. */
+export interface Reading {
+  state: "idle" | "working" | "waiting" | "limited" | "unknown";
+  /** Absent when there is no place to type a prompt. */
+  prompt?: "empty" | "draft";
+  /** The question that waits, or the words about the limit. */
+  detail?: string;
+}
+
+/** What a host says about itself, apart from its screen. */
+export interface OwnStatus {
+  state?: "idle" | "working" | "waiting";
+  conversation?: string;
+}
+
+export type Environment = Record<string, string>;
+
+/** Enough of a command line's grammar to tell its settings from its prompt. Any other flag takes one value. */
+export interface Grammar {
+  /** Flags that take no value. */
+  switches: readonly string[];
+  /** Flags that take every word up to the next flag. */
+  lists?: readonly string[];
+  /** Flags that choose a conversation, give a prompt or make something, and so hold for the first start only. */
+  once: readonly string[];
+}
+
+/** How a host looks in a pane, and how it is started there. `args` are the words after its program. */
+export interface PaneProfile {
+  /** Takes the screen's lines, without the blank ones at its end. */
+  read(lines: string[]): Reading;
+  /** What changes by itself, beyond spinners and clocks. Global. */
+  noise?: RegExp;
+  /** What it prints on a clean quit. */
+  goodbye: RegExp;
+  ownStatus?(seen: { title: string; processes: Process[] }): OwnStatus;
+  /** Why an agent started so can only be reported, if that is so. */
+  untouchable?(args: readonly string[]): string | undefined;
+  /** The variables by which it would take another agent for its own child. */
+  childVariables?: RegExp;
+
+  grammar: Grammar;
+  /** The arguments for `pane start`, given the user's. */
+  start?(args: string[]): string[];
+  /** It has no session, and so no hooks, until its first prompt. */
+  needsFirstPrompt?: boolean;
+  resume(flags: string[], conversation: string): string[];
+  /** The arguments for a new conversation, if they are more than the flags. */
+  fresh?(flags: string[]): string[];
+  /** The last arguments, which give a first prompt. Undefined where it has to be typed. */
+  prompt(text: string, resuming: boolean): string[] | undefined;
+  /** What it keeps under the name of its tmux session, for when nothing better is known. */
+  notes?(session: string, environment: Environment): { conversation?: string; task?: string };
+}
