@@ -1,0 +1,97 @@
+/** Starts a command in a pane whose agent has gone, and sees whether it comes up. */
+import { join } from "shlex";
+import type { Reading } from "../../hosts/pane-profile.ts";
+import { liveness } from "../../process/identity.ts";
+import { readTable } from "../../process/table.ts";
+import { pause } from "../../time.ts";
+import {
+  findOccupant,
+  foregroundOf,
+  hasTerminal,
+  isInteractiveShell,
+  type Occupant,
+  storedIdentity,
+} from "../agents/occupant.ts";
+import type { PaneKey } from "../record.ts";
+import type { Watchdog } from "../scene.ts";
+import { atEmptyShellPrompt } from "../screen/ending.ts";
+import { paste, respawn } from "../tmux/control.ts";
+import { observeOne } from "../tmux/observe.ts";
+import { type Command, issueTicket, type Ticket } from "./ticket.ts";
+
+const lookMs = 150;
+
+/** `belay drain` takes up to six seconds to follow its command. */
+const vacateMsMax = 10_000;
+
+/** A shell that has the terminal has drawn its prompt by then, whatever that looks like. */
+const promptMsMax = 1500;
+
+/** Hosts draw their screen before they find that a conversation cannot be resumed. */
+const settleMs = 1500;
+
+/** The hosts take many seconds to start on a busy machine. */
+const startMsMax = 30_000;
+
+/** Ctrl-U. Drops whatever was typed at the dead agent and is still on its way to the shell. */
+const clearLine = "\x15";
+
+export type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupant } | { is: "taken"; why: string };
+
+export type Arrival = { up: true; processes: string[]; reading: Reading } | { up: false; why: string };
+
+/** Waits until the pane can take a command. A wrapper that loops may bring the agent back by itself. */
+export async function awaitVacancy({ kinds }: Watchdog, key: PaneKey, label: string): Promise<Vacancy> {
+  const start = performance.now();
+  let shellSince: number | undefined;
+  for (; ; await pause(lookMs)) {
+    const pane = await observeOne(key);
+    if (!pane) return { is: "taken", why: "its pane has gone" };
+    if (pane.exit) return { is: "dead" };
+    const table = readTable();
+    const occupant = findOccupant(pane, table, kinds);
+    if (occupant?.kind.label === label && hasTerminal(occupant.processes[0])) return { is: "back", occupant };
+    const foreground = foregroundOf(pane, table);
+    shellSince = foreground && isInteractiveShell(foreground) ? (shellSince ?? performance.now()) : undefined;
+    if (shellSince && (atEmptyShellPrompt(pane, true) || performance.now() - shellSince > promptMsMax)) {
+      return { is: "shell" };
+    }
+    if (performance.now() - start > vacateMsMax) return { is: "taken", why: `the pane still runs ${pane.command}` };
+  }
+}
+
+async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket): Promise<Arrival> {
+  const start = performance.now();
+  let readySince: number | undefined;
+  for (; ; await pause(lookMs)) {
+    const pane = await observeOne(key);
+    if (!pane) return { up: false, why: "its pane has gone" };
+    const { process, failure } = ticket.state();
+    if (failure) return { up: false, why: failure };
+    if (pane.exit || (process && liveness(process) === "dead")) {
+      const status = pane.exit?.status === undefined ? "" : ` with status ${pane.exit.status}`;
+      return { up: false, why: `it exited at once${status}` };
+    }
+    const occupant = process ? findOccupant(pane, readTable(), kinds) : undefined;
+    const reading = occupant?.kind.read(pane.lines) ?? { state: "unknown" };
+    const now = performance.now();
+    readySince = reading.state === "unknown" ? undefined : (readySince ?? now);
+    if (now - start < startMsMax && now - (readySince ?? now) < settleMs) continue;
+    if (!process) return { up: false, why: "the pane did not run the command" };
+    return { up: true, processes: occupant?.processes.map(storedIdentity) ?? [process], reading };
+  }
+}
+
+/** `placeholder` is for a pane that was opened only to be given this command. */
+export async function bringUp(
+  watchdog: Watchdog,
+  key: PaneKey,
+  into: "dead" | "shell" | "placeholder",
+  command: Command,
+): Promise<Arrival> {
+  using ticket = issueTicket(watchdog.db, command);
+  // The space keeps the line out of the shell's history, where that is asked for.
+  if (into === "shell") await paste(key.pane, `${clearLine} ${join(ticket.argv)}\r`);
+  else await respawn(key.pane, ticket.argv, { replace: into === "placeholder" });
+  return await awaitArrival(watchdog, key, ticket);
+}

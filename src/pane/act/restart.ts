@@ -1,0 +1,108 @@
+/** Restarts a pane's agent in place. The caller holds the pane's claim. */
+import { errorMessage } from "../../errors.ts";
+import { type Identity, identityOf, liveness, parseIdentity } from "../../process/identity.ts";
+import { readTable } from "../../process/table.ts";
+import { protection, terminate } from "../../process/terminate.ts";
+import { attempts } from "../agents/attempts.ts";
+import { loadLaunch } from "../agents/launch.ts";
+import { isInteractiveShell, storedIdentity } from "../agents/occupant.ts";
+import { recollect } from "../agents/tenant.ts";
+import { restartsMax } from "../decide.ts";
+import { type PaneRecord, saveRecords, type Tenant } from "../record.ts";
+import type { Watchdog } from "../scene.ts";
+import { keepPane } from "../tmux/control.ts";
+import { observeOne } from "../tmux/observe.ts";
+import { awaitVacancy, bringUp } from "./bring-up.ts";
+import { findProgram } from "./ticket.ts";
+import { typeLine } from "./type.ts";
+
+/** Time for a host to save its conversation and run its last hook. */
+const graceMs = 4000;
+
+/** Ends the agent and all that it has started. Gives a reason if it could not. */
+export async function endAgent(record: PaneRecord, tenant: Tenant): Promise<string | undefined> {
+  const pane = await observeOne(record);
+  if (!pane) return "its pane has gone";
+  const table = readTable();
+  const own = tenant.processes.filter((identity) => liveness(identity) === "alive").map(parseIdentity) as Identity[];
+  const guarded = own.map((identity) => protection(identity)).find(Boolean);
+  if (guarded) return `it cannot be ended from here: ${guarded}`;
+  const root = table.get(pane.pid);
+  if (!root || !isInteractiveShell(root)) await keepPane(pane.id);
+  const under = own.flatMap(({ pid }) => table.descendants(pid)).filter(({ pid }) => !own.some((it) => it.pid === pid));
+  const results = await Promise.all(own.map((identity) => terminate(identity, { graceMs })));
+  await Promise.all([...new Set(under)].map((process) => terminate(identityOf(process))));
+  return results.flatMap((result) => (result.ended ? [] : [`it cannot be ended: ${result.reason}`]))[0];
+}
+
+/** Gives what happened, or throws why nothing worked. */
+async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): Promise<string> {
+  const launch = loadLaunch(watchdog.db, record);
+  if (!launch) throw new Error("how it was started is not known");
+  const kind = watchdog.kinds.named(tenant.kind);
+  const known = recollect(watchdog, record, tenant);
+  const ways = attempts(kind, launch, known);
+  const { cwd, env } = launch;
+  if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {
+    throw new Error(`cannot find the program ${launch.program[0]}`);
+  }
+  const obstacle = await endAgent(record, tenant);
+  if (obstacle) throw new Error(obstacle);
+
+  let failure = "";
+  for (const { argv, conversation, notice, outcome } of ways) {
+    const vacancy = await awaitVacancy(watchdog, record, tenant.kind);
+    if (vacancy.is === "taken") throw new Error(vacancy.why);
+    if (vacancy.is === "back") {
+      Object.assign(tenant, { processes: vacancy.occupant.processes.map(storedIdentity), down: undefined });
+      return "its own wrapper started it again";
+    }
+    const arrival = await bringUp(watchdog, record, vacancy.is, { argv, cwd, env, name: tenant.name });
+    if (!arrival.up) {
+      failure = arrival.why;
+      continue;
+    }
+    const { kind: label, name, unchecked } = tenant;
+    const { processes, reading } = arrival;
+    record.tenant = {
+      kind: label,
+      name,
+      unchecked,
+      processes,
+      seenAt: Date.now(),
+      conversation,
+      task: known.task,
+      notice,
+    };
+    saveRecords(watchdog.db, [record]);
+    if (notice && reading.state === "idle" && (await typeLine(record, kind, notice))) record.tenant.notice = undefined;
+    return reading.state === "unknown" ? `${outcome}, but its screen is not understood` : outcome;
+  }
+  throw new Error(failure);
+}
+
+/** Notes that a restart is under way. Save it before anything is ended, so that a watchdog which dies leaves word. */
+export function beginRestart(record: PaneRecord, tenant: Tenant, why: string): void {
+  Object.assign(record, { status: "RESTARTING", reason: why, action: null });
+  record.restarts = [...record.restarts, Date.now()].slice(-restartsMax);
+  Object.assign(tenant, { down: tenant.down ?? why, over: undefined });
+}
+
+export async function restart(watchdog: Watchdog, record: PaneRecord): Promise<void> {
+  const tenant = record.tenant as Tenant;
+  const why = record.reason;
+  try {
+    const outcome = await revive(watchdog, record, tenant);
+    Object.assign(record, { action: "restarted", reason: `${why}; ${outcome}`, progress: undefined, told: undefined });
+  } catch (error) {
+    const status = liveness(tenant.processes[0]) === "alive" ? "STUCK" : "DEAD";
+    Object.assign(record, {
+      status,
+      action: "restart-failed",
+      reason: `${why}; the restart failed: ${errorMessage(error)}`,
+    });
+  }
+  // The wait before the next try starts only now.
+  record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? Date.now() : at));
+  saveRecords(watchdog.db, [record]);
+}

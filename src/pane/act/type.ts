@@ -1,0 +1,50 @@
+/** Types into an agent's prompt. */
+import { liveness } from "../../process/identity.ts";
+import { readProcess } from "../../process/read.ts";
+import { pause } from "../../time.ts";
+import type { Kind } from "../agents/kinds.ts";
+import { hasTerminal } from "../agents/occupant.ts";
+import type { PaneRecord } from "../record.ts";
+import { withoutHints } from "../screen/hints.ts";
+import { paste } from "../tmux/control.ts";
+import { type CapturedPane, capture, observeOne, screenLines } from "../tmux/observe.ts";
+
+/** Codex and Gemini take an Enter that closely follows other keys for part of a paste. */
+const enterDelayMs = 400;
+
+/** A terminal in line mode drops what is beyond 4 KiB. */
+const lineBytesMax = 4000;
+
+/** Drops the suggestions from these panes' prompts, which plain text cannot tell from a draft. */
+export async function dropHints(panes: CapturedPane[]): Promise<void> {
+  const screens = await capture(panes, true).catch(() => []);
+  for (const [index, styled] of screens.entries()) {
+    (panes[index] as CapturedPane).lines = screenLines(withoutHints(styled));
+  }
+}
+
+/** One line with no key in it: a control character in a task must not act as one. */
+function typable(text: string): string {
+  const bytes = new TextEncoder().encode(text.replace(/\p{Cc}+/gu, " "));
+  return new TextDecoder().decode(bytes.subarray(0, lineBytesMax), { stream: true });
+}
+
+/** Sends `text` if the prompt is empty at this very moment. Gives whether it did. */
+export async function typeLine(record: PaneRecord, kind: Kind, text: string): Promise<boolean> {
+  const look = async () => {
+    const pane = await observeOne(record);
+    const own = record.tenant?.processes[0];
+    const agent = liveness(own) === "alive" ? readProcess(Number.parseInt(own ?? "", 10)) : undefined;
+    return pane && !pane.exit && !pane.inMode && agent?.state === "running" && hasTerminal(agent) ? pane : undefined;
+  };
+  const before = await look();
+  if (before && kind.read(before.lines).prompt === "draft") await dropHints([before]);
+  if (!before || kind.read(before.lines).prompt !== "empty") return false;
+  await paste(record.pane, typable(text), { bracketed: true });
+  await pause(enterDelayMs);
+  // If a dialog has opened meanwhile, Enter would choose for the user.
+  const after = await look();
+  if (!after || kind.read(after.lines).state === "waiting") return false;
+  await paste(record.pane, "\r");
+  return true;
+}

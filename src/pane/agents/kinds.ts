@@ -1,0 +1,92 @@
+/** The kinds of agent that the watchdog knows, and what it may do to each. */
+import type { PaneAgent } from "../../config/pane.ts";
+import { asAgent } from "../../hosts/agents.ts";
+import type { PaneProfile, Reading } from "../../hosts/pane-profile.ts";
+import { hostPanes } from "../../hosts/panes.ts";
+import { hostProcesses } from "../../hosts/processes.ts";
+import { type HostName, hostNames } from "../../hosts/profile.ts";
+import { invocation, matchInvocation } from "../../process/match.ts";
+import type { Process } from "../../process/source.ts";
+import { readPlain, usualPrompt } from "../screen/plain.ts";
+
+export interface Kind {
+  label: string;
+  host?: HostName;
+  profile?: PaneProfile;
+  read(lines: string[]): Reading;
+  /** It takes no prompts. */
+  promptless?: boolean;
+  /** The whole command that brings its conversation back. */
+  resume?: string[];
+  /** Why one started with these arguments is only reported. */
+  refusal(args: readonly string[]): string | undefined;
+}
+
+const loop = /^(claude|gemini)-loop(\.\w+)?$/;
+const otherAgent = /^(timmy|kimi)(\.\w+|-cli)?$|agent/i;
+const serviceAgent =
+  /^(ssh|gpg|pkttyagent|polkit|zabbix|datadog|qemu|spice|newrelic|elastic|amazon|google)|secret-?agent/i;
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** A check asks about each screen more than once. */
+const readings = new WeakMap<string[], { host: HostName; reading: Reading }>();
+
+function readOnce(host: HostName, lines: string[]): Reading {
+  const known = readings.get(lines);
+  const reading = known?.host === host ? known.reading : hostPanes[host].read(lines);
+  readings.set(lines, { host, reading });
+  return reading;
+}
+
+function hostKind(host: HostName): Kind {
+  const profile = hostPanes[host];
+  const refusal = (args: readonly string[]) =>
+    hostProcesses[host].headless(args) ? "it is a one-off run with no prompt" : profile.untouchable?.(args);
+  return { label: host, host, profile, read: (lines) => readOnce(host, lines), refusal };
+}
+
+function configuredKind({ program, idle, resume }: PaneAgent): Kind {
+  return {
+    label: program,
+    read: (lines) => readPlain(lines, idle),
+    promptless: !idle,
+    resume,
+    refusal: () => undefined,
+  };
+}
+
+function reportedKind(label: string): Kind {
+  const name = JSON.stringify(label);
+  const lines = `[[pane.agents]] program = ${name} idle = "^> $" resume = [${name}]`;
+  const refusal = () => `to allow that, add to the config, a line each: ${lines}`;
+  return { label, read: (screen) => readPlain(screen, usualPrompt), refusal };
+}
+
+export class Kinds {
+  constructor(readonly configured: PaneAgent[] = []) {}
+
+  /** Any label has a kind: one that has left the config is only reported. */
+  named(label: string): Kind {
+    const host = hostNames.find((name) => name === label);
+    if (host) return hostKind(host);
+    const entry = this.configured.find(({ program }) => program === label);
+    if (entry) return configuredKind(entry);
+    return loop.test(label) ? configuredKind({ program: label }) : reportedKind(label);
+  }
+
+  /** The agent that this process is. `guessed`: only its name suggests so. */
+  of(process: Process): { label: string; args: string[]; guessed: boolean } | undefined {
+    const found = invocation(process);
+    if (!found.matched || process.state === "zombie") return undefined;
+    const agent = asAgent(process);
+    if (agent) return agent.role === "session" ? { label: agent.host, args: agent.args, guessed: false } : undefined;
+    const name = baseName(found.program);
+    const entry = this.configured.find(({ program }) => matchInvocation(found, { program }).matched);
+    if (entry || loop.test(name)) return { label: entry?.program ?? name, args: found.args, guessed: false };
+    const guessed = otherAgent.test(name) && !serviceAgent.test(name);
+    return guessed ? { label: name, args: found.args, guessed } : undefined;
+  }
+}

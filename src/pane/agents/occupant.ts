@@ -1,0 +1,77 @@
+/** Finds what runs in a pane, from its process tree. */
+import { formatIdentity, identityOf } from "../../process/identity.ts";
+import { invocation } from "../../process/match.ts";
+import type { Process } from "../../process/source.ts";
+import type { ProcessTable } from "../../process/table.ts";
+import type { Pane } from "../tmux/observe.ts";
+import { baseName, type Kind, type Kinds } from "./kinds.ts";
+
+export interface Occupant {
+  kind: Kind;
+  args: string[];
+  /** The outermost first, then those that it only hands over to, as npm's launchers do. */
+  processes: [Process, ...Process[]];
+}
+
+const shell = /^-?((ba|da|z|k|mk|a|fi|t?c)?sh|nu|xonsh|elvish)$/;
+
+/** What an editor, a debugger or a terminal inside the pane runs is on a terminal of its own, not on the pane's. */
+function sharesTerminal(process: Process, root: Process): boolean {
+  return process.foregroundPgid === root.foregroundPgid;
+}
+
+export function storedIdentity(process: Process): string {
+  return formatIdentity(identityOf(process));
+}
+
+export function isShell({ argv }: Process): boolean {
+  return shell.test(baseName(argv[0] ?? ""));
+}
+
+/** A shell that takes commands from a person: it has no script and no `-c`. */
+export function isInteractiveShell(process: Process): boolean {
+  const words = process.argv.slice(1);
+  const isOption = (word: string, index: number) =>
+    /^--(rcfile|init-file)$|^-o$/.test(words[index - 1] ?? "") ||
+    (word.startsWith("-") && !/^-[a-z]*c|^--command/.test(word));
+  return isShell(process) && words.every(isOption);
+}
+
+export function foregroundOf(pane: Pane, table: ProcessTable): Process | undefined {
+  const group = table.get(pane.pid)?.foregroundPgid;
+  return pane.exit || group === undefined ? undefined : table.get(group);
+}
+
+/** False after Ctrl-Z, when the shell has taken it back. */
+export function hasTerminal({ pgid, foregroundPgid }: Process): boolean {
+  return pgid === foregroundPgid;
+}
+
+/** The agent nearest to the pane's own process. One that has the terminal, and one that is known, come first. */
+export function findOccupant(pane: Pane, table: ProcessTable, kinds: Kinds): Occupant | undefined {
+  const root = pane.exit ? undefined : table.get(pane.pid);
+  if (!root) return undefined;
+  const candidates = [root, ...table.descendants(root.pid)].flatMap((process) => {
+    const found = sharesTerminal(process, root) && kinds.of(process);
+    return found ? [{ ...found, process, rank: (hasTerminal(process) ? 0 : 2) + Number(found.guessed) }] : [];
+  });
+  const [best] = candidates.toSorted((a, b) => a.rank - b.rank);
+  if (!best) return undefined;
+  const processes: Occupant["processes"] = [best.process];
+  for (const { process, label, args } of candidates) {
+    const same = label === best.label && args.join("\0") === best.args.join("\0");
+    if (same && process.ppid === processes.at(-1)?.pid) processes.push(process);
+  }
+  return { kind: kinds.named(best.label), args: best.args, processes };
+}
+
+/** The pids of what an agent has started as hosts start a tool call: through a shell, or in a group of its own. */
+export function toolCandidates({ processes }: Occupant, table: ProcessTable): number[] {
+  const agent = processes.at(-1) as Process;
+  const listens = (process: Process) => process.argv.some((word) => /(^|[\s/])belay['"]?( |$)/.test(word));
+  return table
+    .children(agent.pid)
+    .filter((child) => child.state !== "zombie" && !listens(child))
+    .filter((child) => child.pgid !== agent.pgid || (isShell(child) && !invocation(child).matched))
+    .map(({ pid }) => pid);
+}

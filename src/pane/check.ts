@@ -1,0 +1,122 @@
+/** One check: look, judge, act and record. */
+import { errorMessage } from "../errors.ts";
+import { log } from "../log.ts";
+import type { Lock } from "../runtime/lock.ts";
+import { quoted } from "../text/escape.ts";
+import { didYouMean } from "../text/suggest.ts";
+import { plural } from "../text/table.ts";
+import { beginRestart, restart } from "./act/restart.ts";
+import { reportActivity, tellPeople } from "./act/tell.ts";
+import { typeLine } from "./act/type.ts";
+import { watchdogLines } from "./lines.ts";
+import { claimPane, dropClaim, exclusively } from "./locks.ts";
+import { describe, writeLog, writeStateFile } from "./log.ts";
+import { forget, loadRecords, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
+import { type PaneResult, resultOf } from "./results.ts";
+import { membersOf, type Scene, withWatchdog } from "./scene.ts";
+import { resetTime } from "./screen/reset-time.ts";
+import { covers, type Settings } from "./settings.ts";
+import { type Finding, survey } from "./survey.ts";
+import { listPanes, type Server } from "./tmux/observe.ts";
+
+export interface Check {
+  server: Server;
+  results: PaneResult[];
+  /** Those whose status changed, or that were acted on. */
+  changes: PaneResult[];
+}
+
+async function nudge(scene: Scene, record: PaneRecord, tenant: Tenant, action: "wake" | "go-on" | "notice") {
+  const text = { wake: watchdogLines.wake, "go-on": watchdogLines.goOn, notice: tenant.notice ?? "" }[action];
+  if (!(await typeLine(record, scene.kinds.named(tenant.kind), text))) return;
+  record.action = { wake: "woken", "go-on": "continued", notice: "notified" }[action];
+  if (action === "notice") tenant.notice = undefined;
+  if (action === "wake")
+    tenant.wokenFor = scene.members.get(tenant.name?.toLowerCase() ?? "")?.oldestUnreadAt ?? undefined;
+  if (action === "go-on" && tenant.limit) {
+    // If the same words stay on the screen, they can only mean a later time.
+    const next = resetTime(tenant.limit.text, Date.now()) ?? 0;
+    tenant.limit.resetAt = next > Date.now() ? next : undefined;
+  }
+}
+
+/** Does all but the restart itself, which is slow. Gives the pane's claim if one is due. */
+async function act(scene: Scene, { record, verdict, before }: Finding): Promise<Lock | undefined> {
+  if (!verdict) return undefined;
+  const { action, news, status } = verdict;
+  const { tenant } = record;
+  const untold = news !== undefined && news !== record.told;
+  if (scene.settings.dryRun) {
+    const would = { restart: "restart", wake: "wake", "go-on": "continue", notice: "notify" };
+    record.action = action ? `would-${would[action]}` : untold ? "would-tell" : null;
+    return undefined;
+  }
+  if (untold && (await tellPeople(scene, record))) Object.assign(record, { told: news, action: "told" });
+  if (!news && (status === "OK" || status === "IDLE")) record.told = undefined;
+  if (tenant && action && action !== "restart") await nudge(scene, record, tenant, action);
+  await reportActivity(scene, record, before ?? "OK");
+  const claim = tenant && action === "restart" ? claimPane(record) : undefined;
+  if (tenant && claim) beginRestart(record, tenant, `${status.toLowerCase()}: ${record.reason}`);
+  return claim;
+}
+
+async function warnOfUnknownSessions({ settings, server }: Scene): Promise<void> {
+  const names = new Set(server.panes.map(({ session }) => session));
+  for (const name of settings.sessions.filter((wanted) => names.size > 0 && !names.has(wanted))) {
+    await log.warn(`tmux has no session ${quoted(name)}`, `${didYouMean(name, names)}See: tmux list-sessions`);
+  }
+}
+
+export function check(settings: Settings, { repeated = false } = {}): Promise<Check> {
+  return withWatchdog(settings, async (watchdog) => {
+    const { db } = watchdog;
+    const { scene, findings, claims } = await exclusively("check", async () => {
+      const { scene, findings, closed } = await survey(watchdog);
+      // One pane's trouble must not keep the others from being looked after.
+      const failed = (error: unknown) => log.warn(errorMessage(error)).then(() => undefined);
+      const claims = await Promise.all(findings.map((finding) => act(scene, finding).catch(failed)));
+      saveRecords(
+        db,
+        findings.flatMap(({ record, verdict }) => (verdict ? [record] : [])),
+      );
+      const reported = findings.flatMap(({ record, vanished }) =>
+        vanished && record.told === "vanished" ? [record] : [],
+      );
+      for (const record of [...closed, ...reported]) {
+        forget(db, record);
+        dropClaim(record);
+      }
+      return { scene, findings, claims };
+    });
+
+    await Promise.all([
+      ...findings.map(async ({ record }, index) => {
+        const claim = claims[index];
+        if (!claim) return;
+        await restart(watchdog, record).finally(claim.release);
+        if (record.action === "restart-failed") await log.warn(describe(record));
+        else await reportActivity({ ...scene, members: await membersOf(scene.hub) }, record, "DEAD");
+      }),
+      settings.dryRun || import("../drain/recover.ts").then(({ endDeadTurns }) => endDeadTurns()),
+    ]);
+
+    const changed = findings.filter(({ record, before }) => record.action || record.status !== before);
+    const lines = changed.map(({ record }) => describe(record) + (record.action ? ` [${record.action}]` : ""));
+    await writeLog(...lines, `checked ${plural(findings.length, "pane")}`);
+    await writeStateFile(loadRecords(db, scene.server.socket ?? ""));
+    if (!repeated) await warnOfUnknownSessions(scene);
+    const results = (found: Finding[]) => found.map(({ record }) => resultOf(record, scene.members));
+    return { server: scene.server, results: results(findings), changes: results(changed) };
+  });
+}
+
+/** The last result for each pane of this tmux socket, with no new check. */
+export function lastResults(settings: Settings): Promise<PaneResult[]> {
+  return withWatchdog(settings, async ({ db, hub }) => {
+    const [{ socket = "" }, members] = await Promise.all([listPanes(), membersOf(hub)]);
+    return loadRecords(db, socket)
+      .filter(({ session }) => covers(settings.sessions, session))
+      .sort((a, b) => a.target.localeCompare(b.target, "en", { numeric: true }))
+      .map((record) => resultOf(record, members));
+  });
+}

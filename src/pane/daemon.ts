@@ -1,0 +1,114 @@
+/** Keeps checking. */
+import { selfCommand } from "#runtime/self";
+import { BelayError, errorMessage } from "../errors.ts";
+import type { Environment } from "../hosts/pane-profile.ts";
+import { log } from "../log.ts";
+import { formatIdentity, identify, liveness } from "../process/identity.ts";
+import type { Database } from "../store/database.ts";
+import { openPrivateStore } from "../store/private.ts";
+import { pause } from "../time.ts";
+import { check } from "./check.ts";
+import { beat, dropHeartbeat, isWatched } from "./heartbeat.ts";
+import { exclusively } from "./locks.ts";
+import { logFile, writeLog } from "./log.ts";
+import type { PaneResult } from "./results.ts";
+import { covers, type Settings } from "./settings.ts";
+import { listPanes, type Server } from "./tmux/observe.ts";
+
+/** Start-up on a busy machine. */
+const firstBeatMsMax = 30_000;
+const lookMs = 25;
+
+/** A watchdog that ends with its panes does so within a second of their server. */
+const serverLookMs = 700;
+
+export interface DaemonOptions {
+  /** End once no pane is left to watch. */
+  untilEmpty: boolean;
+  /** Given the first check's results, and from then on what changed. */
+  show(results: PaneResult[]): void;
+}
+
+/** Runs until a signal, which lets a check that is under way finish. A second signal does not wait. */
+export async function keepChecking(settings: Settings, { untilEmpty, show }: DaemonOptions): Promise<void> {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.once(signal, () => stop.abort());
+  let socket = (await listPanes()).socket ?? null;
+  const db = await openPrivateStore();
+  const self = identify(process.pid);
+  // One that only looks must not pass for one that acts.
+  const identity = self && !settings.dryRun ? formatIdentity(self) : undefined;
+  const pulse = (failure: string | null) =>
+    identity && beat(db, { ...settings, process: identity, socket, beatAt: Date.now(), failure });
+  pulse(null);
+  try {
+    let lastFailure: string | null = null;
+    for (let repeated = false; !stop.signal.aborted; repeated = true) {
+      const outcome = await check(settings, { repeated }).catch((error: unknown) => {
+        // A mistake that is there from the start is the user's to mend now. A later one may pass.
+        if (!repeated) throw error;
+        return errorMessage(error);
+      });
+      const failure = typeof outcome === "string" ? outcome : null;
+      if (failure && failure !== lastFailure) await Promise.all([log.error(failure), writeLog(`error: ${failure}`)]);
+      lastFailure = failure;
+      if (typeof outcome !== "string") {
+        socket = outcome.server.socket ?? socket;
+        if (!repeated || outcome.changes.length > 0) show(repeated ? outcome.changes : outcome.results);
+        if (untilEmpty && outcome.results.length === 0 && (await retire(db, identity, settings))) return;
+      }
+      pulse(failure);
+      await rest(
+        settings.intervalMs,
+        stop.signal,
+        untilEmpty && typeof outcome !== "string" ? outcome.server : undefined,
+      );
+    }
+  } finally {
+    if (identity) dropHeartbeat(db, identity);
+    db.close();
+  }
+}
+
+/** Waits out the interval, or only until `server` has gone. */
+async function rest(intervalMs: number, signal: AbortSignal, server: Server | undefined): Promise<void> {
+  const own = server && identify(Number.parseInt(server.id, 10));
+  const gone = new AbortController();
+  const timer = own && setInterval(() => liveness(own) === "dead" && gone.abort(), serverLookMs);
+  await pause(intervalMs, AbortSignal.any([signal, gone.signal]));
+  clearInterval(timer);
+}
+
+/** Under the lock, so that an agent which is started just now either is seen here or gets a new watchdog. */
+function retire(db: Database, identity: string | undefined, { sessions }: Settings): Promise<boolean> {
+  return exclusively("daemon", async () => {
+    if ((await listPanes()).panes.some(({ session }) => covers(sessions, session))) return false;
+    if (identity) dropHeartbeat(db, identity);
+    return true;
+  });
+}
+
+/** Starts a watchdog for that session in the background, unless one is running. */
+export function ensureWatchdog(db: Database, socket: string, session: string, env: Environment): Promise<void> {
+  return exclusively("daemon", async () => {
+    if (isWatched(db, socket, session)) return;
+    const { execa } = await import("execa");
+    const [program, ...args] = [...selfCommand(), "pane", "--daemon", "--until-empty"];
+    const child = execa(program, args, {
+      env,
+      extendEnv: false,
+      cwd: "/",
+      detached: true,
+      stdio: "ignore",
+      reject: false,
+    });
+    child.unref();
+    const deadline = performance.now() + firstBeatMsMax;
+    while (!isWatched(db, socket, session)) {
+      if (child.exitCode !== null || performance.now() > deadline) {
+        throw new BelayError("the watchdog did not start", { hint: `run belay pane --daemon, or see ${logFile()}` });
+      }
+      await pause(lookMs);
+    }
+  });
+}

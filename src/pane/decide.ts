@@ -1,0 +1,160 @@
+/** What a pane's evidence means, and what to do about it. Pure: clocks, tmux and stores stay outside. */
+import type { OwnStatus, Reading } from "../hosts/pane-profile.ts";
+import type { SessionState } from "../sessions/session.ts";
+import { plural } from "../text/table.ts";
+import type { Ending } from "./screen/ending.ts";
+
+/** A moving spinner shows that the program is alive, and a model can think for minutes. */
+export const spinnerFactor = 3;
+
+/** A build or a test run can be silent for most of an hour. */
+export const toolFactor = 15;
+
+/** An agent that needs more restarts than this in the window has a fault that restarting does not mend. */
+export const restartsMax = 3;
+export const restartWindowMs = 3_600_000;
+
+export type Status = "OK" | "IDLE" | "WAITING" | "LIMITED" | "STALE" | "STUCK" | "DEAD" | "RESTARTING" | "ESCALATED";
+
+export interface Running {
+  is: "running";
+  reading: Reading;
+  /** By its title or status file. */
+  hostSays?: OwnStatus["state"];
+  hooksSay?: SessionState;
+  toolRunning: boolean;
+  /** It does not have the terminal, as after Ctrl-Z. */
+  suspended: boolean;
+  /** Counted checks since anything changed, and since anything but a spinner or clock did. */
+  frozen: number;
+  quiet: number;
+  /** Unread mail that nothing else will wake it for. `barred`: its permission checks are off. */
+  mail?: "new" | "woken" | "barred";
+  limitHasReset: boolean;
+  /** It has yet to be told that it was restarted. */
+  owedNotice: boolean;
+}
+
+export type Sight = Running | { is: "gone"; ending: Ending } | { is: "vanished" } | { is: "bystander"; what: string };
+
+export interface Evidence {
+  sight: Sight;
+  /** Why it may never be restarted or typed into. */
+  refusal?: string;
+  /** Why the pane must be left alone for now. */
+  inUse?: string;
+  /** How long ago each of its recent restarts was. */
+  restartAgesMs: number[];
+}
+
+export interface Patience {
+  intervalMs: number;
+  stuckCycles: number;
+}
+
+export interface Verdict {
+  status: Status;
+  reason: string;
+  action?: "restart" | "wake" | "go-on" | "notice";
+  /** The people are told once for as long as this stays the same. */
+  news?: string;
+}
+
+function restartOrNot(status: "STUCK" | "DEAD", why: string, evidence: Evidence, { intervalMs }: Patience): Verdict {
+  const held = evidence.refusal ?? evidence.inUse;
+  if (held) return { status, reason: `${why}; not restarted: ${held}`, news: status };
+  const recent = evidence.restartAgesMs.filter((age) => age < restartWindowMs);
+  if (recent.length >= restartsMax) {
+    const reason = `${why}; ${recent.length} restarts in the last hour have not helped`;
+    return { status: "ESCALATED", reason, news: "ESCALATED" };
+  }
+  const waitMs = recent.length === 0 ? 0 : intervalMs * 2 ** (recent.length - 1) - Math.min(...recent);
+  if (waitMs > 0) return { status, reason: `${why}; the next restart is due in ${Math.ceil(waitMs / 1000)}s` };
+  return { status, reason: why, action: "restart" };
+}
+
+function atPrompt({ reading, mail, owedNotice }: Running, { refusal, inUse }: Evidence): Verdict {
+  const idle = (more: string, action?: Verdict["action"]): Verdict => ({
+    status: "IDLE",
+    reason: `at its prompt${more}`,
+    ...(action && { action }),
+  });
+  const held = refusal ?? inUse ?? (reading.prompt === "empty" ? undefined : "there is text in its prompt");
+  if (owedNotice && !held) return idle(", after a restart", "notice");
+  if (!mail) return idle("");
+  if (mail === "woken") return idle(", with unread mail that it has been woken for");
+  const barred = mail === "barred" ? "its permission checks are off, so that needs belay setup --unattended" : held;
+  return barred ? idle(`, with unread mail; not woken: ${barred}`) : idle(", with unread mail", "wake");
+}
+
+/** For a pane that cannot be judged: never a restart, and word to the people when a restart would have been due. */
+function inDoubt(doubt: string, { quiet }: Running, { stuckCycles }: Patience): Verdict {
+  if (quiet === 0) return { status: "OK", reason: doubt };
+  const reason = `${doubt}, and it has not changed for ${plural(quiet, "check")}; left alone`;
+  return { status: "STALE", reason, ...(quiet >= stuckCycles && { news: "doubt" }) };
+}
+
+function atWork(sight: Running, evidence: Evidence, patience: Patience): Verdict {
+  const { frozen, quiet } = sight;
+  const { stuckCycles } = patience;
+  if (quiet === 0) return { status: "OK", reason: "working" };
+  if (sight.toolRunning) {
+    const reason = `a tool call has shown nothing new for ${plural(quiet, "check")}`;
+    if (quiet < stuckCycles * toolFactor) return { status: "STALE", reason };
+    return { status: "STUCK", reason: `${reason}; not restarted while it runs`, news: "tool" };
+  }
+  const why =
+    frozen >= Math.min(quiet, stuckCycles)
+      ? `frozen for ${plural(frozen, "check")}`
+      : `only a spinner or clock has moved for ${plural(quiet, "check")}`;
+  if (frozen < stuckCycles && quiet < stuckCycles * spinnerFactor) return { status: "STALE", reason: why };
+  const inUse = evidence.inUse ?? (sight.reading.prompt === "draft" ? "there is text in its prompt" : undefined);
+  return restartOrNot("STUCK", why, { ...evidence, inUse }, patience);
+}
+
+function whileRunning(sight: Running, evidence: Evidence, patience: Patience): Verdict {
+  const { reading, hostSays, hooksSay } = sight;
+  if (sight.suspended) return { status: "OK", reason: "suspended or in the background; left alone" };
+  // No hook reports that a permission was granted, so their word counts only where the screen has none.
+  if (
+    reading.state === "waiting" ||
+    hostSays === "waiting" ||
+    (reading.state === "unknown" && hooksSay === "waiting")
+  ) {
+    const question = (reading.state === "waiting" && reading.detail) || "a prompt";
+    return { status: "WAITING", reason: `waiting for a person: ${question}`, news: `WAITING ${question}` };
+  }
+  if (reading.state === "limited" || (reading.state === "idle" && hooksSay === "limited")) {
+    const free = reading.prompt === "empty" && !evidence.refusal && !evidence.inUse;
+    if (sight.limitHasReset && free) return { status: "LIMITED", reason: "its limit has reset", action: "go-on" };
+    return { status: "LIMITED", reason: `held up: ${reading.detail ?? "a rate limit"}`, news: "LIMITED" };
+  }
+  if (reading.state === "unknown") return inDoubt("its screen is not understood", sight, patience);
+  if (reading.state === "working") {
+    if (hostSays === "idle") return inDoubt("its screen says working but its status says idle", sight, patience);
+    return atWork(sight, evidence, patience);
+  }
+  // Esc fires no hook, so hooks alone cannot outweigh a prompt on the screen.
+  if (hostSays !== "working") return atPrompt(sight, evidence);
+  if (hooksSay === "working" || hooksSay === "tool") return atWork(sight, evidence, patience);
+  return inDoubt("its screen shows a prompt but its status says working", sight, patience);
+}
+
+export function decide(evidence: Evidence, patience: Patience): Verdict {
+  const { sight } = evidence;
+  switch (sight.is) {
+    case "running":
+      return whileRunning(sight, evidence, patience);
+    case "bystander":
+      return { status: "OK", reason: sight.what };
+    case "vanished":
+      return { status: "DEAD", reason: "its pane is gone; not restarted", news: "vanished" };
+    case "gone": {
+      const { how, why } = sight.ending;
+      if (how === "crash") return restartOrNot("DEAD", why, evidence, patience);
+      return how === "clean"
+        ? { status: "OK", reason: why }
+        : { status: "DEAD", reason: `${why}; not restarted`, news: "DEAD" };
+    }
+  }
+}

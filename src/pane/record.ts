@@ -1,0 +1,85 @@
+/** What the watchdog remembers between checks. Times are epoch milliseconds. */
+import type { Database } from "../store/database.ts";
+import type { Status } from "./decide.ts";
+import type { Progress } from "./progress.ts";
+import type { Pane, Server } from "./tmux/observe.ts";
+
+export interface PaneKey {
+  server: string;
+  pane: string;
+}
+
+/** The agent that runs in a pane, or did until it died. */
+export interface Tenant {
+  /** Its kind's label: a host, or a program. */
+  kind: string;
+  name?: string;
+  /** Stored identities: the outermost process first, then those that it only hands over to. */
+  processes: string[];
+  seenAt: number;
+  conversation?: string;
+  task?: string;
+  /** Why it cannot be started again. */
+  refusal?: string;
+  /** Its permission checks are off, and where that would have been allowed. */
+  unchecked?: { folder: string };
+  /** The pids under it when it was last idle, which are therefore no tool call. */
+  background?: number[];
+  /** Why it is meant to be running though it is not. However it then ended, that was no clean quit. */
+  down?: string;
+  /** It quit, or was stopped, or a person has put the pane to another use. */
+  over?: string;
+  /** What it has yet to be told. */
+  notice?: string;
+  /** The oldest unread mail when it was last woken. */
+  wokenFor?: string;
+  limit?: { text: string; resetAt?: number };
+}
+
+export interface PaneRecord extends PaneKey {
+  socket: string;
+  target: string;
+  session: string;
+  command: string;
+  status: Status;
+  reason: string;
+  action: string | null;
+  checkedAt: number;
+  progress?: Progress;
+  tenant?: Tenant;
+  /** The times of the last few restarts. */
+  restarts: number[];
+  /** What the people were last told. */
+  told?: string;
+  /** `pane start` opened it. */
+  opened?: boolean;
+}
+
+export function newRecord(server: Server, pane: Pane): PaneRecord {
+  const { id, target, session, command } = pane;
+  return {
+    ...{ server: server.id, pane: id, socket: server.socket ?? "", target, session, command },
+    ...{ status: "OK", reason: "first seen", action: null, checkedAt: 0, restarts: [] },
+  };
+}
+
+/** Those of one tmux socket, whichever server was behind it, or all. */
+export function loadRecords(db: Database, socket?: string): PaneRecord[] {
+  return db
+    .all<{ record: string }>("SELECT record FROM panes WHERE ?1 IS NULL OR socket = ?1 ORDER BY rowid", socket ?? null)
+    .map(({ record }) => JSON.parse(record));
+}
+
+export function saveRecords(db: Database, records: PaneRecord[]): void {
+  const sql = "INSERT INTO panes VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record";
+  const save = (record: PaneRecord) => db.run(sql, record.server, record.pane, record.socket, JSON.stringify(record));
+  // A power cut ends every pane too.
+  db.write(() => records.forEach(save), { synced: false });
+}
+
+export function forget(db: Database, { server, pane }: PaneKey): void {
+  db.write(() => {
+    for (const table of ["panes", "pane_launches"])
+      db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
+  });
+}

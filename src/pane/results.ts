@@ -1,0 +1,77 @@
+/** A pane's record as it is printed. */
+import type { Member } from "../hub/hub.ts";
+import { table } from "../text/table.ts";
+import { restartWindowMs, type Status } from "./decide.ts";
+import type { PaneRecord } from "./record.ts";
+
+export interface PaneResult {
+  pane: string;
+  target: string;
+  name: string | null;
+  /** The host, or the program of any other agent. */
+  host: string | null;
+  status: Status;
+  reason: string;
+  /** In the last hour. */
+  restarts: number;
+  action: string | null;
+  /** Counted checks with no progress. */
+  stale: number;
+  unread: number | null;
+  command: string;
+  lastChangeAt: string;
+  checkedAt: string;
+}
+
+const icons: Record<Status, string> = {
+  OK: "✓",
+  IDLE: "○",
+  WAITING: "?",
+  LIMITED: "◔",
+  STALE: "~",
+  STUCK: "!",
+  DEAD: "✗",
+  RESTARTING: "↻",
+  ESCALATED: "‼",
+};
+
+export function recentRestarts({ restarts }: PaneRecord): number {
+  return restarts.filter((at) => Date.now() - at < restartWindowMs).length;
+}
+
+export function resultOf(record: PaneRecord, members: Map<string, Member>): PaneResult {
+  const { pane, target, status, reason, action, command, tenant, progress, checkedAt } = record;
+  const name = tenant?.name ?? null;
+  return {
+    ...{ pane, target, name, host: tenant?.kind ?? null, status, reason, restarts: recentRestarts(record), action },
+    stale: progress?.quiet ?? 0,
+    unread: members.get(name?.toLowerCase() ?? "")?.unread ?? null,
+    command,
+    lastChangeAt: new Date(progress?.changedAt ?? checkedAt).toISOString(),
+    checkedAt: new Date(checkedAt).toISOString(),
+  };
+}
+
+export function ago(at: number): string {
+  const seconds = Math.max(0, Math.round((Date.now() - at) / 1000));
+  if (seconds < 120) return `${seconds}s ago`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)}m ago` : `${Math.round(seconds / 3600)}h ago`;
+}
+
+export function formatResults(results: PaneResult[]): string {
+  if (results.length === 0) return "no panes";
+  return table(
+    [" ", "PANE", "NAME", "STATUS", "STALE", "LAST CHANGE", "RESTARTS", "UNREAD", "REASON"],
+    results.map((result) => [
+      icons[result.status],
+      result.target,
+      result.name ?? `(${result.host ?? result.command})`,
+      result.status,
+      String(result.stale),
+      ago(Date.parse(result.lastChangeAt)),
+      String(result.restarts),
+      String(result.unread ?? "-"),
+      result.action ? `${result.reason} [${result.action}]` : result.reason,
+    ]),
+  );
+}

@@ -1,0 +1,85 @@
+/** Everything that one check looks at, read once. */
+import { type Config, loadConfig } from "../config/load.ts";
+import { errorMessage } from "../errors.ts";
+import type { Hub, Member } from "../hub/hub.ts";
+import { openHub } from "../hub/open.ts";
+import { log } from "../log.ts";
+import { type ProcessTable, readTable } from "../process/table.ts";
+import { awakeMs } from "../runtime/awake.ts";
+import { allSessions } from "../sessions/records.ts";
+import { isLive, type Session } from "../sessions/session.ts";
+import type { Database } from "../store/database.ts";
+import { openPrivateStore } from "../store/private.ts";
+import { Kinds } from "./agents/kinds.ts";
+import type { Moment } from "./progress.ts";
+import { covers, type Settings } from "./settings.ts";
+import { type CapturedPane, observe, type Server } from "./tmux/observe.ts";
+
+/** A hub on another machine that is down must not hold up the check. */
+const hubPatienceMs = 2000;
+
+export interface Watchdog {
+  settings: Settings;
+  config: Config;
+  kinds: Kinds;
+  db: Database;
+  /** Undefined while it cannot be reached. Panes are judged all the same. */
+  hub: Hub | undefined;
+}
+
+export interface Scene extends Watchdog {
+  now: Moment;
+  server: Server;
+  panes: CapturedPane[];
+  table: ProcessTable;
+  /** By owner, and by pane id. The newest first. */
+  sessions: Map<string | null, Session[]>;
+  sessionsByPane: Map<string | null, Session[]>;
+  /** In lower case. */
+  liveNames(): Set<string>;
+  members: Map<string, Member>;
+}
+
+export async function hubFailed(error: unknown): Promise<undefined> {
+  await log.warn(`cannot use the hub: ${errorMessage(error)}`, "See: belay doctor");
+  return undefined;
+}
+
+export async function withWatchdog<Result>(settings: Settings, use: (watchdog: Watchdog) => Promise<Result>) {
+  const config = await loadConfig();
+  const db = await openPrivateStore();
+  const hub = await openHub({ patienceMs: hubPatienceMs }).catch(hubFailed);
+  try {
+    return await use({ settings, config, kinds: new Kinds(config.pane?.agents), db, hub });
+  } finally {
+    db.close();
+    await hub?.close();
+  }
+}
+
+export async function membersOf(hub: Hub | undefined): Promise<Map<string, Member>> {
+  const members = await hub?.who().catch(hubFailed);
+  return new Map(members?.map((member) => [member.name.toLowerCase(), member]));
+}
+
+export async function readScene(watchdog: Watchdog): Promise<Scene> {
+  // The table comes first, so that an agent which is missing from it has already left its last words in the others.
+  const table = readTable();
+  const [{ server, panes }, members] = await Promise.all([
+    observe(({ session }) => covers(watchdog.settings.sessions, session)),
+    membersOf(watchdog.hub),
+  ]);
+  const sessions = allSessions(watchdog.db);
+  let liveNames: Set<string> | undefined;
+  return {
+    ...watchdog,
+    now: { at: Date.now(), awakeMs: awakeMs() },
+    server,
+    panes,
+    table,
+    sessions: Map.groupBy(sessions, ({ owner }) => owner),
+    sessionsByPane: Map.groupBy(sessions, ({ pane }) => pane),
+    liveNames: () => (liveNames ??= new Set(sessions.filter(isLive).map(({ name }) => name.toLowerCase()))),
+    members,
+  };
+}

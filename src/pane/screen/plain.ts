@@ -1,0 +1,39 @@
+/** Reads the screens of agents that have no profile. */
+import type { Reading } from "../../hosts/pane-profile.ts";
+import { dialogIn, limitWords, prose, tail } from "../../hosts/screen.ts";
+
+const question = /[[(]y(es)?\/no?[\])]\W*$|\(Y\)es\/\(N\)o|(password|passphrase)[^:]*:$/i;
+const retrying = /retry|wait|reached|exceeded|\bhit\b|resets?\b|try again/i;
+
+/** A prompt, and perhaps a frame and a status line under it. */
+const promptLinesMax = 3;
+
+/** What most prompts look like, for an agent that the config does not describe. */
+export const usualPrompt = /^[\s│]*[\w.-]* ?(>{1,3}|[❯›»])[\s│]*$/;
+
+/** tmux drops the space at the end of a line, which a pattern such as `^> $` asks for. */
+function isPrompt(text: string, idle: RegExp): boolean {
+  return [text, `${text} `].some((form) => {
+    const match = idle.exec(form);
+    return match !== null && form.slice(match.index + match[0].length).trim() === "";
+  });
+}
+
+/** Whether the line is the prompt with words after it. */
+function isDraft(line: string, idle: RegExp): boolean {
+  return [...line.matchAll(/ /g)].some(({ index }) => isPrompt(line.slice(0, index), idle));
+}
+
+/** With no `idle` pattern the agent has no prompt, and should always be working. */
+export function readPlain(lines: string[], idle?: RegExp): Reading {
+  const last = lines.at(-1) ?? "";
+  if (question.test(last)) return { state: "waiting", detail: prose([last]) };
+  if (idle && isPrompt(last, idle)) return { state: "idle", prompt: "empty" };
+  const dialog = dialogIn(tail(lines, 6));
+  if (dialog) return dialog;
+  if (limitWords.test(last) && retrying.test(last)) return { state: "limited", detail: prose([last]) };
+  if (!idle) return { state: "working" };
+  if (isDraft(last, idle)) return { state: "idle", prompt: "draft" };
+  // With text under it, the prompt may be an old one: no reason to kill, and no place to type.
+  return { state: tail(lines, promptLinesMax).some((line) => isPrompt(line, idle)) ? "unknown" : "working" };
+}

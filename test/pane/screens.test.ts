@@ -1,0 +1,138 @@
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync } from "node:fs";
+import type { Reading } from "../../src/hosts/pane-profile.ts";
+import { hostPanes } from "../../src/hosts/panes.ts";
+import type { HostName } from "../../src/hosts/profile.ts";
+import { atEmptyShellPrompt, ending } from "../../src/pane/screen/ending.ts";
+import { masked } from "../../src/pane/screen/mask.ts";
+import { screenLines } from "../../src/pane/tmux/observe.ts";
+import { PaneTeam, screen, screensFolder } from "../support/panes.ts";
+
+/** By the part of a capture's name after its host. */
+const meanings: Record<string, Reading["state"] | "clean" | "crash"> = {
+  ...{ "api-error": "idle", fresh: "idle", idle: "idle", resumed: "idle", "socket-message": "idle" },
+  ...{ ratelimit: "limited", "ratelimit-final": "limited", "usage-limit": "limited" },
+  ...{ "working-1": "working", "working-2": "working", permission: "waiting", exited: "clean", killed: "crash" },
+};
+
+const titles = new Map(
+  readFileSync(`${screensFolder}/panes.tsv`, "utf8")
+    .split("\n")
+    .map((line) => line.split("\t"))
+    .map(([name, , title]) => [name, title ?? ""]),
+);
+
+const captures = readdirSync(screensFolder)
+  .filter((file) => file.endsWith(".txt"))
+  .map((file) => {
+    const [, host, moment] = /^(\w+)-(.+)\.txt$/.exec(file) as string[];
+    return { name: `${host}-${moment}`, host: host as HostName, meaning: meanings[moment as string] };
+  });
+
+const widths: Record<string, (line: string) => string[]> = {
+  "as captured": (line) => [line],
+  "cut at 80 columns": (line) => [line.slice(0, 80)],
+  "wrapped at 80 columns": (line) => line.match(/.{1,80}/gu) ?? [""],
+};
+
+for (const [width, fit] of Object.entries(widths)) {
+  test.each(captures)(`$name is $meaning, ${width}`, ({ name, host, meaning }) => {
+    const lines = screenLines(screen(name).split("\n").flatMap(fit).join("\n"));
+    const { read, goodbye, ownStatus } = hostPanes[host];
+    if (meaning === "clean" || meaning === "crash") {
+      const cursor = { x: 2, y: lines.findLastIndex((line) => line.startsWith("$")) };
+      const pane = { lines, cursor, exit: undefined, alternateScreen: false };
+      expect([ending({ pane, direct: false, goodbye }).how, atEmptyShellPrompt(pane, false)]).toEqual([meaning, true]);
+      expect(read(lines).prompt).not.toBe("empty");
+      return;
+    }
+    const { state, prompt } = read(lines);
+    expect([state, prompt]).toEqual([meaning, meaning === "waiting" ? undefined : "empty"]);
+    const said = ownStatus?.({ title: titles.get(name) ?? "", processes: [] }).state;
+    if (said && meaning !== "limited") expect(said).toBe(meaning as typeof said);
+  });
+}
+
+test.each([120, 80])("every live capture gets its status in a real pane of %i columns", async (columns) => {
+  await using team = new PaneTeam();
+  const statuses = { idle: "IDLE", limited: "LIMITED", waiting: "WAITING", working: "OK" } as Record<string, string>;
+  const wanted: Record<string, string> = {};
+  const session = "screens";
+  await team.window("cat", session, columns);
+  await team.tmux("set-option", "-g", "default-size", `${columns}x40`);
+  const live = captures.filter(({ meaning = "" }) => statuses[meaning]);
+  for (const { name, host, meaning = "" } of live) {
+    const { pane } = await team.agent(host, screen(name), { session, name });
+    await team.tmux("select-pane", "-t", pane, "-T", titles.get(name) ?? "");
+    expect(await team.format(pane, "#{pane_width}")).toBe(String(columns));
+    wanted[name] = statuses[meaning] as string;
+  }
+  const results = Object.values(await team.check(1, "--dry-run")).filter(({ name }) => name);
+  expect(Object.fromEntries(results.map(({ name, status }) => [name, status]))).toEqual(wanted);
+});
+
+const read = (host: HostName, text: string) => hostPanes[host].read(screenLines(text));
+
+test("what is typed in a prompt is a draft", () => {
+  const drafts: [HostName, string | RegExp, string][] = [
+    ["claude", /❯\s\n/, "❯ \n  a second line\n"],
+    ["codex", "Ask Codex to do anything", "fix it"],
+    ["gemini", "  Type your message or @path/to/file", "fix it"],
+    ["opencode", "  ┃\n  ┃\n  ┃  Build", "  ┃  fix it\n  ┃\n  ┃  Build"],
+  ];
+  for (const [host, empty, typed] of drafts) {
+    expect([host, read(host, screen(`${host}-idle`).replace(empty, typed))]).toEqual([
+      host,
+      { state: "idle", prompt: "draft" },
+    ]);
+  }
+});
+
+test("words in a reply are not the host's own", () => {
+  const reply =
+    "Rate limit exceeded (429), retrying in 3s. Do you want to proceed?\n  ❯ 1. Yes\n  2. No\n  (esc to interrupt)";
+  for (const host of ["claude", "codex", "gemini", "opencode"] as const) {
+    const text = screen(`${host}-idle`).replace(/(?<=mock reply )(3|56|131|108)\n/, `${reply}\n`);
+    expect([host, text.includes(reply), read(host, text).state]).toEqual([host, true, "idle"]);
+  }
+});
+
+test.each(captures.filter(({ host, meaning }) => host === "gemini" && meaning !== "clean"))(
+  "$name is $meaning without true colour, where its prompt has no border",
+  ({ name, meaning }) => {
+    for (const border of ["", "\n"]) {
+      expect<unknown>(read("gemini", screen(name).replace(/^[▄▀]+\n/gm, border)).state).toBe(meaning);
+    }
+  },
+);
+
+test("Claude is working by its spinner alone", () => {
+  expect(read("claude", screen("claude-working-1").replace(" · esc to interrupt", "")).state).toBe("working");
+});
+
+test.each([
+  ["hermes", "⚕ model │ 3m\n───────\n❯\n───────", "idle"],
+  ["hermes", "❯ old prompt\nreply\n⚕ ❯ type a message + Enter to interrupt", "working"],
+  ["hermes", "⚠ ❯", "waiting"],
+  ["hermes", "? ❯", "waiting"],
+  ["hermes", "✎ ❯", "waiting"],
+  ["hermes", "⏱️ Rate limited. Waiting 30s\n⚕ ❯", "limited"],
+  ["hermes", "❯ old prompt\nTraceback", "unknown"],
+  ["grok", "  Worked for 12s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Shift+Tab:mode", "idle"],
+  ["grok", "  ⠧ Responding… 0.7s [stop]\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Esc:cancel", "working"],
+  ["grok", "  ┃ 1 (●) Yes, proceed\n  ┃ 2 (○) No, reject\n  Ctrl+c:cancel", "waiting"],
+] as const)("%s showing %j is %s", (host, text, state) => {
+  expect(read(host, text).state).toBe(state);
+});
+
+test("spinners and clocks are masked, and new words and token counts are not", () => {
+  const mask = (host: HostName, text: string) => masked(screenLines(text), hostPanes[host].noise);
+  for (const host of ["codex", "gemini"] as const) {
+    expect(mask(host, screen(`${host}-working-1`))).toBe(mask(host, screen(`${host}-working-2`)));
+  }
+  expect(mask("opencode", "⬝⬝■■ esc interrupt")).toBe(mask("opencode", "■■■⬝ esc interrupt"));
+  expect(mask("hermes", "⚕ model │ 59s\n⚕ ❯")).toBe(mask("hermes", "⚕ model │ 1h 2m\n⚕ ❯"));
+  expect(mask("claude", "· Musing… (9s · ↓ 5 tokens)")).toBe(mask("claude", "✻ Baking… (1m 3s · ↓ 5 tokens)"));
+  expect(mask("claude", "· Musing… (9s · ↓ 5 tokens)")).not.toBe(mask("claude", "· Musing… (9s · ↓ 6 tokens)"));
+  expect(mask("claude", screen("claude-working-1"))).not.toBe(mask("claude", screen("claude-working-2")));
+});
