@@ -1,4 +1,7 @@
 import { quote } from "shlex";
+import monitor from "../../rules/monitor.md" with { type: "text" };
+import claudeTool from "../../rules/monitor-claude.md" with { type: "text" };
+import grokTool from "../../rules/monitor-grok.md" with { type: "text" };
 import template from "../../rules/onboarding.md" with { type: "text" };
 import type { HostName, Mode } from "../hosts/profile.ts";
 import { installedProgram } from "../setup/settings.ts";
@@ -11,9 +14,39 @@ export interface Newcomer {
   session?: string;
 }
 
+interface Audience extends Pick<Newcomer, "host" | "mode">, Partial<Omit<Newcomer, "host" | "mode">> {
+  /** The shell words that run Belay. */
+  belay: string;
+  /** Whether hooks hand over the mail. */
+  hooked: boolean;
+}
+
+/** How each host's monitor tool is called and checked. */
+const monitorTools: Partial<Record<HostName, string>> = { claude: claudeTool, grok: grokTool };
+
+function fill(text: string, values: Record<string, string>): string {
+  return text.replace(/\{\{(\w+)\}\}/g, (_, key: string) => values[key] ?? "").trim();
+}
+
+export function render({ host, mode, belay, hooked, name, room, session }: Audience): string {
+  const values = {
+    belay,
+    who: name ? `You are \`${name}\`, on` : "You are on",
+    room: room ? `Your project's room is \`${room}\`.` : "Each project has a room named after it.",
+    arrival: hooked
+      ? "Mail is handed to you as it arrives, so do not poll for it."
+      : "Read your mail when you start a task and before you finish one.",
+    // A name may start with a dash.
+    as: name ? ` --as${name.startsWith("-") ? "=" : " "}${name}` : "",
+    target: `--host ${host}${session ? ` --session ${quote(session)}` : ""}`,
+  };
+  const tool = mode === "monitor" && monitorTools[host];
+  return [fill(template, values), ...(tool ? [fill(monitor, { ...values, steps: fill(tool, values) })] : [])].join(
+    "\n\n",
+  );
+}
+
 /** All that a session is told at its start. */
-export function onboarding({ name, room }: Newcomer): string {
-  const arrival = "Mail is handed to you as it arrives, so do not poll for it.";
-  const values: Record<string, string> = { name, room, arrival, belay: quote(installedProgram()) };
-  return template.replace(/\{\{(\w+)\}\}/g, (_, key: string) => values[key] ?? "").trimEnd();
+export function onboarding(newcomer: Newcomer): string {
+  return render({ ...newcomer, belay: quote(installedProgram()), hooked: true });
 }

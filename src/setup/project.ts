@@ -1,5 +1,6 @@
 /** What a project is. Hooks ask on every event, so this reads a few small files and never runs git. */
 import { nameCharactersMax } from "../hub/names.ts";
+import { homeDir } from "../paths.ts";
 import { exists, readText, realPath } from "../runtime/files.ts";
 
 export interface Project {
@@ -9,7 +10,11 @@ export interface Project {
   worktree: string;
 }
 
-export function parentOf(folder: string): string {
+export function isInside(path: string, folder: string): boolean {
+  return folder === "/" || `${path}/`.startsWith(`${folder}/`);
+}
+
+function parentOf(folder: string): string {
   return folder.slice(0, folder.lastIndexOf("/")) || "/";
 }
 
@@ -40,9 +45,18 @@ function mainWorktree(worktree: string): string {
   return common.endsWith("/.git") ? parentOf(common) : common;
 }
 
+/** Git's own folder for a main worktree, which a submodule keeps elsewhere. */
+export function gitFolder(root: string): string | undefined {
+  const folder = pointer(root, ".git") ?? `${root}/.git`;
+  return exists(`${folder}/HEAD`) ? folder : undefined;
+}
+
 /** The repository that holds `folder`, if one does. */
 export function repositoryOf(folder: string): Project | undefined {
+  const home = realPath(homeDir());
   for (const worktree of selfAndAncestors(folder)) {
+    // A repository of dotfiles does not make one project of everything in the home folder.
+    if (worktree === home) break;
     if (exists(`${worktree}/.git`)) return { root: mainWorktree(worktree), worktree };
   }
   return undefined;

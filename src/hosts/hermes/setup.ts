@@ -1,0 +1,25 @@
+import { holds } from "../../setup/entries.ts";
+import { valueAt } from "../../setup/formats/format.ts";
+import { peek } from "../../setup/plan.ts";
+import { hookEntries, hookSecondsMax, hostFolder } from "../setup-parts.ts";
+import type { SetupProfile } from "../setup-profile.ts";
+
+const home = () => hostFolder("HERMES_HOME", ".hermes");
+const hooks = () => hookEntries("hermes", (command) => ({ command, timeout: hookSecondsMax }));
+
+export const hermesSetup: SetupProfile = {
+  title: "Hermes",
+  home,
+
+  // Hermes asks only about commands that look dangerous, so there is nothing to approve.
+  files: () => [{ path: `${home()}/config.yaml`, what: "hooks", format: "yaml", entries: hooks() }],
+
+  caveats() {
+    if (valueAt(peek(`${home()}/config.yaml`, "yaml"), ["hooks_auto_accept"]) === true) return [];
+    const allowed = peek(`${home()}/shell-hooks-allowlist.json`, "json");
+    if (hooks().every(({ item }) => holds(allowed, { path: ["approvals"], item }))) return [];
+    return [
+      { detail: "Hermes runs the hooks only once you approve them", fix: "start hermes, and answer its questions" },
+    ];
+  },
+};

@@ -1,0 +1,28 @@
+import { configHome } from "../../paths.ts";
+import { installedProgram } from "../../setup/settings.ts";
+import { approvedCommands, belayWord } from "../setup-parts.ts";
+import type { SetupProfile } from "../setup-profile.ts";
+import approvals from "./approvals.plugin.js" with { type: "text" };
+import { pluginText } from "./plugin.ts";
+
+/** `OPENCODE_CONFIG_DIR` only adds a folder, so this one is always read. */
+const home = () => `${configHome()}/opencode`;
+
+export const opencodeSetup: SetupProfile = {
+  title: "OpenCode",
+  home,
+
+  files() {
+    const patterns = JSON.stringify(approvedCommands.map((command) => `${belayWord()} ${command} *`));
+    return [
+      { path: `${home()}/plugins/belay.js`, what: "the plugin", text: pluginText([installedProgram()]) },
+      {
+        path: `${home()}/plugins/belay-approvals.js`,
+        what: "approval to send and read",
+        text: approvals.replace('["belay send *"]', () => patterns),
+      },
+    ];
+  },
+
+  caveats: () => [],
+};

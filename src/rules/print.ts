@@ -1,0 +1,20 @@
+import { quote, join as shellJoin } from "shlex";
+import { selfCommand } from "#runtime/self";
+import type { HostName, Mode } from "../hosts/profile.ts";
+import { exists } from "../runtime/files.ts";
+import { checkMode, modesOf } from "../setup/modes.ts";
+import { onPath } from "../setup/program.ts";
+import { folderName } from "../setup/project.ts";
+import { installedProgram, setupFor } from "../setup/settings.ts";
+import { render } from "./onboarding.ts";
+
+/** The rules as a session in `folder` would get them, with commands that run there. */
+export function rulesFor(host: HostName, options: { folder: string; mode?: Mode; name?: string }) {
+  checkMode(host, options.mode);
+  const setup = setupFor(host, options.folder);
+  const mode = options.mode ?? setup?.mode ?? modesOf(host)[0];
+  const installed = setup && exists(installedProgram());
+  const belay = installed ? quote(installedProgram()) : onPath("belay") ? "belay" : shellJoin(selfCommand());
+  const room = setup && folderName(setup.project.root);
+  return { host, mode, text: render({ host, mode, belay, name: options.name, room, hooked: setup !== undefined }) };
+}

@@ -1,0 +1,84 @@
+import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
+import { addItem, type Brackets, removeItem } from "./brackets.ts";
+import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
+import { addLines, cut, indentAt } from "./text.ts";
+
+/** A table or a pair, with its whole path. */
+interface Place {
+  path: Path;
+  node: AST.TOMLTable | AST.TOMLKeyValue;
+}
+
+const parse = (text: string) => parseTOML(text, { tomlVersion: "latest" });
+const isUnder = (path: Path, top: Path) => top.every((key, index) => path[index] === key);
+
+function* places(nodes: Place["node"][], top: Path = []): Generator<Place> {
+  for (const node of nodes) {
+    const path = node.type === "TOMLTable" ? node.resolvedKey : [...top, ...getStaticTOMLValue(node.key)];
+    yield { path, node };
+    const inner = node.type === "TOMLTable" ? node : node.value;
+    if ("body" in inner) yield* places(inner.body, path);
+  }
+}
+
+function find(text: string, wanted: (place: Place) => boolean): Place | undefined {
+  return [...places(parse(text).body[0].body)].findLast(wanted);
+}
+
+function nodeAt(text: string, at: Path): Place["node"] | undefined {
+  return find(text, ({ path }) => path.length === at.length && isUnder(path, at))?.node;
+}
+
+function bracketsOf(node: AST.TOMLContentNode, path: Path): Brackets {
+  if (node.type === "TOMLValue") throw unusualLayout(path);
+  return { span: node.range, items: (node.type === "TOMLArray" ? node.elements : node.body).map(({ range }) => range) };
+}
+
+/** Belay adds only strings and lists of them, under bare keys, and TOML spells those as JSON does. */
+const pair = (key: string, value: unknown) => `${key} = ${JSON.stringify(value)}`;
+
+function addTable(text: string, path: string[], pairs: object): string {
+  const lines = [`[${path.join(".")}]`, ...Object.entries(pairs).map(([key, value]) => pair(key, value))];
+  return addLines(text, text.length, text ? ["", ...lines] : lines);
+}
+
+export const toml: Format = {
+  read(text) {
+    try {
+      return getStaticTOMLValue(parse(text));
+    } catch (error) {
+      throw error instanceof ParseError ? new Unreadable(error.message, error.lineNumber) : error;
+    }
+  },
+
+  add(text, path, key, value) {
+    if (path.length === 0) return addTable(text, [key as string], value as object);
+    const node = nodeAt(text, path);
+    if (node?.type === "TOMLKeyValue") {
+      return addItem(text, bracketsOf(node.value, path), key === undefined ? JSON.stringify(value) : pair(key, value));
+    }
+    if (key === undefined) throw unusualLayout(path);
+    const after = ({ range }: AST.TOMLNode, line: string) =>
+      addLines(text, range[1], [indentAt(text, range[0]) + line]);
+    if (node) return after(node.body.at(-1) ?? node, pair(key, value));
+    // A table that is spelled with dotted keys cannot also have a header.
+    const dotted = find(text, (at) => at.node.parent.type === "TOMLTopLevelTable" && isUnder(at.path, path))?.node;
+    if (dotted?.type === "TOMLKeyValue") return after(dotted, pair([...path, key].join("."), value));
+    return addTable(text, path, { [key]: value });
+  },
+
+  remove(text, path) {
+    const last = path.at(-1);
+    const node = nodeAt(text, typeof last === "number" ? path.slice(0, -1) : path);
+    if (node?.type === "TOMLTable") {
+      const [start] = node.range;
+      const blankLine = /(?<=\n)\r?\n$/.exec(text.slice(Math.max(0, start - 3), start))?.[0] ?? "";
+      const emptied = node.body.reduceRight((rest, { range }) => cut(rest, range), text);
+      return cut(emptied, [start - blankLine.length, emptied.indexOf("]", node.key.range[1]) + 1]);
+    }
+    if (!node) throw unusualLayout(path);
+    if (typeof last === "number") return removeItem(text, bracketsOf(node.value, path), last);
+    if (node.parent.type !== "TOMLInlineTable") return cut(text, node.range);
+    return removeItem(text, bracketsOf(node.parent, path), node.parent.body.indexOf(node));
+  },
+};

@@ -1,0 +1,127 @@
+/** Decides what a file's text should become. Nothing here writes. */
+import { quote } from "shlex";
+import { UsageError } from "../errors.ts";
+import { type OwnFile, ownMark, type SharedFile } from "../hosts/setup-profile.ts";
+import { destination, readSettings } from "./disk.ts";
+import { addEntry, type Entry, type FormatName, formats, holds, labelOf, locate, removeAt } from "./entries.ts";
+import { Unreadable } from "./formats/format.ts";
+import type { FileRecord } from "./journal.ts";
+import { installedProgram } from "./settings.ts";
+
+export interface FilePlan {
+  path: string;
+  /** Null for no file. */
+  before: string | null;
+  after: string | null;
+}
+
+const byteOrderMark = "\ufeff";
+
+/** A hook line from a setup with another state folder, which would make every hook run twice. */
+const anyHookLine = /\/bin\/belay'? hook [a-z]+ [\w.]+$/;
+
+function withoutMark(text: string | null): string {
+  return text?.startsWith(byteOrderMark) ? text.slice(1) : (text ?? "");
+}
+
+function edit(text: string | null, change: (body: string) => string): string {
+  return (text?.startsWith(byteOrderMark) ? byteOrderMark : "") + change(withoutMark(text));
+}
+
+/** Explains a file that cannot be read or edited. */
+function naming<Result>(path: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (cause) {
+    if (!(cause instanceof Unreadable)) throw cause;
+    const hint = "it was left as it is: mend it, then run belay setup again";
+    throw new UsageError(`${path}: ${cause.message}`, { hint, cause });
+  }
+}
+
+/** The data in a file that Belay only looks at. One that cannot be read is its host's to complain about. */
+export function peek(path: string, format: FormatName): unknown {
+  try {
+    return formats[format].read(withoutMark(readSettings(path)));
+  } catch (error) {
+    if (error instanceof Unreadable) return undefined;
+    throw error;
+  }
+}
+
+const has = (entries: Entry[], path: string[], label: string) =>
+  entries.some((entry) => String(entry.path) === String(path) && labelOf(entry.item) === label);
+
+/** Removes the unwanted items from the lists that `entries` are in. */
+function strip(
+  { format, original }: { format: FormatName; original: string | null },
+  text: string | null,
+  entries: Entry[],
+  unwanted: (path: string[], label: string) => boolean,
+): string {
+  const { read } = formats[format];
+  const originalData = read(withoutMark(original));
+  return edit(text, (body) => {
+    let rest = body;
+    for (const { path } of entries) {
+      const next = () => locate(read(rest), path, (label) => unwanted(path, label));
+      for (let at = next(); at; at = next()) rest = removeAt(formats[format], rest, at, originalData);
+    }
+    return rest;
+  });
+}
+
+/** The text with nothing of Belay's in it: exactly what was there, plus whatever others have changed since. */
+function restored(format: FormatName, text: string | null, wanted: Entry[], record?: FileRecord): string | null {
+  if (text === null) return null;
+  if (text === record?.written) return record.original;
+  const { added = [], original = null } = record ?? {};
+  // What names the installed program is Belay's even if the record of adding it is gone.
+  const ours = (path: string[], label: string) =>
+    has(added, path, label) || (has(wanted, path, label) && label.includes(quote(installedProgram())));
+  const rest = strip({ format, original }, text, [...added, ...wanted], ours);
+  return original === null && rest !== text && /^(\{\})?$/.test(rest.trim()) ? null : rest;
+}
+
+function planShared({ format, entries }: SharedFile, before: string | null, record?: FileRecord) {
+  const original = restored(format, before, entries, record);
+  const earlier = record?.added ?? [];
+  const stale = (path: string[], label: string) =>
+    !has(entries, path, label) && (has(earlier, path, label) || anyHookLine.test(label));
+  const kept = strip({ format, original }, before, [...earlier, ...entries], stale);
+  const lacking = (text: string | null) => {
+    const data = formats[format].read(withoutMark(text));
+    return entries.filter((entry) => !holds(data, entry));
+  };
+  const written = edit(kept, (body) =>
+    lacking(kept).reduce((text, entry) => addEntry(formats[format], text, entry), body),
+  );
+  return { format, original, written, added: lacking(original) };
+}
+
+function planOwn({ text }: OwnFile, before: string | null) {
+  if (before !== null && !before.includes(ownMark))
+    throw new Unreadable("it is in the way, and Belay did not write it");
+  return { format: null, original: null, written: text, added: [] };
+}
+
+export function planFile(
+  file: SharedFile | OwnFile,
+  recordOf: (path: string) => FileRecord | undefined,
+): FilePlan & { record: FileRecord; what: string } {
+  const path = destination(file.path);
+  return naming(file.path, () => {
+    const before = readSettings(path);
+    const record = { path, ...("text" in file ? planOwn(file, before) : planShared(file, before, recordOf(path))) };
+    return { path, before, after: record.written, record, what: file.what };
+  });
+}
+
+export function planRemoval(record: FileRecord): FilePlan {
+  const { path, format } = record;
+  return naming(path, () => {
+    const before = readSettings(path);
+    if (format) return { path, before, after: restored(format, before, [], record) };
+    return { path, before, after: before?.includes(ownMark) ? null : before };
+  });
+}

@@ -1,0 +1,47 @@
+import type { HostName } from "../hosts/profile.ts";
+import { stateDir } from "../paths.ts";
+import { exists } from "../runtime/files.ts";
+import type { Database } from "../store/database.ts";
+import { apply, changing, differs, looking, refuseReadOnly, saveProjects } from "./apply.ts";
+import { type FileRecord, filesUsedBy, forget, recordOf } from "./journal.ts";
+import { planRemoval } from "./plan.ts";
+import { changeOf, type SetupReport } from "./report.ts";
+import { projectOf, projectsFile, readProjects } from "./settings.ts";
+
+async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: Database): Promise<SetupReport> {
+  const projects = readProjects();
+  const { root } = projectOf(folder, projects);
+  const files = db ? filesUsedBy(db, root, host) : [];
+  const plans = files
+    .filter(({ shared }) => !shared)
+    .map(({ path }) => planRemoval(recordOf(db as Database, path) as FileRecord))
+    .filter(differs);
+  refuseReadOnly(plans);
+  const changes = plans.map((plan) =>
+    changeOf(plan, plan.after === null ? "it held only Belay's entries" : "took out Belay's entries"),
+  );
+  const { [root]: { [host]: settings, ...otherHosts } = {}, ...otherProjects } = projects;
+  if (settings)
+    changes.push({ action: "update", path: projectsFile(), what: "its hooks now do nothing in this project" });
+
+  if (db && !dryRun) {
+    for (const plan of plans) apply(db, plan);
+    if (settings)
+      saveProjects(Object.keys(otherHosts).length > 0 ? { ...projects, [root]: otherHosts } : otherProjects);
+    forget(db, root, host);
+  }
+  const users = Object.keys(otherProjects).filter((other) => otherProjects[other]?.[host]);
+  const notes = files
+    .filter(({ shared }) => shared)
+    .map(({ path }) => ({
+      detail: `${path} is still in use`,
+      fix: `it is restored once ${host} is removed from ${users.join(", ")}`,
+    }));
+  return { host, project: root, mode: null, unattended: false, dryRun, changes, notes };
+}
+
+/** Undoes `setUp`. Mail, names and the installed program stay. */
+export function removeSetup(host: HostName, { folder, dryRun = false }: { folder: string; dryRun?: boolean }) {
+  const run = (db?: Database) => uninstall(host, folder, dryRun, db);
+  return dryRun || !exists(stateDir()) ? looking(run) : changing(run);
+}

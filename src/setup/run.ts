@@ -1,0 +1,61 @@
+/** `belay setup` over several hosts. */
+import { BelayError, UsageError } from "../errors.ts";
+import { type HostName, hostNames } from "../hosts/profile.ts";
+import { hostSetups } from "../hosts/setups.ts";
+import { log } from "../log.ts";
+import { exists } from "../runtime/files.ts";
+import { looking } from "./apply.ts";
+import { filesUsedBy } from "./journal.ts";
+import { checkMode, modesOf } from "./modes.ts";
+import { onPath } from "./program.ts";
+import { removeSetup } from "./remove.ts";
+import type { SetupReport } from "./report.ts";
+import { projectOf, setupFor } from "./settings.ts";
+import { reachHub, refuseExposedState, type SetupOptions, setUp } from "./setup.ts";
+
+export function installedHosts(): HostName[] {
+  return hostNames.filter((host) => onPath(host) || exists(hostSetups[host].home()));
+}
+
+/** One host's broken file does not hold up the others. Gives the first failure's exit code. */
+async function forEach(hosts: HostName[], run: (host: HostName) => Promise<void>): Promise<number> {
+  const failures: BelayError[] = [];
+  for (const host of new Set(hosts)) {
+    await run(host).catch(async (error) => {
+      if (!(error instanceof BelayError)) throw error;
+      await log.error(`${host}: ${error.message}`, error.hint);
+      failures.push(error);
+    });
+  }
+  return failures[0]?.exitCode ?? 0;
+}
+
+/** With no host named, sets up those that are installed. */
+export async function setUpAll(named: HostName[], options: SetupOptions, show: (report: SetupReport) => void) {
+  for (const host of named) checkMode(host, options.mode);
+  refuseExposedState(projectOf(options.folder));
+  const installed = installedHosts();
+  const hosts =
+    named.length > 0 ? named : hostNames.filter((host) => installed.includes(host) || setupFor(host, options.folder));
+  if (hosts.length === 0) {
+    throw new UsageError("found no agent host on PATH or in your home folder", {
+      hint: `name one to set it up all the same: belay setup ${hostNames.join("|")}`,
+    });
+  }
+  if (!options.dryRun) await reachHub();
+  return forEach(hosts, async (host) => {
+    const possible = options.mode === undefined || modesOf(host).includes(options.mode);
+    if (!possible) await log.warn(`${host} has no ${options.mode} mode, so it keeps its own`);
+    show(await setUp(host, possible ? options : { ...options, mode: undefined }));
+  });
+}
+
+/** With no host named, removes all that have anything in this project. */
+export async function removeAll(named: HostName[], options: SetupOptions, show: (report: SetupReport) => void) {
+  const { root } = projectOf(options.folder);
+  const present = await looking(async (db) =>
+    hostNames.filter((host) => setupFor(host, options.folder) || (db && filesUsedBy(db, root, host).length > 0)),
+  );
+  if (named.length + present.length === 0) await log.info(`nothing is set up in ${root}`);
+  return forEach(named.length > 0 ? named : present, async (host) => show(await removeSetup(host, options)));
+}

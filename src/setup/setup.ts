@@ -1,0 +1,106 @@
+import { env } from "../env.ts";
+import { RefusedError } from "../errors.ts";
+import type { HostName, Mode } from "../hosts/profile.ts";
+import type { Caveat, SetupContext } from "../hosts/setup-profile.ts";
+import { hostSetups } from "../hosts/setups.ts";
+import { openHub } from "../hub/open.ts";
+import { stateDir } from "../paths.ts";
+import { exists } from "../runtime/files.ts";
+import type { Database } from "../store/database.ts";
+import { apply, changing, differs, looking, refuseReadOnly, saveProjects } from "./apply.ts";
+import { recordOf, saveRecord } from "./journal.ts";
+import { checkMode, modeLabel, modesOf } from "./modes.ts";
+import { planFile } from "./plan.ts";
+import { holdsState, installProgram, programChange } from "./program.ts";
+import type { Project } from "./project.ts";
+import { type Change, changeOf, type SetupReport } from "./report.ts";
+import { type HostSettings, installedProgram, projectOf, projectsFile, readProjects } from "./settings.ts";
+
+export interface SetupOptions {
+  /** Any folder of the project. */
+  folder: string;
+  /** Each of these two stays as it is when left out. */
+  mode?: Mode;
+  unattended?: boolean;
+  dryRun?: boolean;
+}
+
+export function contextOf(project: Project, mode: Mode): SetupContext {
+  return { project, mode, remote: env("BELAY_URL") !== undefined };
+}
+
+export function attendedCaveat(host: HostName, { mode, unattended }: HostSettings): Caveat[] {
+  if (mode !== "live" || unattended) return [];
+  const detail = "a session that runs with its permission checks off is not woken by mail";
+  return [{ detail, fix: `to wake it too: belay setup ${host} --unattended` }];
+}
+
+/** Hook lines carry no setting, and above all no token: hooks get them from the agent's environment. */
+function environmentCaveat(): Caveat[] {
+  const names = ["BELAY_HOME", "BELAY_URL", "BELAY_TOKEN"].filter(env).join(", ");
+  return names
+    ? [{ detail: `hooks read ${names} from the agent's environment`, fix: "start the agent with the same values" }]
+    : [];
+}
+
+export function refuseExposedState(project: Project): void {
+  if (!holdsState(project)) return;
+  throw new RefusedError(
+    `${project.worktree} holds ${stateDir()}, so an agent there could overwrite what its hooks run`,
+    {
+      hint: "run this in a project's own folder, or set BELAY_HOME to a folder outside it",
+    },
+  );
+}
+
+/** Makes the mail folder, which a sandbox can only be granted if it exists, or proves the token of a remote hub. */
+export async function reachHub(): Promise<void> {
+  const hub = await openHub();
+  await hub.identify([]).finally(() => hub.close());
+}
+
+async function install(host: HostName, options: SetupOptions, db: Database | undefined): Promise<SetupReport> {
+  const { dryRun = false } = options;
+  const projects = readProjects();
+  const project = projectOf(options.folder, projects);
+  const old = projects[project.root]?.[host];
+  const mode = options.mode ?? old?.mode ?? modesOf(host)[0];
+  const settings = { mode, unattended: options.unattended ?? old?.unattended ?? false };
+  const context = contextOf(project, mode);
+
+  const plans = (await hostSetups[host].files(context)).map((file) =>
+    planFile(file, (path) => db && recordOf(db, path)),
+  );
+  refuseReadOnly(plans);
+  const program = programChange([project.root, ...Object.keys(projects)]);
+  const changes: Change[] = plans.filter(differs).map((plan) => changeOf(plan, plan.what));
+  const own = (path: string, what: string): Change => ({ action: exists(path) ? "update" : "create", path, what });
+  if (program) changes.unshift(own(installedProgram(), `${program.what}, for hooks to run`));
+  const resettled = old?.mode !== mode || old.unattended !== settings.unattended;
+  if (resettled)
+    changes.push(own(projectsFile(), `${modeLabel(mode)} mode${settings.unattended ? ", unattended" : ""}`));
+
+  if (db && !dryRun) {
+    if (program) installProgram(program);
+    // Recorded first, so that a setup which is cut short can still be removed.
+    db.write(() => plans.map(({ record }) => saveRecord(db, project.root, host, record)));
+    for (const plan of plans.filter(differs)) apply(db, plan);
+    if (resettled) saveProjects({ ...projects, [project.root]: { ...projects[project.root], [host]: settings } });
+  }
+  const caveats = [
+    ...(await hostSetups[host].caveats(context)),
+    ...attendedCaveat(host, settings),
+    ...environmentCaveat(),
+  ];
+  const notes = caveats.map(({ detail, fix }) => ({ detail, fix }));
+  return { host, project: project.root, ...settings, dryRun, changes, notes };
+}
+
+/** Sets one host up for a project. If one of its files cannot be edited, this throws before any is changed. */
+export async function setUp(host: HostName, options: SetupOptions): Promise<SetupReport> {
+  checkMode(host, options.mode);
+  refuseExposedState(projectOf(options.folder));
+  if (options.dryRun) return looking((db) => install(host, options, db));
+  await reachHub();
+  return changing((db) => install(host, options, db));
+}
