@@ -11,7 +11,7 @@ import {
   type Occupant,
   toolCandidates,
 } from "./agents/occupant.ts";
-import { learnFrom, missedTenant, sessionOf, tenantFor } from "./agents/tenant.ts";
+import { hasMoved, learnFrom, missedTenant, sessionOf, tenantFor } from "./agents/tenant.ts";
 import type { Evidence, Running, Sight } from "./decide.ts";
 import { advance } from "./progress.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
@@ -105,6 +105,11 @@ function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { sight: 
 
   const session = sessionOf(scene, tenant);
   learnFrom(session, tenant);
+  if (hasMoved(scene, tenant)) {
+    // Its name is the other's now, and a restart would give one conversation two writers.
+    Object.assign(tenant, { over: "it ended, and its conversation goes on elsewhere", name: undefined });
+    return bystander(tenant.over ?? "");
+  }
   const remains = {
     pane,
     direct: own?.startsWith(`${pane.pid}:`) ?? true,

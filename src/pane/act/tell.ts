@@ -83,7 +83,8 @@ export async function reportActivity({ hub, members }: Scene, record: PaneRecord
   const state = stateOf(record);
   const shown = member.activity?.state;
   const troubled = (it: Status) => it in troubles || it === "ESCALATED";
-  const cleared = troubled(before) && (state === "ended" || Object.values(troubles).some((it) => it === shown));
+  const passed = troubled(before) && (state === "ended" || shown === "waiting" || shown === "limited");
+  const cleared = passed || shown === "stuck" || shown === "dead";
   // With no hooks nobody else reports, and the hub holds back a loop's mail only from names that have reported.
   const unhooked = shown === undefined || member.activity?.reason === byWatchdog;
   if (state === shown || (tenant.over && status === before) || !(troubled(status) || cleared || unhooked)) return;

@@ -5,7 +5,7 @@ import { hostProcesses } from "../../hosts/processes.ts";
 import { Name } from "../../hub/names.ts";
 import { liveness } from "../../process/identity.ts";
 import { readEnviron } from "../../process/read.ts";
-import type { Session } from "../../sessions/session.ts";
+import { isLive, type Session } from "../../sessions/session.ts";
 import { loadRecords, type PaneRecord, type Tenant } from "../record.ts";
 import type { Scene } from "../scene.ts";
 import type { Pane } from "../tmux/observe.ts";
@@ -18,6 +18,16 @@ const neverSeen = "it was never seen running, so its flags and environment are u
 export function sessionOf({ sessions }: Scene, tenant: Tenant): Session | undefined {
   const own = tenant.processes.flatMap((identity) => sessions.get(identity) ?? []).filter(({ shared }) => !shared);
   return own.sort((a, b) => b.run - a.run)[0];
+}
+
+/** Whether another process has taken up its conversation. */
+export function hasMoved({ sessions }: Scene, { kind, conversation, processes }: Tenant): boolean {
+  return [...sessions.values()]
+    .flat()
+    .some(
+      (it) =>
+        it.host === kind && it.id === conversation && !it.shared && !processes.includes(it.owner ?? "") && isLive(it),
+    );
 }
 
 export function learnFrom(session: Session | undefined, tenant: Tenant): void {

@@ -166,3 +166,36 @@ test("a pane that someone is typing in is not restarted, and they see the notice
   );
   expect(agent.starts).toHaveLength(1);
 });
+
+test("Claude's own status outweighs a prompt on its screen, unless the file is an earlier process's", async () => {
+  await using team = new PaneTeam();
+  const agent = await team.agent("claude", screen("claude-idle"));
+  const says = (fields: object) =>
+    team.write(`${team.home}/.claude/sessions/${agent.pid}.json`, JSON.stringify(fields));
+  says({ status: "waiting" });
+  expect(await team.result(agent)).toMatchObject({ status: "WAITING" });
+  says({ status: "busy" });
+  expect(await team.result(agent, 3)).toMatchObject({ status: "STALE", reason: expect.stringContaining("left alone") });
+  says({ status: "busy", procStart: "1" });
+  expect(await team.result(agent)).toMatchObject({ status: "IDLE" });
+});
+
+test("mail that is held back as part of a loop wakes nobody", async () => {
+  await using team = new PaneTeam();
+  team.configure("[hub]\nmax_hops = 1");
+  for (const name of ["ana", "bob"]) await team.ok(["hub", "join", "--as", name]);
+  const agent = await team.agent("claude", screen("claude-idle"), { name: "ana" });
+  await team.check();
+  await team.send("ana", "bob", "ping");
+  await team.inbox("bob");
+  await team.send("bob", "ana", "pong");
+  expect(await team.result(agent)).toMatchObject({ status: "IDLE", unread: 1, action: null });
+});
+
+test("an agent that was suspended with Ctrl-Z is left alone", async () => {
+  await using team = new PaneTeam();
+  const agent = await team.agent("claude", screen("claude-working-1"), { shell: true });
+  await team.tmux("send-keys", "-t", agent.pane, "C-z");
+  await waitFor("the shell", async () => (await team.capture(agent.pane)).includes("Stopped"));
+  expect(await team.result(agent, 4)).toMatchObject({ status: "OK", reason: expect.stringContaining("suspended") });
+});

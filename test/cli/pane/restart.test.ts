@@ -206,3 +206,20 @@ test("a new server's pane ids, and another server's, mean other panes", async ()
     { pane: next.pane, status: "DEAD" },
   ]);
 });
+
+test("an agent that died unseen is reported, and one that was resumed elsewhere is not doubled", async () => {
+  await using team = new PaneTeam();
+  setUp(team, ["claude"]);
+  const moved = await team.agent("claude", screen("claude-idle"));
+  await moved.hook("SessionStart", conversation);
+  await team.check();
+  await team.crash(moved);
+  await (await team.agent("claude", screen("claude-idle"))).hook("SessionStart", conversation, { source: "resume" });
+  const unseen = await team.agent("claude", working, { shell: true });
+  await unseen.hook("SessionStart", crypto.randomUUID());
+  await team.crash(unseen);
+  const results = await team.check();
+  expect(results[moved.pane]).toMatchObject({ status: "OK", reason: expect.stringContaining("elsewhere") });
+  expect(results[unseen.pane]).toMatchObject({ status: "DEAD", reason: expect.stringContaining("never seen running") });
+  expect([moved.starts.length, unseen.starts.length]).toEqual([1, 1]);
+});
