@@ -14,6 +14,7 @@ export default command({
     "dry-run": { type: "boolean", description: "Record what is seen, and act on nothing" },
   },
   subCommands: {
+    start: () => import("./pane/start.ts"),
     peek: () => import("./pane/peek.ts"),
     restart: () => import("./pane/restart.ts"),
     stop: () => import("./pane/stop.ts"),

@@ -1,0 +1,26 @@
+import { command } from "../../src/cli/command.ts";
+import { UsageError } from "../../src/errors.ts";
+import { Host } from "../../src/hosts/names.ts";
+import { hostNames } from "../../src/hosts/profile.ts";
+import { Name } from "../../src/hub/names.ts";
+import { SessionName } from "../../src/pane/names.ts";
+import { formatResults } from "../../src/pane/results.ts";
+import { startAgent } from "../../src/pane/start.ts";
+
+export default command({
+  meta: { name: "start", description: "Open a named agent in tmux, set up and supervised" },
+  examples: ["belay pane start ana --host claude", "belay pane start bob --host codex --dir ~/api -- --model o3"],
+  args: {
+    name: { type: "positional", required: true, schema: Name, description: "The name that its mail goes to" },
+    host: { type: "string", valueHint: "host", schema: Host, description: hostNames.join(", ") },
+    dir: { type: "string", valueHint: "dir", description: "The folder that it works in (default: this one)" },
+    session: { type: "string", valueHint: "name", schema: SessionName, description: "The tmux session, made if new" },
+    unattended: { type: "boolean", description: "Let mail wake it even with its permission checks off" },
+  },
+  passthrough: "host's arguments",
+  async run({ args, rest, print }) {
+    const { name, host, dir, session, unattended } = args;
+    if (!host) throw new UsageError("--host is missing", { hint: `the hosts are ${hostNames.join(", ")}` });
+    print(await startAgent({ name, host, dir, session, unattended, args: rest }), (result) => formatResults([result]));
+  },
+});

@@ -1,0 +1,138 @@
+/** Opens a named agent in tmux, set up and supervised. */
+import { env } from "../env.ts";
+import { BelayError, RefusedError } from "../errors.ts";
+import type { Environment } from "../hosts/pane-profile.ts";
+import { hostPanes } from "../hosts/panes.ts";
+import { hostProcesses } from "../hosts/processes.ts";
+import type { HostName } from "../hosts/profile.ts";
+import { sameName } from "../hub/names.ts";
+import { log } from "../log.ts";
+import { liveness } from "../process/identity.ts";
+import { liveSessions } from "../sessions/records.ts";
+import { setUp } from "../setup/setup.ts";
+import { bringUp } from "./act/bring-up.ts";
+import { type Launch, loadLaunch, saveLaunch, splitArgs } from "./agents/launch.ts";
+import { ensureWatchdog } from "./daemon.ts";
+import { watchdogLines } from "./lines.ts";
+import { exclusively } from "./locks.ts";
+import { describe, writeLog } from "./log.ts";
+import { agentPanes, claim, withEverySession } from "./named.ts";
+import { newRecord, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
+import { type PaneResult, resultOf } from "./results.ts";
+import { membersOf, type Watchdog } from "./scene.ts";
+import { covers, readSettings } from "./settings.ts";
+import { inheritedEnvironment, launchFor, type StartRequest } from "./start-request.ts";
+import { keepPane, openWindow } from "./tmux/control.ts";
+import { listPanes, observeOne } from "./tmux/observe.ts";
+
+const defaultSession = "belay";
+
+/** The pane that already has this name, or a new one. Call it within `exclusively("check")`. */
+async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch, prepare: () => Promise<void>) {
+  const { name, host } = request;
+  const had = (await agentPanes(watchdog)).find(({ tenant }) => sameName(tenant.name ?? "", name));
+  const hint = `choose another name, or first run: belay pane stop ${name}`;
+  if (had && (!had.verdict || liveness(had.tenant.processes[0]) === "alive")) {
+    const old = loadLaunch(watchdog.db, had.record);
+    const same = had.tenant.kind === host && old?.cwd === launch.cwd && old.args.join("\0") === launch.args.join("\0");
+    if (!same) throw new RefusedError(`${name} is already running in ${had.record.target}`, { hint });
+    await prepare();
+    return { record: had.record, into: undefined };
+  }
+  if (liveSessions(watchdog.db).some((session) => sameName(session.name, name))) {
+    throw new RefusedError(`an agent named ${name} is already running`, {
+      hint: "choose another name. See: belay hub who",
+    });
+  }
+  await prepare();
+  if (had?.pane.exit) return { record: had.record, into: "dead" as const };
+  // The name moves on, so its old pane must not bring a second one back.
+  if (had) saveRecords(watchdog.db, [{ ...had.record, tenant: undefined }]);
+
+  const here = (await listPanes()).panes.find(({ id }) => id === env("TMUX_PANE"));
+  const session = request.session ?? here?.session ?? readSettings().sessions[0] ?? defaultSession;
+  const id = await openWindow(session, name, inheritedEnvironment());
+  await keepPane(id);
+  const server = await listPanes();
+  const pane = server.panes.find((it) => it.id === id);
+  if (!pane) throw new BelayError("the new pane was closed at once");
+  return { record: newRecord(server, pane), into: "placeholder" as const };
+}
+
+async function run(
+  watchdog: Watchdog,
+  record: PaneRecord,
+  into: "dead" | "placeholder",
+  host: HostName,
+  launch: Launch,
+) {
+  const tenant = record.tenant as Tenant;
+  const { needsFirstPrompt, grammar, prompt } = hostPanes[host];
+  const greeting =
+    needsFirstPrompt && splitArgs(launch.args, grammar).spent.length === 0 && !launch.args.includes("--");
+  const argv = [...launch.program, ...launch.args, ...((greeting && prompt(watchdogLines.started, false)) || [])];
+  const arrival = await bringUp(watchdog, record, into, { ...launch, argv, name: tenant.name });
+  if (!arrival.up) {
+    // Starting it again would only repeat the mistake.
+    tenant.over = `it did not start: ${arrival.why}`;
+    saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: tenant.over })]);
+    const words = (await observeOne(record))?.lines.filter((line) => line && !line.startsWith("Pane is dead")) ?? [];
+    throw new BelayError(`${host} did not start: ${arrival.why}`, {
+      hint: [...words.slice(-5), `See: belay pane peek ${tenant.name}`].join("\n  "),
+    });
+  }
+  const { state, detail } = arrival.reading;
+  tenant.processes = arrival.processes;
+  const status = state === "waiting" ? "WAITING" : state === "idle" ? "IDLE" : "OK";
+  const more = { waiting: `, and waiting for a person: ${detail}`, unknown: ", but its screen is not understood" };
+  const reason = `started${state === "waiting" || state === "unknown" ? more[state] : ""}`;
+  saveRecords(watchdog.db, [Object.assign(record, { status, reason, action: "started" })]);
+  await writeLog(describe(record));
+}
+
+export function startAgent(request: StartRequest): Promise<PaneResult> {
+  const { name, host } = request;
+  const launch = launchFor(request);
+  return withEverySession(async (watchdog) => {
+    const { db, hub } = watchdog;
+    const prepare = async () => {
+      if (!hub) throw new BelayError(`${name} was not started, since it could get no mail`);
+      if ((await membersOf(hub)).get(name.toLowerCase())?.human) {
+        throw new RefusedError(`${name} is a person`, { hint: "give the agent a name of its own" });
+      }
+      const { changes, notes } = await setUp(host, { folder: launch.cwd, unattended: request.unattended || undefined });
+      await hub.join({ name }, []);
+      if (changes.length === 0) return;
+      await log.info(`set up ${host}: ${changes.map(({ path }) => path).join(", ")}`);
+      for (const { detail, fix } of notes) await log.info(detail, fix);
+    };
+    const { record, into, lock } = await exclusively("check", async () => {
+      const { record, into } = await paneFor(watchdog, request, launch, prepare);
+      if (!into) return { record, into, lock: undefined };
+      const lock = claim({ record });
+      const { resumeId, unattended } = hostProcesses[host];
+      const unchecked = unattended(launch.args) ? { folder: launch.cwd } : undefined;
+      record.tenant = {
+        kind: host,
+        name,
+        processes: [],
+        seenAt: Date.now(),
+        conversation: resumeId(launch.args),
+        unchecked,
+      };
+      Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: Date.now(), opened: true });
+      Object.assign(record, { restarts: [], progress: undefined, told: undefined });
+      saveLaunch(db, record, launch);
+      saveRecords(db, [record]);
+      return { record, into, lock };
+    });
+    if (into) await run(watchdog, record, into, host, launch).finally(lock?.release);
+
+    const { sessions } = readSettings();
+    const scope: Environment = covers(sessions, record.session)
+      ? {}
+      : { PANE_WATCHDOG_SESSIONS: [...sessions, record.session].join() };
+    await ensureWatchdog(db, record.socket, record.session, { ...inheritedEnvironment(), ...scope });
+    return resultOf(record, await membersOf(hub));
+  });
+}

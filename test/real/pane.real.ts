@@ -1,0 +1,108 @@
+import { expect } from "bun:test";
+import { watchdogLines } from "../../src/pane/lines.ts";
+import { isRunning, type Json } from "../support/running.ts";
+import type { Agent } from "./support/agent.ts";
+import { type RealHost, testWith } from "./support/hosts.ts";
+import { offline } from "./support/offline.ts";
+import { RealTeam } from "./support/real-team.ts";
+
+async function watchedTeam(hosts: RealHost[]): Promise<RealTeam> {
+  const team = new RealTeam(hosts);
+  team.env.PANE_CHECK_INTERVAL = "2s";
+  await team.ok(["hub", "join", "--as", "pat", "--human"]);
+  return team;
+}
+
+async function start(team: RealTeam, name: string, host: RealHost): Promise<Agent> {
+  const [{ pane }] = await team.json(["pane", "start", name, "--host", host, "--", ...offline[host].args]);
+  return team.agent(host, pane).ready();
+}
+
+async function reaches(agent: Agent, wanted: Json): Promise<Json> {
+  let last: Json;
+  const probe = async () => {
+    last = (await agent.team.json(["pane", "--status"])).find(({ pane }) => pane === agent.pane);
+    return Object.entries(wanted).every(([key, value]) => last?.[key] === value) && last;
+  };
+  return agent.until(JSON.stringify(wanted), probe).catch((error) => {
+    throw new Error(`${error.message}\nThe last result: ${JSON.stringify(last)}`);
+  });
+}
+
+/** One request has the old conversation, the word that it was restarted, and the mail. */
+async function expectBack(agent: Agent, from: number, before: string, mail: string): Promise<void> {
+  await agent.until("its conversation, the notice and its mail", () =>
+    agent.model.requests
+      .slice(from)
+      .some(({ text }) => [before, watchdogLines.restarted, mail].every((part) => text.includes(part))),
+  );
+  await reaches(agent, { status: "IDLE", restarts: 1, unread: 0 });
+}
+
+testWith("claude", "codex")(
+  "a hung Claude and a killed Codex come back, and an idle neighbour is untouched",
+  async () => {
+    await using team = await watchedTeam(["claude", "codex"]);
+    const [ana, bob, idle] = [
+      await start(team, "ana", "claude"),
+      await start(team, "bob", "codex"),
+      await start(team, "cy", "claude"),
+    ];
+    await bob.waitForRequest(watchdogLines.started);
+    for (const [agent, words] of [
+      [ana, "remember the heron"],
+      [bob, "remember the otter"],
+    ] as const) {
+      await reaches(agent, { status: "IDLE" });
+      await agent.ask(words);
+      await reaches(agent, { status: "IDLE" });
+    }
+    const [hungPid, idlePid] = [await ana.pid(), await idle.pid()];
+
+    ana.model.next({ hang: true });
+    await ana.ask("think for ever");
+    const from = [ana.model.requests.length, bob.model.requests.length] as const;
+    process.kill(await bob.pid(), "SIGKILL");
+    await team.send("pat", "ana", "mail for the hung one");
+    await team.send("pat", "bob", "mail for the killed one");
+
+    await expectBack(bob, from[1], "remember the otter", "mail for the killed one");
+    await expectBack(ana, from[0], "remember the heron", "mail for the hung one");
+    expect(isRunning(hungPid)).toBe(false);
+    expect(await reaches(idle, { status: "IDLE" })).toMatchObject({ name: "cy", restarts: 0 });
+    expect([await idle.pid(), (await idle.screen()).includes("watchdog")]).toEqual([idlePid, false]);
+  },
+);
+
+for (const host of ["claude", "codex", "gemini", "opencode"] as const) {
+  testWith(host)(
+    `${host}, started by hand at 80 columns, comes back in its shell after kill -9 but not after a quit`,
+    async () => {
+      await using team = await watchedTeam([host]);
+      await team.ok(["setup", host, "--mode", "turn"]);
+      const pane = await team.tmux("new-session", "-dP", "-F", "#{pane_id}", "-x", "80", "-y", "30", "bash --norc");
+      const agent = team.agent(host, pane.trim());
+      await agent.prompt(["BELAY_AS=ana", host, ...offline[host].args].join(" "));
+      await (await agent.ready()).ask("remember the heron");
+      team.start(["pane", "--daemon"]);
+      await reaches(agent, { status: "IDLE", name: "ana" });
+
+      await team.send("pat", "ana", "mail for the idle one");
+      await agent.waitForRequest("mail for the idle one");
+      await reaches(agent, { status: "IDLE", unread: 0 });
+
+      const shell = await agent.pid();
+      const from = agent.model.requests.length;
+      const child = async (field: string) =>
+        (await team.spawn(["ps", "-ww", "-o", field, "--ppid", String(shell)]).done).stdout;
+      process.kill(Number(await child("pid=")), "SIGKILL");
+      await team.send("pat", "ana", "mail for the killed one");
+      await expectBack(agent, from, "remember the heron", "mail for the killed one");
+      expect(await child("args=")).toContain([host, ...offline[host].args].join(" "));
+
+      await agent.prompt(host === "codex" || host === "gemini" ? "/quit" : "/exit");
+      expect(await reaches(agent, { reason: "it quit" })).toMatchObject({ status: "OK", restarts: 1 });
+      expect(await agent.pid()).toBe(shell);
+    },
+  );
+}
