@@ -24,7 +24,9 @@ export interface Addresses extends Omit<Server, "stop"> {
 
 function loginName(): string | undefined {
   try {
-    return env("USER") ?? env("LOGNAME") ?? userInfo().username;
+    const user = env("USER") ?? env("LOGNAME") ?? userInfo().username;
+    // Bun answers "unknown" when it cannot tell.
+    return user === "unknown" ? undefined : user.replace(/[^\w.-]+/g, "-");
   } catch {
     // A container's user may have no name.
     return undefined;
