@@ -38,21 +38,21 @@ class Box {
     return output;
   }
 
-  async setUp(mode: string): Promise<void> {
-    const projects = JSON.stringify({ "/box/shop": { claude: { mode, unattended: false } } });
-    await this.run(`mkdir -p ~/.local/state/belay && echo ${join([projects])} > ~/.local/state/belay/projects.json`);
-  }
-
-  /** Runs a hook, and gives the text that it has for the model. */
+  /** Runs the line that setup installed for an event, and gives the text that it has for the model. */
   async fire(event: string, fields: Json = {}): Promise<string> {
+    const settings = JSON.parse(
+      await this.run("cat ~/.claude/settings.json 2>/dev/null || cat .claude/settings*.json"),
+    );
     const input = { hook_event_name: event, session_id: "s1", cwd: "/box/shop", ...fields };
-    const output = await this.run(`printf %s ${join([JSON.stringify(input)])} | belay hook claude ${event}`);
+    const output = await this.run(
+      `printf %s ${join([JSON.stringify(input)])} | { ${settings.hooks[event][0].hooks[0].command}; }`,
+    );
     const reply = output ? JSON.parse(output) : {};
     return reply.hookSpecificOutput?.additionalContext ?? reply.reason ?? "";
   }
 }
 
-test("with no file in common, mail and hooks work over TCP", async () => {
+test("with no file in common, mail, setup and hooks work over TCP", async () => {
   await using team = await startServed();
   const box = new Box(team, { BELAY_URL: team.url }, "--share-net");
   await box.run(`test ! -e ${team.root}`);
@@ -63,7 +63,7 @@ test("with no file in common, mail and hooks work over TCP", async () => {
   expect(bodies(await box.run("belay inbox --limit 1; belay watch --count 2"))).toEqual(["1", "2", "3"]);
   expect(await box.run("belay hub log ops --limit 1")).toEndWith("in ops: 3\n");
 
-  await box.setUp("turn");
+  await box.run("belay setup claude --mode turn");
   expect(await box.fire("SessionStart")).toContain("`bob`");
   const { id } = await team.send("ana", "bob", "for the agent");
   expect(bodies(await box.fire("UserPromptSubmit", { prompt: "go on" }))).toEqual(["for the agent"]);
@@ -90,7 +90,7 @@ test("with no network, an idle agent is woken through a mounted socket, across a
   inbox.listen(`${folder}/claude.sock`).unref();
   const env = { BELAY_URL: "unix:///run/belay/hub.sock", CLAUDE_CODE_MESSAGING_SOCKET: "/run/belay/claude.sock" };
   const box = new Box(team, env, "--ro-bind", folder, "/run/belay");
-  await box.setUp("live");
+  await box.run("belay setup claude --mode live");
   await box.fire("SessionStart");
   await team.waitListening("bob");
 
