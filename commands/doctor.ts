@@ -1,6 +1,14 @@
 import { command } from "../src/cli/command.ts";
+import { examine } from "../src/doctor/doctor.ts";
+import { formatFindings } from "../src/doctor/finding.ts";
+import { exitCodes } from "../src/errors.ts";
 
 export default command({
-  meta: { name: "doctor", description: "Not built yet" },
-  examples: ["belay doctor"],
+  meta: { name: "doctor", description: "Say what is wrong, and how to fix it" },
+  examples: ["belay doctor", "belay doctor --json"],
+  async run({ printAll }) {
+    const findings = await examine(process.cwd());
+    printAll(findings, formatFindings);
+    return findings.some(({ status }) => status === "fault") ? exitCodes.failed : exitCodes.done;
+  },
 });

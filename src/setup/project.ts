@@ -51,13 +51,18 @@ export function gitFolder(root: string): string | undefined {
   return exists(`${folder}/HEAD`) ? folder : undefined;
 }
 
+/** `.git` is a file, or a folder with a HEAD. Codex's sandbox leaves empty ones wherever it may write. */
+function isWorktree(folder: string): boolean {
+  return exists(`${folder}/.git`) && (exists(`${folder}/.git/HEAD`) || !exists(`${folder}/.git/.`));
+}
+
 /** The repository that holds `folder`, if one does. */
 export function repositoryOf(folder: string): Project | undefined {
   const home = realPath(homeDir());
   for (const worktree of selfAndAncestors(folder)) {
     // A repository of dotfiles does not make one project of everything in the home folder.
     if (worktree === home) break;
-    if (exists(`${worktree}/.git`)) return { root: mainWorktree(worktree), worktree };
+    if (isWorktree(worktree)) return { root: mainWorktree(worktree), worktree };
   }
   return undefined;
 }

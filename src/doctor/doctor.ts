@@ -1,0 +1,45 @@
+import { BelayError, errorMessage } from "../errors.ts";
+import { hostNames } from "../hosts/profile.ts";
+import type { Member } from "../hub/hub.ts";
+import { explainFailure } from "../store/failures.ts";
+import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
+import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
+import { type Finding, fault, type Verdict } from "./finding.ts";
+import { checkHost, checkProgram, checkProject } from "./hosts.ts";
+import { checkHub, checkPrivateStore } from "./store.ts";
+
+/** Runs every check for the project of `folder`. It mends nothing, and a check that fails does not stop the rest. */
+export async function examine(folder: string): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const run = async (check: string, look: () => Verdict[] | Promise<Verdict[]>) => {
+    try {
+      findings.push(...(await look()).map((verdict) => ({ check, ...verdict })));
+    } catch (thrown) {
+      const error = explainFailure(thrown);
+      const detail = errorMessage(error);
+      // One broken file fails many checks, and is one fault.
+      if (findings.some((earlier) => earlier.detail === detail)) return;
+      const hint = error instanceof BelayError ? error.hint : undefined;
+      findings.push({ check, ...fault(detail, hint ?? "mend that, then run belay doctor again") });
+    }
+  };
+
+  let members: Member[] | undefined;
+  await run("store", async () => {
+    const hub = await checkHub();
+    members = hub.members;
+    return hub.verdicts;
+  });
+  await run("store", checkPrivateStore);
+  await run("setup", () => checkProject(folder));
+  await run("setup", checkProgram);
+  for (const host of hostNames) await run(host, () => checkHost(host, folder));
+  await run("hooks", checkHookLog);
+  await run("listeners", () => (members ? checkListeners(members) : []));
+  await run("exits", checkExits);
+  await run("orphans", checkOrphans);
+  await run("unread", () => (members ? checkUnread(members) : []));
+  await run("watchdog", checkWatchdog);
+  await run("telemetry", checkTelemetry);
+  return findings;
+}

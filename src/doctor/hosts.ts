@@ -1,0 +1,51 @@
+/** Whether this project's hosts are as setup would leave them. */
+import { type HostName, hostNames } from "../hosts/profile.ts";
+import { hostSetups } from "../hosts/setups.ts";
+import { exists } from "../runtime/files.ts";
+import { differs, looking } from "../setup/apply.ts";
+import { recordOf } from "../setup/journal.ts";
+import { modeLabel } from "../setup/modes.ts";
+import { planFile } from "../setup/plan.ts";
+import { holdsState, programChange } from "../setup/program.ts";
+import { installedHosts } from "../setup/run.ts";
+import { installedProgram, projectOf, readProjects, setupFor } from "../setup/settings.ts";
+import { attendedCaveat, contextOf } from "../setup/setup.ts";
+import { fault, note, ok, type Verdict } from "./finding.ts";
+
+export function checkProject(folder: string): Verdict[] {
+  const project = projectOf(folder);
+  const lacking = installedHosts().filter((host) => !setupFor(host, folder));
+  const detail = `${lacking.join(", ")}: installed, but not set up in ${project.root}`;
+  if (hostNames.some((host) => setupFor(host, folder))) {
+    return lacking.length > 0 ? [note(detail, `belay setup ${lacking.join(" ")}`)] : [];
+  }
+  if (holdsState(project)) return [note("this folder is no project", "to check one's hooks, run belay doctor in it")];
+  return [lacking.length > 0 ? fault(detail, "belay setup") : note("no agent host is installed or set up here")];
+}
+
+export function checkProgram(): Verdict[] {
+  const roots = Object.keys(readProjects());
+  const path = installedProgram();
+  if (roots.length === 0) return [];
+  if (!programChange(roots)) return [ok(`hooks run ${path}, which is this Belay`)];
+  const problem = exists(path) ? "is another build of Belay, or one that an agent could overwrite" : "is missing";
+  return [fault(`hooks run ${path}, which ${problem}`, "run belay setup in any project that is set up")];
+}
+
+export async function checkHost(host: HostName, folder: string): Promise<Verdict[]> {
+  const settings = setupFor(host, folder);
+  if (!settings) return [];
+  const context = contextOf(settings.project, settings.mode);
+  const files = await hostSetups[host].files(context);
+  const plans = await looking(async (db) => files.map((file) => planFile(file, (path) => db && recordOf(db, path))));
+  const caveats = [...(await hostSetups[host].caveats(context)), ...attendedCaveat(host, settings)];
+  return [
+    ok(`set up in ${modeLabel(settings.mode)} mode${settings.unattended ? ", unattended" : ""}`),
+    ...plans.map((plan) =>
+      differs(plan)
+        ? fault(`${plan.path} is missing or out of date; it should have ${plan.what}`, `belay setup ${host}`)
+        : ok(`${plan.path} has ${plan.what}`),
+    ),
+    ...caveats.map((caveat) => (caveat.fault ? fault : note)(caveat.detail, caveat.fix)),
+  ];
+}

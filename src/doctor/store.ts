@@ -1,0 +1,67 @@
+import { statSync } from "node:fs";
+import { quote } from "shlex";
+import { env } from "../env.ts";
+import type { Member } from "../hub/hub.ts";
+import { openHub, openLocalHub } from "../hub/open.ts";
+import { stateDir } from "../paths.ts";
+import { looking } from "../setup/apply.ts";
+import type { Database } from "../store/database.ts";
+import { damaged } from "../store/failures.ts";
+import { plural } from "../text/table.ts";
+import { fault, ok, type Verdict } from "./finding.ts";
+
+/** Someone is waiting for the answer, and a hub that is away is what they came to hear about. */
+const patienceMs = 1000;
+
+export interface HubState {
+  verdicts: Verdict[];
+  members: Member[];
+}
+
+function prove(db: Database): void {
+  const result = db.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check;
+  if (result !== "ok") throw damaged(db.path, String(result));
+  // Takes the write lock, which a read-only folder or a stopped writer refuses.
+  db.write(() => {});
+}
+
+async function localHub(): Promise<HubState> {
+  const hub = await openLocalHub();
+  try {
+    prove(hub.db);
+    const members = await hub.who();
+    return {
+      members,
+      verdicts: [ok(`${hub.db.path} is sound and writable, with ${plural(members.length, "member")}`)],
+    };
+  } finally {
+    await hub.close();
+  }
+}
+
+async function remoteHub(url: string): Promise<HubState> {
+  const hub = await openHub({ patienceMs });
+  try {
+    const name = await hub.identify([]);
+    const shown = url.replace(/\/\/[^/]*@/, "//");
+    return { members: await hub.who(), verdicts: [ok(`the hub at ${shown} answers, and the token is ${name}'s`)] };
+  } finally {
+    await hub.close();
+  }
+}
+
+export function checkHub(): Promise<HubState> {
+  const url = env("BELAY_URL");
+  return url ? remoteHub(url) : localHub();
+}
+
+export function checkPrivateStore(): Promise<Verdict[]> {
+  return looking(async (db) => {
+    if (db) prove(db);
+    const mode = statSync(stateDir(), { throwIfNoEntry: false })?.mode ?? 0;
+    if (!(mode & 0o022)) return [];
+    return [
+      fault(`other users can write ${stateDir()}, and so change what hooks run`, `chmod 700 ${quote(stateDir())}`),
+    ];
+  });
+}
