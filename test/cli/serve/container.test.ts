@@ -52,7 +52,7 @@ class Box {
   }
 }
 
-test("with no file in common, mail, setup and hooks work over TCP", async () => {
+test("with no file in common, mail, setup, hooks and doctor work over TCP", async () => {
   await using team = await startServed();
   const box = new Box(team, { BELAY_URL: team.url }, "--share-net");
   await box.run(`test ! -e ${team.root}`);
@@ -69,11 +69,13 @@ test("with no file in common, mail, setup and hooks work over TCP", async () => 
   expect(bodies(await box.fire("UserPromptSubmit", { prompt: "go on" }))).toEqual(["for the agent"]);
   expect(await receipt(team, id)).toBe("delivered");
   expect(await team.member("bob")).toMatchObject({ rooms: ["dev", "ops", "shop"], activity: { state: "working" } });
+  expect(await box.run("belay doctor")).toContain(team.url);
   expect(await box.run("find /box /tmp -name mail.db")).toBe("");
 
   await team.stop();
   const stop = JSON.stringify({ hook_event_name: "Stop", session_id: "s1", cwd: "/box/shop" });
   expect(await box.run(`echo '${stop}' | belay hook claude Stop >/dev/null`)).toContain("cannot reach the hub");
+  expect(await box.run("! BELAY_RETRY_FOR=0 belay doctor")).toContain("cannot reach the hub");
 });
 
 test("with no network, an idle agent is woken through a mounted socket, across a restart of the server", async () => {
