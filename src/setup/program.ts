@@ -7,6 +7,7 @@ import {
   readFileSync,
   statSync,
   symlinkSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -34,8 +35,12 @@ export function onPath(program: string): string | undefined {
     .find((path) => realPath(path) && statSync(path).isFile() && statSync(path).mode & 0o111);
 }
 
+/** A copy is given its original's time, which spares reading both. */
 function sameBytes(a: string, b: string): boolean {
-  return realPath(b) !== undefined && statSync(a).size === statSync(b).size && readFileSync(a).equals(readFileSync(b));
+  if (realPath(b) === undefined) return false;
+  const [one, other] = [statSync(a), statSync(b)];
+  if (one.size !== other.size) return false;
+  return Math.abs(one.mtimeMs - other.mtimeMs) < 1 || readFileSync(a).equals(readFileSync(b));
 }
 
 function inProject(path: string, roots: string[]): boolean {
@@ -86,6 +91,7 @@ export function programChange(roots: string[]): ProgramChange | undefined {
     make(draft) {
       copyFileSync(self, draft, constants.COPYFILE_FICLONE);
       chmodSync(draft, 0o755);
+      utimesSync(draft, new Date(), statSync(self).mtimeMs / 1000);
     },
   };
 }
