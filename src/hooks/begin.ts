@@ -9,7 +9,14 @@ import { sameName, systemName } from "../hub/names.ts";
 import { formatIdentity } from "../process/identity.ts";
 import { parseName } from "../sessions/caller.ts";
 import { chooseName, chooseRoom, isHeld } from "../sessions/naming.ts";
-import { insertSession, sessionsById, sessionsByOwner, updateSession } from "../sessions/records.ts";
+import {
+  insertSession,
+  progressOf,
+  reclaimSession,
+  sessionsById,
+  sessionsByOwner,
+  updateSession,
+} from "../sessions/records.ts";
 import { isLive, type Session, turnIsOpen } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import type { setupFor } from "../setup/settings.ts";
@@ -50,7 +57,10 @@ async function namesInUse(hub: Hub) {
 function endEarlier(db: Database, { agent, owner, profile }: Call): Session[] {
   const earlier = agent?.role === "session" && owner ? sessionsByOwner(db, owner) : [];
   const left = earlier.filter((session) => !(profile.concurrent && turnIsOpen(session)));
-  for (const session of left) updateSession(db, session, { state: "ended" });
+  for (const session of left) {
+    reclaimSession(db, session);
+    updateSession(db, session, { ...progressOf(session), state: "ended" });
+  }
   return left;
 }
 
@@ -79,6 +89,11 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
     const [cleared] = endEarlier(db, call);
     if (fixed && isHeld(db, fixed)) return undefined;
     const [resumed] = sessionsById(db, host, id);
+    // A run that was killed has left its note, whose place this one needs.
+    if (resumed && !isLive(resumed)) {
+      reclaimSession(db, resumed);
+      updateSession(db, resumed, progressOf(resumed));
+    }
     const wanted = [asked, resumed?.name, cleared?.name].filter((name) => name !== undefined);
     const name = fixed ?? chooseName(db, host, project.worktree, wanted, (name) => isRoom(name) || isPerson(name));
     const room = chooseRoom(db, project.root, (room) => isMember(room) || sameName(room, name));

@@ -7,12 +7,8 @@ import { Host } from "../hosts/names.ts";
 import { plainId } from "../hosts/process-profile.ts";
 import { hostProcesses } from "../hosts/processes.ts";
 import type { HostName } from "../hosts/profile.ts";
-import { isTerminal, readStdin } from "../runtime/stdio.ts";
 import { quoted } from "../text/escape.ts";
 import { findRunner, type Runner } from "./owner.ts";
-
-/** An input holds a tool's whole result, or a whole conversation. */
-const inputBytesMax = 64 * 1024 * 1024;
 
 /** One call of a hook. */
 export interface Call extends Runner {
@@ -25,24 +21,14 @@ export interface Call extends Runner {
   id: string | undefined;
 }
 
-export function parseHost(typed = ""): HostName {
+export function parseHost(typed: string): HostName {
   const result = v.safeParse(Host, typed);
   if (result.success) return result.output;
   throw new UsageError(`bad HOST ${quoted(typed)}: ${result.issues[0].message}`);
 }
 
-function readJson(): unknown {
-  const bytes = isTerminal(0) ? new Uint8Array() : readStdin(inputBytesMax);
-  if (!bytes) throw new BelayError("the hook's input is over 64 MiB");
-  const Input = v.pipe(v.string(), v.parseJson(), v.looseObject({}));
-  const result = v.safeParse(Input, new TextDecoder().decode(bytes).trim() || "{}");
-  // The issue's own words would copy a prompt into the log.
-  if (!result.success) throw new BelayError("the hook's input is not a JSON object");
-  return result.output;
-}
-
 /** Undefined if the call is none of Belay's business. */
-export function readCall(host: HostName, typed = ""): Call | undefined {
+export function readCall(host: HostName, typed: string, json: unknown): Call | undefined {
   const profile = hostHooks[host];
   const [event, installed] =
     Object.entries(profile.events).find(([name]) => name.toLowerCase() === typed.toLowerCase()) ?? [];
@@ -50,7 +36,6 @@ export function readCall(host: HostName, typed = ""): Call | undefined {
     const hint = `its events are ${Object.keys(profile.events).join(", ")}. To mend the hooks: belay setup ${host}`;
     throw new UsageError(`${host} has no event ${quoted(typed)}`, { hint });
   }
-  const json = readJson();
   const { agent, owner } = findRunner();
   // Grok runs Claude's hooks as well as its own.
   if (agent ? agent.host !== host : profile.borrowed?.(json)) return undefined;

@@ -1,32 +1,33 @@
-import { TimeoutError } from "../errors.ts";
-import { parseHost, readCall } from "./call.ts";
-import { runHook } from "./run.ts";
+import { isTerminal, readStdin } from "../runtime/stdio.ts";
+import { quickHook } from "./quick.ts";
 
-/** Bounds the wait for a hub that accepts a connection and then says nothing. It is under every host's own limit. */
-const hookMsMax = 4000;
+/** An input holds a tool's whole result, or a whole conversation. */
+const inputBytesMax = 64 * 1024 * 1024;
 
-/** A host that waits for its last hook does so to let the last turn's telemetry out, which has a deadline of its own. */
-const lastHookMsMax = 10_000;
-
-async function bounded(work: Promise<void>, limitMs: number): Promise<void> {
-  const { promise, reject } = Promise.withResolvers<never>();
-  const timer = setTimeout(() => reject(new TimeoutError("the hub did not answer in time")), limitMs);
-  await Promise.race([work, promise]).finally(() => clearTimeout(timer));
+function readJson(): unknown {
+  const bytes = isTerminal(0) ? new Uint8Array() : readStdin(inputBytesMax);
+  if (!bytes) throw new Error("the hook's input is over 64 MiB");
+  try {
+    const json: unknown = JSON.parse(new TextDecoder().decode(bytes).trim() || "{}");
+    if (json && typeof json === "object") return json;
+  } catch {
+    // The parser's own words would copy a prompt into the log.
+  }
+  throw new Error("the hook's input is not a JSON object");
 }
 
 /** Logs why a hook failed, and lets its host go on. */
-export async function excuse(error: unknown, [host = "", event = ""]: (string | undefined)[]): Promise<void> {
+export async function excuse(error: unknown, [host = "", event = ""]: string[]): Promise<void> {
   await (await import("./failure.ts")).recordFailure(error, host, event);
 }
 
 /** Never throws: to most hosts, a hook that fails is a reason to stop. */
 export async function hook(words: string[]): Promise<void> {
-  const [typed, event, id] = words;
+  const [host = "", event = "", id] = words;
   try {
-    const host = parseHost(typed);
     if (event === "watch") return await (await import("./watch.ts")).watchSession(host, id);
-    const call = readCall(host, event);
-    if (call) await bounded(runHook(call), call.step === "end" ? lastHookMsMax : hookMsMax);
+    const json = readJson();
+    if (!quickHook(host, event, json)) await (await import("./run.ts")).runHook(host, event, json);
   } catch (error) {
     await excuse(error, words);
   }

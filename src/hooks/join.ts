@@ -1,11 +1,15 @@
 /** Tells the hub that a session has come or gone. */
+
+import { rmSync } from "node:fs";
 import { inheritedIds, ownerKey, sessionKey } from "../sessions/keys.ts";
 import { reportSession } from "../sessions/move.ts";
+import { noteFile, watchLockFile } from "../sessions/note.ts";
 import { settleReceipts } from "../sessions/receipts.ts";
 import { sessionsById, sessionsByName, updateSession } from "../sessions/records.ts";
 import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import type { Database } from "../store/database.ts";
+import { prepareNote } from "./leave-note.ts";
 
 /** How long a finished conversation keeps its name for a resume. Hosts delete their transcripts sooner. */
 const keptMs = 90 * 86_400_000;
@@ -17,8 +21,12 @@ function keysOf(db: Database, { run, host, id, owner, shared }: Session): string
 }
 
 function forgetOld(db: Database): void {
-  const old = db.all<Session>("SELECT run, state, owner FROM sessions WHERE eventAt < ?", Date.now() - keptMs);
-  for (const { run } of old.filter((session) => !isLive(session))) db.run("DELETE FROM sessions WHERE run = ?", run);
+  const old = db.all<Session>("SELECT * FROM sessions WHERE eventAt < ?", Date.now() - keptMs);
+  for (const session of old.filter((found) => !isLive(found))) {
+    db.run("DELETE FROM sessions WHERE run = ?", session.run);
+    rmSync(watchLockFile(session), { force: true });
+    if (sessionsById(db, session.host, session.id).length === 0) rmSync(noteFile(session), { force: true });
+  }
 }
 
 export async function joinHub(stores: Stores, session: Session): Promise<void> {
@@ -33,6 +41,7 @@ export async function joinHub(stores: Stores, session: Session): Promise<void> {
   }
   await hub.bind(keysOf(db, session), name);
   await reportSession(hub, session);
+  prepareNote(session);
   updateSession(db, session, { joined: true });
   forgetOld(db);
 }

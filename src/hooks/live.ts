@@ -2,15 +2,11 @@
 import { hostHooks } from "../hosts/hooks.ts";
 import { stateDir } from "../paths.ts";
 import { isLocked } from "../runtime/lock.ts";
+import { watchLockFile } from "../sessions/note.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
 
 /** After a watcher has failed, hooks wait this long before they start another. */
 const retryMs = 10_000;
-
-/** Held for as long as the session's watcher runs. */
-export function watchLockFile({ run }: Session): string {
-  return `${stateDir()}/session-${run}.lock`;
-}
 
 export function wantsWatcher(session: Session): boolean {
   return session.mode === "live" && session.state !== "ended" && !session.headless && mayWake(session);

@@ -1,22 +1,15 @@
 /** All that a hook does with the hub. */
 
-import type { HookInput } from "../hosts/hook-profile.ts";
-import { isWatchdogPrompt } from "../pane/lines.ts";
 import { markersIn } from "../sessions/markers.ts";
 import { type OpenOffer, settleReceipts } from "../sessions/receipts.ts";
 import { updateSession } from "../sessions/records.ts";
-import { ownPromptPrefix, type Session } from "../sessions/session.ts";
+import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import { type Answer, answer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { startWatcher, watcherState } from "./live.ts";
+import { isPersonal } from "./prompt.ts";
 import { isWork } from "./work.ts";
-
-/** Whether a person wrote the prompt, rather than a wake, a monitor or the watchdog. */
-export function isPersonal({ prompt = "", automatic }: HookInput): boolean {
-  const own = prompt.trimStart().startsWith(ownPromptPrefix) || markersIn(prompt).length > 0;
-  return !automatic && !own && !isWatchdogPrompt(prompt);
-}
 
 function mailFor(
   { step, input, profile }: Call,
@@ -34,7 +27,7 @@ function mailFor(
     const ignored = session.prolonged >= (profile.prolongMax ?? Number.POSITIVE_INFINITY);
     if (ignored || (session.headless && profile.wake?.byPlugin)) return "none";
   }
-  return step === "prompt" && isPersonal(input) ? "all" : "waking";
+  return isPersonal(input) ? "all" : "waking";
 }
 
 async function greeting({ step, profile }: Call, { host, mode, name, room, id, greeted }: Session) {
@@ -64,7 +57,7 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
     watch,
   });
   if (text) updateSession(db, session, { greeted: true });
-  if (step === "prompt" && isPersonal(input)) await hub.resetHops(me, "person");
+  if (isPersonal(input)) await hub.resetHops(me, "person");
   if (watcher === "due" && !watch) await startWatcher(session);
   return handed;
 }

@@ -1,32 +1,40 @@
 /** One hook, from its input to its output. The session's own record comes first, since the hub may be away. */
+
+import { TimeoutError } from "../errors.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
 import { activityOf, type Move } from "../sessions/advance.ts";
 import { moveSession, reportSession } from "../sessions/move.ts";
+import { readNote } from "../sessions/note.ts";
 import { type Session, turnIsOpen } from "../sessions/session.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
-import type { Call } from "./call.ts";
+import { type Call, parseHost, readCall } from "./call.ts";
 import { findSession } from "./find.ts";
-import { isPersonal, respond } from "./respond.ts";
+import { leaveNote } from "./leave-note.ts";
+import { isPersonal, taskOf } from "./prompt.ts";
+import { currentStamp } from "./quick.ts";
+import { respond } from "./respond.ts";
 import { isWork } from "./work.ts";
 
-/** The agent waits for every hook, so a hub that is away is given up on at once. */
-const hubPatienceMs = 1000;
+/** The agent waits for every hook, so a hub that is away gets no second try. */
+const hubPatienceMs = 0;
 
-/** A restarted agent needs only the gist of its task. */
-const taskCharactersMax = 8000;
+/** Bounds the wait for a hub that accepts a connection and then says nothing. It is under every host's own limit. */
+const hookMsMax = 4000;
 
-function factsOf({ step, input }: Call, session: Session, { mode, unattended }: HostSettings): Partial<Session> {
-  const { transcript, unchecked, prompt, forgot } = input;
-  const task = step === "prompt" && prompt && isPersonal(input) && prompt.slice(0, taskCharactersMax).toWellFormed();
+/** A host that waits for its last hook does so to let the last turn's telemetry out, which has a deadline of its own. */
+const lastHookMsMax = 10_000;
+
+function factsOf({ input }: Call, session: Session, { mode, unattended }: HostSettings): Partial<Session> {
+  const { transcript, unchecked, forgot } = input;
   return {
     mode,
     unattended,
     ...(unchecked !== undefined && { unchecked }),
     ...(transcript && transcript !== session.transcript && { transcript, scanned: 0 }),
-    ...(task && { task }),
+    ...taskOf(input),
     ...((forgot || mode !== session.mode) && { greeted: false }),
   };
 }
@@ -46,15 +54,17 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
   const session = found.begins ? await begin() : found.session;
   if (!session || !settings) return;
   const before = { ...session };
+  const [note, stamp] = [readNote(session), currentStamp()];
+  const worked = step === "tool-end" && isWork(input);
+  let handed = false;
 
   if (found.subagent) {
     await moveSession(db, session, subagentMove(call, session));
-    if (step === "tool-end" && isWork(input)) await (await connect()).resetHops({ name: session.name }, "tool");
+    if (worked) await (await connect()).resetHops({ name: session.name }, "tool");
   } else {
     const facts = factsOf(call, session, settings);
     // Whether a turn ends depends on the mail.
     await moveSession(db, session, step === "turn-end" ? "progress" : step, facts, input.failed);
-    let handed = false;
     try {
       const stores = { db, hub: await connect() };
       if (!session.joined) await (await import("./join.ts")).joinHub(stores, session);
@@ -64,17 +74,28 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
       if (step === "turn-end") await moveSession(db, session, handed ? "prolonged" : step);
     }
   }
-  if (activityOf(before.state) !== activityOf(session.state)) await reportSession(await connect(), session);
+  // A watcher may not yet have reported what the note held.
+  if (note?.watched || activityOf(before.state) !== activityOf(session.state))
+    await reportSession(await connect(), session);
+  const ungreeted = !session.greeted && call.profile.carries.includes("prompt");
+  if (!stamp || handed || ungreeted || found.subagent || session.state === "ended") return;
+  const hopsClear = worked || isPersonal(input) || (note?.hopsClear === true && note.stamp === stamp);
+  await leaveNote({ db, hub: await connect() }, session, stamp, hopsClear);
 }
 
-export async function runHook(call: Call): Promise<void> {
-  if (!Object.values(readProjects()).some((hosts) => hosts[call.host])) return;
+export async function runHook(host: string, event: string, json: unknown): Promise<void> {
+  const call = readCall(parseHost(host), event, json);
+  if (!call || !Object.values(readProjects()).some((hosts) => hosts[call.host])) return;
   const db = await openPrivateStore();
   let hub: Hub | undefined;
+  const { promise: late, reject } = Promise.withResolvers<never>();
+  const limitMs = call.step === "end" ? lastHookMsMax : hookMsMax;
+  const timer = setTimeout(() => reject(new TimeoutError("the hub did not answer in time")), limitMs);
   try {
-    await run(db, async () => (hub ??= await openHub({ patienceMs: hubPatienceMs })), call);
+    await Promise.race([run(db, async () => (hub ??= await openHub({ patienceMs: hubPatienceMs })), call), late]);
   } finally {
-    await hub?.close();
+    await Promise.race([hub?.close(), late]).catch(() => {});
+    clearTimeout(timer);
     db.close();
   }
 }

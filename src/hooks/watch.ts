@@ -3,12 +3,12 @@ import { rmSync } from "node:fs";
 import { prepareToIdle } from "#runtime/idle";
 import { UsageError } from "../errors.ts";
 import { hostHooks } from "../hosts/hooks.ts";
-import type { HostName } from "../hosts/profile.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName } from "../hub/names.ts";
 import { openHub } from "../hub/open.ts";
 import { liveness, parseIdentity } from "../process/identity.ts";
 import { tryLock } from "../runtime/lock.ts";
+import { watchLockFile } from "../sessions/note.ts";
 import { settleReceipts } from "../sessions/receipts.ts";
 import { sessionByRun, sessionsById, sessionsByName, updateSession } from "../sessions/records.ts";
 import { isLive, type Session } from "../sessions/session.ts";
@@ -20,7 +20,8 @@ import { quoted } from "../text/escape.ts";
 import { pause } from "../time.ts";
 import { type Waker, wakeSink } from "../watch/sinks/wake.ts";
 import { watch } from "../watch/watch.ts";
-import { wantsWatcher, watchLockFile } from "./live.ts";
+import { parseHost } from "./call.ts";
+import { wantsWatcher } from "./live.ts";
 
 /** The watcher of the name's last session leaves within a second of that session's end. */
 const handOverMs = 3000;
@@ -62,8 +63,9 @@ async function afterDeath(stores: Stores, { run, name }: Session): Promise<void>
   if (last.state !== "ended") await stores.hub.report({ name }, { host: last.host, state: "dead" });
 }
 
-export async function watchSession(host: HostName, id = ""): Promise<void> {
+export async function watchSession(typed: string, id = ""): Promise<void> {
   prepareToIdle();
+  const host = parseHost(typed);
   const db = await openPrivateStore();
   const session = sessionsById(db, host, id).find((found) => isLive(found) && liveness(found.owner) === "alive");
   const waker = await hostHooks[host].wake?.load();

@@ -1,11 +1,16 @@
 /** What each step does to a session. Pure. */
 import type { Step } from "../hosts/hook-profile.ts";
 import type { Activity } from "../hub/hub.ts";
-import { type Session, type SessionState, turnIsOpen } from "./session.ts";
+import type { Progress } from "./note.ts";
+import type { SessionState } from "./session.ts";
+
+export function turnIsOpen({ state }: Pick<Progress, "state">): boolean {
+  return state === "working" || state === "tool" || state === "waiting";
+}
 
 const inTurn = (tools: number) => ({ state: tools > 0 ? "tool" : "working", tools }) as const;
 
-function changeOf(session: Session, step: Step): Partial<Session> {
+function changeOf(session: Progress, step: Step): Partial<Progress> {
   switch (step) {
     case "start":
       return {};
@@ -33,7 +38,7 @@ function changeOf(session: Session, step: Step): Partial<Session> {
 /** `prolonged`: a turn's end that mail has put off. `progress`: a sign of life that changes nothing. */
 export type Move = Step | "prolonged" | "progress";
 
-export function advance(session: Session, move: Move, now: number): Partial<Session> {
+export function advance(session: Progress, move: Move, now: number): Partial<Progress> {
   if (session.state === "ended") return {};
   if (move === "progress") return { eventAt: now };
   const change = move === "prolonged" ? { ...inTurn(0), prolonged: session.prolonged + 1 } : changeOf(session, move);

@@ -1,9 +1,9 @@
 /** A marker ends each delivery. It is drawn after the message was stored, so no body can hold it. */
-import { newMessageId } from "../hub/ids.ts";
+
+/** Starts every prompt that Belay itself gives, which is then no task and does not end a loop. */
+export const ownPromptPrefix = "[belay]";
 
 export const markerLead = "[belay receipt ";
-
-export const newMarker = newMessageId;
 
 export function markerText(marker: string): string {
   return `${markerLead}${marker}]`;

@@ -3,7 +3,7 @@ import { hostHooks } from "../hosts/hooks.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Database } from "../store/database.ts";
 import { activityOf, advance, type Move } from "./advance.ts";
-import { sessionByRun, updateSession } from "./records.ts";
+import { progressOf, reclaimSession, updateSession } from "./records.ts";
 import { type Session, turnIsOpen } from "./session.ts";
 
 /** Records a step, changing `session` to match, and fires the turn events that it amounts to. */
@@ -17,10 +17,9 @@ export async function moveSession(
   const before = db.write(
     () => {
       // Hooks of parallel tool calls run at once.
-      const stored = sessionByRun(db, session.run) ?? session;
-      Object.assign(session, stored);
-      const { state } = stored;
-      updateSession(db, session, { ...facts, ...advance(session, move, Date.now()) });
+      reclaimSession(db, session);
+      const { state } = session;
+      updateSession(db, session, { ...progressOf(session), ...facts, ...advance(session, move, Date.now()) });
       return { state };
     },
     { synced: false },

@@ -18,7 +18,7 @@ async function confirmFromTranscript({ db, hub }: Stores, session: Session): Pro
   const { scanTranscript } = await import("./transcript.ts");
   const { markers, scanned } = scanTranscript(session.transcript, session.scanned, hostHooks[session.host].entered);
   if (markers.length > 0) await hub.confirm({ name: session.name }, markers);
-  updateSession(db, session, { scanned });
+  if (scanned !== session.scanned) updateSession(db, session, { scanned });
   return new Set(markers);
 }
 

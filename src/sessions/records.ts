@@ -2,6 +2,7 @@
 import type { HostName } from "../hosts/profile.ts";
 import type { SqlValue } from "../runtime/contract.ts";
 import type { Database } from "../store/database.ts";
+import { changeNote, type Progress, readNote } from "./note.ts";
 import { isLive, type Session } from "./session.ts";
 
 const flags = ["shared", "headless", "unchecked", "unattended", "joined", "greeted"] as const;
@@ -9,7 +10,8 @@ const flags = ["shared", "headless", "unchecked", "unattended", "joined", "greet
 function select(db: Database, where: string, ...values: SqlValue[]): Session[] {
   return db.all<Session>(`SELECT * FROM sessions WHERE ${where} ORDER BY run DESC`, ...values).map((row) => {
     for (const flag of flags) row[flag] = Boolean(row[flag]);
-    return { ...row };
+    const note = row.state === "ended" ? undefined : readNote(row);
+    return { ...row, ...(note?.run === row.run && note.progress) };
   });
 }
 
@@ -48,11 +50,27 @@ export function insertSession(db: Database, fields: Omit<Session, "run">): Sessi
   return { ...fields, run: db.insert(sql, ...stored(fields)) };
 }
 
-/** Stores the fields that differ, and changes `session` to match. The next hook mends what a power cut undoes. */
-export function updateSession(db: Database, session: Session, wanted: Partial<Session>): void {
-  const changes = Object.entries(wanted).filter(([key, value]) => value !== session[key as keyof Session]);
-  if (changes.length === 0) return;
-  const sql = `UPDATE sessions SET ${changes.map(([key]) => `${key} = ?`).join(", ")} WHERE run = ?`;
-  db.write(() => db.run(sql, ...stored(Object.fromEntries(changes)), session.run), { synced: false });
-  Object.assign(session, wanted);
+export function progressOf({ state, tools, prolonged, eventAt, turnAt, task }: Session): Progress {
+  return { state, tools, prolonged, eventAt, turnAt, task };
+}
+
+/** Stores these fields, and changes `session` to match. The next hook mends what a power cut undoes. */
+export function updateSession(db: Database, session: Session, fields: Partial<Session>): void {
+  const sql = `UPDATE sessions SET ${Object.keys(fields)
+    .map((key) => `${key} = ?`)
+    .join(", ")} WHERE run = ?`;
+  db.write(() => db.run(sql, ...stored(fields), session.run), { synced: false });
+  Object.assign(session, fields);
+}
+
+/** Brings `session` up to date, and takes its note away so that no hook writes there. Call it in a transaction. */
+export function reclaimSession(db: Database, session: Session): void {
+  let noted: Progress | undefined;
+  changeNote(session, (note) => {
+    // The note of another run of this conversation is left to it.
+    if (note && note.run !== session.run) return note;
+    noted = note?.progress;
+    return undefined;
+  });
+  Object.assign(session, sessionByRun(db, session.run), noted);
 }

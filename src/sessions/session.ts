@@ -2,6 +2,8 @@ import type { HostName, Mode } from "../hosts/profile.ts";
 import { liveness, parseIdentity } from "../process/identity.ts";
 import { readStatus } from "../process/read.ts";
 
+export { turnIsOpen } from "./advance.ts";
+
 /**
  * `working`: a turn is open. `tool`: so is a tool call. `waiting`: for a person's permission or answer. `limited`: the
  * turn ran into a rate limit. `ended`: the host said so, or went on to another conversation.
@@ -54,9 +56,6 @@ export interface Session {
   watchFailedAt: number | null;
 }
 
-/** Starts every prompt that Belay itself gives, which is then no task and does not end a loop. */
-export const ownPromptPrefix = "[belay]";
-
 /** Whether mail may start a turn: with no permission checks, a colleague's words could run anything. */
 export function mayWake({ unchecked, unattended }: Pick<Session, "unchecked" | "unattended">): boolean {
   return unattended || !unchecked;
@@ -65,10 +64,6 @@ export function mayWake({ unchecked, unattended }: Pick<Session, "unchecked" | "
 /** An owner that cannot be seen counts as running. */
 export function isLive({ state, owner }: Pick<Session, "state" | "owner">): boolean {
   return state !== "ended" && liveness(owner) !== "dead";
-}
-
-export function turnIsOpen({ state }: Pick<Session, "state">): boolean {
-  return state === "working" || state === "tool" || state === "waiting";
 }
 
 /** Suspended, as by Ctrl-Z. What is queued for it is not lost, however long that lasts. */

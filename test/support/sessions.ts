@@ -1,4 +1,5 @@
 import { Database } from "bun:sqlite";
+import { readFileSync } from "node:fs";
 import type { Json } from "./running.ts";
 import type { Team } from "./team.ts";
 
@@ -8,9 +9,12 @@ function query(file: string, sql: string): Json[] {
   return db.query(sql).all();
 }
 
-/** The stored sessions, oldest first. */
+/** The stored sessions, oldest first, each with what hooks have written in its note since. */
 export function sessionRows(team: Team): Json[] {
-  return query(`${team.state}/private.db`, "SELECT * FROM sessions ORDER BY run");
+  return query(`${team.state}/private.db`, "SELECT * FROM sessions ORDER BY run").map((row) => {
+    const note = JSON.parse(readFileSync(`${team.state}/sessions/${row.host}-${row.id}.note`, "utf8") || "null");
+    return { ...row, ...(note?.run === row.run && note.progress) };
+  });
 }
 
 /** Makes it seem that a minute has passed since every hook and every delivery. */

@@ -1,5 +1,6 @@
 import type { Message } from "../../hub/hub.ts";
-import { markerText, newMarker } from "../../sessions/markers.ts";
+import { newMessageId } from "../../hub/ids.ts";
+import { markerText } from "../../sessions/markers.ts";
 import { jsonLine } from "../../text/escape.ts";
 import { pause } from "../../time.ts";
 import type { Output, OutputKind } from "../output.ts";
@@ -79,7 +80,7 @@ export function monitorSink({ output, limits, json, receipts }: MonitorOptions):
     const batch = [];
     let left = limits.batchCharactersMax;
     for (const message of messages) {
-      const marker = newMarker();
+      const marker = newMessageId();
       const text = line(message, marker);
       left -= measure(text);
       if (left <= 0) break;

@@ -1,0 +1,39 @@
+import { isDraining } from "../drain/fire.ts";
+import { mailDir } from "../paths.ts";
+import { parseIdentity } from "../process/identity.ts";
+import { exists, nodeFs } from "../runtime/files.ts";
+import { changeNote, noteFile } from "../sessions/note.ts";
+import { progressOf, sessionByRun } from "../sessions/records.ts";
+import type { Session } from "../sessions/session.ts";
+import type { Stores } from "../sessions/stores.ts";
+import { watcherState } from "./live.ts";
+
+/** Makes the files that a note needs. The bell is otherwise made only by the first watcher. */
+export function prepareNote(session: Session): void {
+  const { closeSync, constants, mkdirSync, openSync } = nodeFs();
+  const file = noteFile(session);
+  mkdirSync(file.slice(0, file.lastIndexOf("/")), { recursive: true, mode: 0o700 });
+  const flags = constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+  for (const path of exists(mailDir()) ? [file, `${mailDir()}/bell`] : [file]) closeSync(openSync(path, flags, 0o600));
+}
+
+/** Lets the next hooks skip the stores, if nothing is pending or awaited. `stamp` was read before this hook's own look. */
+export async function leaveNote({ db, hub }: Stores, session: Session, stamp: string, hopsClear: boolean) {
+  const me = { name: session.name };
+  const reader = await hub.read(me, { peek: true });
+  const pending = await reader.take(1).finally(() => reader.close());
+  // In this order, since mail that a watcher takes meanwhile goes from the first to the second.
+  if (pending.length > 0 || (await hub.unconfirmed(me)).length > 0) return;
+  const ownerPid = parseIdentity(session.owner)?.pid;
+  if (!ownerPid) return;
+  const rest = { ownerPid, stamp, hopsClear, watched: watcherState(session) !== "none", draining: isDraining() };
+  const write = () =>
+    changeNote(session, (note) => {
+      const fresh = sessionByRun(db, session.run);
+      // Another hook of this session has been quicker.
+      if (note || !fresh || fresh.state === "ended") return note;
+      const { run, transcript, unchecked } = fresh;
+      return { run, transcript, unchecked, progress: progressOf(fresh), writtenAt: Date.now(), ...rest };
+    });
+  db.write(write, { synced: false });
+}

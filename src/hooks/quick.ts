@@ -1,0 +1,60 @@
+/** Most hooks have nothing to hand over. These few reads prove it, and anything else is left to `run.ts`. */
+import { modifiedAt } from "#runtime/modified";
+import { env } from "../env.ts";
+import { hostHooks } from "../hosts/hooks.ts";
+import type { HostName } from "../hosts/profile.ts";
+import { mailDir, stateDir } from "../paths.ts";
+import { readText } from "../runtime/files.ts";
+import { isLocked } from "../runtime/lock.ts";
+import { activityOf, advance } from "../sessions/advance.ts";
+import { markerLead } from "../sessions/markers.ts";
+import { changeNote, type Note, watchLockFile } from "../sessions/note.ts";
+import { taskOf } from "./prompt.ts";
+
+/** Keeps the name present in the hub, and finds mail whose sender died before it rang the bell. */
+export const noteMsMax = 20_000;
+
+/** File times move in steps, so a change just after a look can leave the time as it was. */
+const fileTimeStepMs = 12;
+
+/** Every send touches the bell. Undefined if a later change might not show. */
+export function currentStamp(): string | undefined {
+  const times = [modifiedAt(`${mailDir()}/bell`), modifiedAt(`${stateDir()}/projects.json`)];
+  const settled = times.every((at) => at !== undefined && Date.now() - at > fileTimeStepMs);
+  return settled && !env("BELAY_URL") ? times.join(" ") : undefined;
+}
+
+/** A host runs a hook itself or through one shell. */
+function isRunBy(pid: number): boolean {
+  if (process.ppid === pid) return true;
+  const stat = readText(`/proc/${process.ppid}/stat`) ?? "";
+  return stat.slice(stat.lastIndexOf(")")).split(" ", 3)[2] === String(pid);
+}
+
+function holds(note: Note): boolean {
+  if (Math.abs(Date.now() - note.writtenAt) > noteMsMax || note.stamp !== currentStamp()) return false;
+  return isRunBy(note.ownerPid) && (!note.watched || isLocked(watchLockFile(note)));
+}
+
+/** Gives whether the call is done with. */
+export function quickHook(typed: string, event: string, json: unknown): boolean {
+  if (!Object.hasOwn(hostHooks, typed)) return false;
+  const host = typed as HostName;
+  const installed = hostHooks[host].events[event];
+  if (installed !== "prompt" && installed !== "tool" && installed !== "tool-end" && installed !== "turn-end")
+    return false;
+  const input = hostHooks[host].read(installed, json);
+  const { step, session: id, subagent, transcript, unchecked, prompt, shown } = input;
+  if (step !== installed || !id || id.includes("/") || subagent || shown || prompt?.includes(markerLead)) return false;
+  let done = false;
+  changeNote({ host, id }, (note) => {
+    if (!note || (transcript ?? note.transcript) !== note.transcript) return note;
+    if ((unchecked ?? note.unchecked) !== note.unchecked) return note;
+    if (!note.hopsClear && (step === "prompt" || step === "tool-end")) return note;
+    const progress = { ...note.progress, ...advance(note.progress, step, Date.now()), ...taskOf(input) };
+    const news = activityOf(progress.state) !== activityOf(note.progress.state);
+    done = (!news || (note.watched && !note.draining)) && holds(note);
+    return done ? { ...note, progress } : note;
+  });
+  return done;
+}
