@@ -33,7 +33,11 @@ function startHost(scratch: Scratch, session: string) {
 }
 
 async function untilListening(scratch: Scratch, wanted: boolean): Promise<void> {
-  while (scratch.run([belay, "hub", "who", "--json"]).includes('"listening":true') !== wanted) await Bun.sleep(50);
+  const deadline = performance.now() + 10_000;
+  while (scratch.run([belay, "hub", "who", "--json"]).includes('"listening":true') !== wanted) {
+    if (performance.now() > deadline) throw new Error(`the live watcher did not ${wanted ? "start" : "end"}`);
+    await Bun.sleep(50);
+  }
 }
 
 const runs = [

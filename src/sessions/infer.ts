@@ -37,7 +37,7 @@ async function isInherited(hub: Hub, agent: Agent | undefined, name: string): Pr
   return false;
 }
 
-function userName(): string | undefined {
+export function userName(): string | undefined {
   let user = env("USER") ?? env("LOGNAME");
   try {
     user ??= process.getBuiltinModule("node:os").userInfo().username;

@@ -12,7 +12,8 @@ export const geminiHooks: HookProfile = {
     SessionEnd: "end",
   },
   read: readInput,
-  carries: ["start", "prompt", "tool-end", "turn-end"],
+  // On a resume, the old history replaces what SessionStart added.
+  carries: ["prompt", "tool-end", "turn-end"],
   reply: writeReply,
   showsMarkers: ({ transcript }) => transcript !== null,
   queueMs: 10_000,

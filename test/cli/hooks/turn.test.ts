@@ -9,7 +9,7 @@ import { numbered } from "../../support/wait.ts";
 const carrying = {
   claude: ["start", "prompt", "toolEnd", "stop"],
   codex: ["start", "prompt", "toolEnd", "stop"],
-  gemini: ["start", "prompt", "toolEnd", "stop"],
+  gemini: ["prompt", "toolEnd", "stop"],
   opencode: ["prompt", "toolEnd", "stop"],
   grok: ["toolEnd", "stop"],
   hermes: ["prompt"],
