@@ -1,12 +1,9 @@
+import { type EndingSignal, endingSignals, signalNumbers } from "../runtime/signals.ts";
 import { after } from "../time.ts";
 import type { Sink } from "./sink.ts";
 
 /** Often enough to end within a second of the cause, and rarely enough to cost nothing while idle. */
 const lookMs = 700;
-
-export const signalNumbers = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
-
-export type StopSignal = keyof typeof signalNumbers;
 
 /** Everything that ends a waiting reader. The first cause is kept as `signal.reason`. */
 export class Stop<Reason extends string = never> {
@@ -15,7 +12,7 @@ export class Stop<Reason extends string = never> {
   readonly #undo: (() => void)[] = [];
 
   constructor(sink: Sink, timeoutMs?: number) {
-    for (const name of Object.keys(signalNumbers) as StopSignal[]) {
+    for (const name of endingSignals()) {
       const handler = () => this.#controller.abort(name);
       process.on(name, handler);
       this.#undo.push(() => process.off(name, handler));
@@ -45,7 +42,7 @@ export class Stop<Reason extends string = never> {
     return this.#controller.signal;
   }
 
-  get reason(): Reason | StopSignal | "timeout" | "reader closed" | undefined {
+  get reason(): Reason | EndingSignal | "timeout" | "reader closed" | undefined {
     return this.#controller.signal.reason;
   }
 
@@ -56,5 +53,5 @@ export class Stop<Reason extends string = never> {
 
 /** The shell's exit code for a reader that a signal ended. */
 export function signalExitCode(reason: string | undefined): number | undefined {
-  return reason && Object.hasOwn(signalNumbers, reason) ? 128 + signalNumbers[reason as StopSignal] : undefined;
+  return reason && Object.hasOwn(signalNumbers, reason) ? 128 + signalNumbers[reason as EndingSignal] : undefined;
 }

@@ -103,3 +103,16 @@ test("a signal, a closed reader and a reached count each leave their reason", as
     { cause: "signal", reason: "it was sent SIGHUP" },
   ]);
 });
+
+test("a hang-up ends a watcher, but not one that was started with nohup", async () => {
+  await using team = await startTeam();
+  const service = (name: string) => [...team.command, "watch", "--as", name, "--owner", "none"];
+  const [plain, kept] = [team.spawn(service("ana")), team.spawn(["nohup", ...service("bob")])];
+  for (const name of ["ana", "bob"]) await listening(team, name);
+  for (const watcher of [kept, plain]) watcher.kill("SIGHUP");
+  expect((await plain.done).code).toBe(129);
+  await team.send("ana", "bob", "still here");
+  await kept.waitForLines(1);
+  kept.kill("SIGTERM");
+  expect((await kept.done).code).toBe(143);
+});
