@@ -1,5 +1,8 @@
-import { TimeoutError } from "../errors.ts";
+import { BelayError, TimeoutError } from "../errors.ts";
+import { nearestAgent } from "../hosts/agents.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
+import { GuardedSink } from "./binding/guarded-sink.ts";
+import { hasDied } from "./binding/owner.ts";
 import { deliver } from "./deliver.ts";
 import { lineFormat } from "./line.ts";
 import { outputKind } from "./output.ts";
@@ -18,19 +21,22 @@ interface ReplyOptions {
 
 /** Prints the first reply to message `id`, and marks it. Gives the exit code. */
 export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, json, waiting }: ReplyOptions) {
+  // A command outlives an agent that is killed, and would take the reply into a file that nobody reads.
+  const { agent } = nearestAgent();
+  const died = () => agent !== undefined && hasDied(agent.identity);
   const reader = await hub.read(me, { repliesTo: id });
   try {
     await waiting();
     // A script may want only the exit code. Then nobody has read the reply, and it stays pending.
     const shown = outputKind() !== "nowhere";
-    const sink = shown ? lineSink(lineFormat(json)) : discard;
-    using stop = new Stop(sink, timeoutMs);
+    const sink = new GuardedSink(shown ? lineSink(lineFormat(json)) : discard, died);
+    using stop = new Stop<"owner died">(sink, timeoutMs);
+    stop.when(() => (died() ? "owner died" : undefined));
     const { end } = await deliver({ reader, sink, follow: true, ack: shown, count: 1, signal: stop.signal });
-    if (end === "stopped" && stop.reason === "timeout") {
-      throw new TimeoutError(`no reply to ${id} came in time`, {
-        hint: "the message was sent, and a later reply will be in: belay inbox",
-      });
-    }
+    if (end === "count") return 0;
+    const hint = "the message was sent, and a later reply will be in: belay inbox";
+    if (stop.reason === "timeout") throw new TimeoutError(`no reply to ${id} came in time`, { hint });
+    if (died()) throw new BelayError(`the agent that was waiting for a reply to ${id} has exited`, { hint });
     return signalExitCode(stop.reason) ?? 0;
   } finally {
     await reader.close();

@@ -208,3 +208,15 @@ test.each([
   expectError(await team.belay(["watch", "--as", "bob", ...flags]), code, phrase);
   expect(await exits(team)).toMatchObject([{ reason: expect.stringContaining(phrase) }]);
 });
+
+test("a send that waits ends with its agent, and leaves the reply pending", async () => {
+  await using team = await startTeam(["ana", "bob"]);
+  const agent = await FakeAgent.start(team, "claude");
+  const asking = await agent.run("belay send bob ready --as ana --wait 10m");
+  const id = await waitFor("the question", () => /sent (\w+) /.exec(asking.stderr())?.[1]);
+  agent.process.kill("SIGKILL");
+  await waitFor("the agent to die", () => agent.process.code !== undefined);
+  await team.send("bob", "ana", "yes", "--reply-to", id);
+  expect([await asking.exitCode(), asking.stdout()]).toEqual([1, ""]);
+  expect(await team.inbox("ana")).toEqual(["yes"]);
+});
