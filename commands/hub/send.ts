@@ -1,5 +1,6 @@
 import { command } from "../../src/cli/command.ts";
 import { asMe } from "../../src/cli/with-hub.ts";
+import { errorMessage } from "../../src/errors.ts";
 import { readBody } from "../../src/hub/body.ts";
 import { formatReceipts } from "../../src/hub/format.ts";
 import type { TrackedMessage } from "../../src/hub/hub.ts";
@@ -37,7 +38,14 @@ export default command({
       if (sent.receipts.length === 0) {
         await log.warn(`nobody is owed this message; it is only in the log`, `See: belay hub who ${sent.to}`);
       }
-      if (args.wait === undefined) return print(sent, formatSent);
+      if (args.wait === undefined) {
+        try {
+          return print(sent, formatSent);
+        } catch (error) {
+          // Failing now would have the caller send it twice.
+          return log.warn(`${formatSent(sent)} (${errorMessage(error)})`);
+        }
+      }
       const { awaitReply } = await import("../../src/watch/reply.ts");
       const waiting = () => log.info(`${formatSent(sent)}; waiting for a reply`);
       return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, waiting });

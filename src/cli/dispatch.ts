@@ -12,8 +12,8 @@ export interface Call {
 }
 
 /** Where a subcommand's name would stand: past any flags, and past the values of those that take one. */
-export function firstPositional({ command, words }: Call): number {
-  for (let index = 0; index < words.length; index++) {
+export function firstPositional({ command, words }: Call, from = 0): number {
+  for (let index = from; index < words.length; index++) {
     const word = words[index] as string;
     if (word === "--") break;
     if (!isFlag(word)) return index;
@@ -35,6 +35,13 @@ async function resolve(call: Call): Promise<Call> {
   });
 }
 
+function asksForHelp(call: Call): boolean {
+  const end = call.words.indexOf("--");
+  const asked = call.words.some((word, index) => (end < 0 || index < end) && (word === "--help" || word === "-h"));
+  // In `send bob try ls -h` the flag is a part of the text, and exit 0 would say that the message was stored.
+  return asked && !(call.command.args?.text && firstPositional(call, firstPositional(call) + 1) >= 0);
+}
+
 function printers(json: boolean): Pick<Context<unknown>, "print" | "printAll"> {
   const line = (text: string) => text && writeAll(1, `${text}\n`);
   return {
@@ -47,8 +54,7 @@ function printers(json: boolean): Pick<Context<unknown>, "print" | "printAll"> {
 export async function dispatch(root: AnyCommand, argv: string[]): Promise<number> {
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   const call = await resolve({ command: root, path: ["belay"], words });
-  const end = call.words.indexOf("--");
-  if (call.words.some((word, index) => (end < 0 || index < end) && (word === "--help" || word === "-h"))) {
+  if (asksForHelp(call)) {
     writeAll(1, await (await import("./help.ts")).renderHelp(call));
     return exitCodes.done;
   }
@@ -56,7 +62,7 @@ export async function dispatch(root: AnyCommand, argv: string[]): Promise<number
   try {
     parsed = parse(call.command, call.words);
   } catch (error) {
-    const explained = (await import("./misuse.ts")).explainMisuse(call, error);
+    const explained = await (await import("./misuse.ts")).explainMisuse(call, error);
     if (!call.command.misused) throw explained;
     await call.command.misused(explained, call.words);
     return exitCodes.done;

@@ -6,15 +6,31 @@ import { UnknownFlagError } from "./parse.ts";
 
 const seeHelp = ({ path }: Call) => `See: ${path.join(" ")} --help`;
 
+/** For `belay who`, which is one level further down. */
+async function didYouMeanNested({ command, path }: Call, word: string): Promise<string> {
+  for (const [name, load] of Object.entries(command.subCommands ?? {})) {
+    const { subCommands = {} } = (await load()).default;
+    if (Object.hasOwn(subCommands, word)) return `did you mean "${[...path, name, word].join(" ")}"? `;
+  }
+  return "";
+}
+
 /** Adds a suggestion to an error from parsing. */
-export function explainMisuse(call: Call, error: unknown): unknown {
+export async function explainMisuse(call: Call, error: unknown): Promise<unknown> {
   if (!(error instanceof UsageError)) return error;
   const { subCommands, passthrough, args } = call.command;
   const word = call.words[firstPositional(call)];
   if (subCommands && word !== undefined) {
     const hint =
-      didYouMean(word, Object.keys(subCommands)) || (passthrough ? `put -- before the ${passthrough}. ` : "");
+      (await didYouMeanNested(call, word.toLowerCase())) ||
+      didYouMean(word, Object.keys(subCommands)) ||
+      (passthrough ? `put -- before the ${passthrough}. ` : "");
     return new UsageError(`unknown command ${quoted(word)}`, { hint: hint + seeHelp(call) });
+  }
+  if (error instanceof UnknownFlagError && /^(-h|--help)$/.test(error.flag) && args?.text) {
+    return new UsageError(`nothing was sent, since ${error.flag} is a flag`, {
+      hint: `to send it as text, put -- before it. ${seeHelp(call)}`,
+    });
   }
   let hint = error.hint ? `${error.hint}. ` : "";
   if (error instanceof UnknownFlagError) {

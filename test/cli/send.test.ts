@@ -108,3 +108,10 @@ describe("--wait", () => {
     expect(await team.inbox("ana")).toEqual([]);
   });
 });
+
+test("a send that was stored succeeds, though its result cannot be printed", async () => {
+  await using team = await startTeam(["bob"]);
+  const { code, stderr } = await team.shell("belay send bob once --as ana >/dev/full");
+  expect([code, stderr]).toEqual([0, expect.stringMatching(/warning: sent \w+ to bob.*ENOSPC/)]);
+  expect(await team.inbox("bob")).toEqual(["once"]);
+});

@@ -22,6 +22,7 @@ test("every command's help has an example, and no colour in a pipe", async () =>
     expect(stdout).toMatch(/EXAMPLES\n\n {2}.*belay /);
     expect(stdout).not.toContain("\x1b");
   }
+  expect((await team.ok(["send", "bob", "--as", "ana", "-h"])).stdout).toContain("EXAMPLES");
   expect(existsSync(team.state)).toBe(false);
 });
 
@@ -37,6 +38,9 @@ test("a mistake in the command line is exit 2 with a suggestion, and does nothin
     [["inbox", "bob"], 'unexpected argument "bob"'],
     [["inbox", "--constructor"], "unknown flag"],
     [["send", "bob", "-n", "--as", "ana"], "put -- before it"],
+    [["send", "--as", "ana", "bob", "try", "ls", "-h"], "nothing was sent", "put -- before it"],
+    [["send", "--as", "ana", "bob", "--help", "shows", "it"], "nothing was sent"],
+    [["who"], '"belay hub who"'],
     [["send"], "TO is missing"],
     [["watch", "--as", "bob", "--timeout", "soon"], "500ms, 90s or 10m"],
     [["hub", "jion", "dev"], '"join"'],
