@@ -16,8 +16,8 @@ const chunkBytes = isMac ? 512 : 4096;
 /** A brisk reader takes a line within this, and is waited for without going back to the event loop. */
 const briskMs = 2;
 
-/** A stalled reader is looked at no more often than this. */
-const stalledLookMs = 250;
+/** Looks at a reader grow rarer the longer it stalls, down to this, which costs no more than idling. */
+const stalledLookMs = 1000;
 
 /** After being told to stop, a line that is under way gets this long to be taken, so that it is not repeated. */
 const graceMs = 200;
