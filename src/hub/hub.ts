@@ -135,6 +135,8 @@ export interface Reader {
   heldBack(): Promise<boolean>;
   /** Whether another stream has taken over. */
   superseded(): Promise<boolean>;
+  /** Whether a stream's store was deleted or replaced, so that no mail can reach it any more. */
+  stranded?(): boolean;
   /** Gives up the claim and the stream. */
   close(): Promise<void>;
 }

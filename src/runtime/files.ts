@@ -81,3 +81,8 @@ export function readLink(path: string): string | undefined {
 export function realPath(path: string): string | undefined {
   return realpath(cString(path), scratch) ? decoder.decode(scratch.subarray(0, scratch.indexOf(0))) : undefined;
 }
+
+/** Tells a file from another that took its name. Undefined if it is not there. Loads `node:fs`. */
+export function inodeOf(path: string): number | undefined {
+  return nodeFs().statSync(path, { throwIfNoEntry: false })?.ino;
+}

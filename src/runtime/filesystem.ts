@@ -14,7 +14,13 @@ const sharedMagics = new Map([
   [0x5346414f, "afs"],
   [0x6b414653, "afs"],
   [0x0bd00bd0, "lustre"],
+  [0x7461636f, "ocfs2"],
+  [0xaad7aaea, "panfs"],
   [0x786f4256, "vboxsf"],
+  [0x7c7c6673, "prl_fs"],
+  [0xbacbacbc, "vmhgfs"],
+  // Docker Desktop lays this over its virtiofs shares.
+  [0x6a656a63, "fakeowner"],
 ]);
 const sharedNames =
   /nfs|9p|virtiofs|smb|afpfs|webdav|davfs|sshfs|grpcfuse|osxfs|hgfs|prl_fs|gluster|ceph|rclone|s3fs|gcsfuse/;

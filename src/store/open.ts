@@ -30,9 +30,18 @@ export function refuseLink(path: string): void {
   });
 }
 
+/** A WAL store has none. SQLite would replay one, and some versions delete whatever file its last record names. */
+function refuseJournal(path: string): void {
+  if (!exists(path)) return;
+  throw new RefusedError(`${path} is a rollback journal, which Belay's stores do not use`, {
+    hint: "the store was left untouched: close any sqlite3 shell that has it open, or else move the journal aside",
+  });
+}
+
 /** Opens `file` in `folder`, making or migrating it as needed. A newer or damaged store is refused untouched. */
 export async function openStore(folder: string, file: string, format: StoreFormat): Promise<Database> {
   for (const suffix of ["", "-wal", "-shm"]) refuseLink(`${folder}/${file}${suffix}`);
+  refuseJournal(`${folder}/${file}-journal`);
   if (!exists(`${folder}/${file}`)) await (await import("./create.ts")).createStore(folder, file, format);
   const real = realPath(folder) ?? folder;
   refuseShared(real);
@@ -45,6 +54,8 @@ export async function openStore(folder: string, file: string, format: StoreForma
     if (id !== format.applicationId || version !== format.version) {
       await (await import("./migrate.ts")).upgrade(db, id, format);
     }
+    // A copy made by `.recover` or `VACUUM INTO` has lost its mode. For any other store this does nothing.
+    db.exec("PRAGMA journal_mode = WAL");
     return db;
   } catch (error) {
     db?.close();

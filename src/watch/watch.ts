@@ -1,4 +1,4 @@
-import { TimeoutError } from "../errors.ts";
+import { BelayError, TimeoutError } from "../errors.ts";
 import { SupersededError } from "../hub/errors.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { type Binding, type BindingRequest, bind } from "./binding/bind.ts";
@@ -36,7 +36,7 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
     waking: options.waking ?? !bounded,
     stream: bounded ? undefined : { key, instance },
   });
-  stop.when(() => (died() ? "owner died" : undefined));
+  stop.when(() => (died() ? "owner died" : reader.stranded?.() ? "stranded" : undefined));
   // An idle reader is woken by a takeover, so only one that is waiting on its far end has to ask.
   stop.when(async () => (sink.busy && (await reader.superseded()) ? "superseded" : undefined));
   if (until) stop.when(until);
@@ -44,6 +44,9 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
     const delivery = { reader, sink, follow: true, ack, count, signal: stop.signal };
     const { delivered, end } = await deliver(delivery);
     if (end === "count") return { why: end, delivered };
+    if (stop.reason === "stranded") {
+      throw new BelayError("the mail store was deleted or replaced", { hint: "start the watcher again" });
+    }
     // An owner's death often closes the output too, and is the better explanation.
     const why = stop.reason ?? "reader closed";
     return { why: why === "reader closed" && died() ? "owner died" : why, delivered };

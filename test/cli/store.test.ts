@@ -1,8 +1,18 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { expectError } from "../support/expect.ts";
-import { startTeam, type Team } from "../support/team.ts";
+import { repository, startTeam, type Team } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
 
 const storeOf = (team: Team) => `${team.state}/mail/mail.db`;
@@ -128,4 +138,60 @@ test("BELAY_HOME and XDG_STATE_HOME move the state, and an empty one is unset", 
     expect(existsSync(`${folder}/mail/mail.db`)).toBe(true);
   }
   expectError(await team.belay(["hub", "who"], { env: { BELAY_HOME: team.write("file", "") } }), 1, "not a folder");
+});
+
+test.skipIf(!existsSync("/dev/fuse"))(
+  "a shared filesystem is refused, for a new store and for an old one",
+  async () => {
+    await using team = await startTeam();
+    const share = `${team.root}/my share`;
+    mkdirSync(share);
+    symlinkSync(share, `${team.root}/link`);
+    const joinOn = (subtype: string, BELAY_HOME: string) => {
+      const mount = ["unshare", "-rm", "perl", `${repository}/test/fixtures/fuse-mount.pl`, subtype, share];
+      return team.spawn([...mount, "belay", "hub", "join", "--as", "ana"], { env: { BELAY_HOME } }).done;
+    };
+    expectError(await joinOn("sshfs", `${share}/new/state`), 3, "shared filesystem (fuse.sshfs)", "local disk");
+    expectError(await joinOn("virtiofs", `${team.root}/link/old`), 3, "shared filesystem (fuse.virtiofs)");
+    // A local one is let through, and fails only because this mount cannot be written.
+    const local = await joinOn("gocryptfs", `${share}/new/state`);
+    expect([local.code, local.stderr]).toEqual([1, expect.stringContaining("mkdir")]);
+  },
+);
+
+test("a store that was restored from a copy is WAL again", async () => {
+  await using team = await startTeam(["bob"]);
+  await team.send("ana", "bob", "kept");
+  const original = new Database(storeOf(team));
+  original.run("VACUUM INTO ?", [`${team.root}/copy.db`]);
+  original.close();
+  renameSync(`${team.root}/copy.db`, storeOf(team));
+  expect(await team.inbox("bob")).toEqual(["kept"]);
+  using db = new Database(storeOf(team));
+  expect(db.query("PRAGMA journal_mode").values()).toEqual([["wal"]]);
+});
+
+test("a path in a rollback journal in mail/ is never used", async () => {
+  await using team = await startTeam(["bob"]);
+  const precious = team.write("precious-mj0123459AB", "untouched");
+  const magic = Buffer.from("d9d505f920a163d7", "hex");
+  const words = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer).swap32();
+  const name = Buffer.from(precious);
+  const sum = name.reduce((total, byte) => total + byte, 0);
+  // Some versions of SQLite delete the "super-journal" that a journal's last record names.
+  const header = Buffer.concat([magic, words(0, 0, statSync(storeOf(team)).size / 4096, 512, 4096)], 512);
+  writeFileSync(`${storeOf(team)}-journal`, Buffer.concat([header, words(0), name, words(name.length, sum), magic]));
+  const result = await team.belay(["inbox", "--as", "bob"]);
+  expect(existsSync(precious)).toBe(true);
+  expectError(result, 3, "mail.db-journal");
+});
+
+test("a watcher whose store is replaced says so, instead of waiting on the old one for ever", async () => {
+  await using team = await startTeam(["bob"]);
+  const watcher = team.start(["watch", "--as", "bob"]);
+  await waitFor("the watcher", async () => (await team.member("bob")).listening);
+  renameSync(team.state, `${team.root}/aside`);
+  await team.send("bob", "bob", "in the new store");
+  expectError(await watcher.done, 1, "deleted or replaced");
+  expect(await team.inbox("bob")).toEqual(["in the new store"]);
 });

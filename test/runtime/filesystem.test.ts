@@ -13,6 +13,7 @@ const fuse = 0x65735546;
 test.each([
   [0x6969, "/home", "nfs"],
   [0x01021997, "/home", "9p"],
+  [0x6a656a63, "/home", "fakeowner"],
   [0xef53, "/home", undefined],
   [fuse, "/mnt/host files/state", "virtiofs"],
   [fuse, "/mnt/host files/local/state", undefined],

@@ -1,4 +1,5 @@
 import { RefusedError } from "../../errors.ts";
+import { inodeOf } from "../../runtime/files.ts";
 import { SupersededError } from "../errors.ts";
 import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
 import { newNumber } from "../ids.ts";
@@ -34,6 +35,7 @@ export class LocalReader implements Reader {
   #wake: (() => void) | undefined;
   #unlisten: (() => void) | undefined;
   #closed = false;
+  readonly #storeInode: number | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -48,6 +50,7 @@ export class LocalReader implements Reader {
     this.#question = question;
     if (question) db.write(() => awaitReplies(parts, member.id, this.#id, question.id), unsynced);
     if (!stream) return;
+    this.#storeInode = inodeOf(db.path);
     db.write(() => holdName(parts, member, this.#id, stream), unsynced);
     bell.ring([member.id]);
   }
@@ -181,6 +184,10 @@ export class LocalReader implements Reader {
     // A takeover rings the bell, so a reader that is waiting for it need not keep asking the store.
     if (this.#wake) return false;
     return this.options.stream !== undefined && !holdsName(this.parts, this.member.id, this.#id);
+  }
+
+  stranded(): boolean {
+    return this.options.stream !== undefined && inodeOf(this.parts.db.path) !== this.#storeInode;
   }
 
   async close(): Promise<void> {
