@@ -1,7 +1,7 @@
 import { type Node, type ParseError, parse, parseTree, printParseErrorCode } from "jsonc-parser";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
-import { addLines, indentAt, lineBreak, type Span, splice } from "./text.ts";
+import { addLines, indentAt, lineBreak, lineNumber, type Span, splice } from "./text.ts";
 
 const spanOf = ({ offset, length }: Node): Span => [offset, offset + length];
 const bracketsOf = (node: Node): Brackets => ({ span: spanOf(node), items: (node.children ?? []).map(spanOf) });
@@ -29,7 +29,7 @@ export const json: Format = {
     const [first] = errors;
     if (!first) return data === undefined ? {} : data;
     const problem = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
-    throw new Unreadable(problem.toLowerCase(), text.slice(0, first.offset).split("\n").length);
+    throw new Unreadable(problem.toLowerCase(), lineNumber(text, first.offset));
   },
 
   add(text, path, key, value) {

@@ -13,6 +13,11 @@ export function lineStart(text: string, at: number): number {
   return at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1;
 }
 
+/** A fault at the very end is on the last line that has anything on it. */
+export function lineNumber(text: string, at: number): number {
+  return text.trimEnd().slice(0, at).split("\n").length;
+}
+
 /** Where the next line starts. */
 function lineEnd(text: string, at: number): number {
   return text.indexOf("\n", at) + 1 || text.length;

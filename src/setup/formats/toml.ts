@@ -1,7 +1,7 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
-import { addLines, cut, indentAt } from "./text.ts";
+import { addLines, cut, indentAt, lineNumber } from "./text.ts";
 
 /** A table or a pair, with its whole path. */
 interface Place {
@@ -47,7 +47,7 @@ export const toml: Format = {
     try {
       return getStaticTOMLValue(parse(text));
     } catch (error) {
-      throw error instanceof ParseError ? new Unreadable(error.message, error.lineNumber) : error;
+      throw error instanceof ParseError ? new Unreadable(error.message, lineNumber(text, error.index)) : error;
     }
   },
 
@@ -78,6 +78,15 @@ export const toml: Format = {
     }
     if (!node) throw unusualLayout(path);
     if (typeof last === "number") return removeItem(text, bracketsOf(node.value, path), last);
+    const table = path.slice(0, -1);
+    const alone = node.parent.type === "TOMLTable" && node.parent.body.length === 1;
+    // Its sub-tables keep the table in being, so the header has no job left.
+    if (
+      alone &&
+      find(text, (at) => at.node.type === "TOMLTable" && at.node !== node.parent && isUnder(at.path, table))
+    ) {
+      return toml.remove(text, table);
+    }
     if (node.parent.type !== "TOMLInlineTable") return cut(text, node.range);
     return removeItem(text, bracketsOf(node.parent, path), node.parent.body.indexOf(node));
   },

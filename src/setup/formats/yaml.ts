@@ -23,6 +23,8 @@ function block(value: unknown, column: number): string[] {
 
 export const yaml: Format = {
   read(text) {
+    // Other parsers take a lone carriage return for a line break, and would see settings that this one does not.
+    if (/\r(?!\n)/.test(text)) throw new Unreadable("it has lines that end in CR alone, not LF or CRLF");
     const document = parseDocument(text);
     const [first] = document.errors;
     if (first) throw new Unreadable(first.message.replace(/ at line \d.*/s, ""), first.linePos?.[0].line);
