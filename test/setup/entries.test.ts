@@ -87,7 +87,7 @@ test("any JSON document, however indented, comes back exactly", () => {
   );
 });
 
-test("any path is still that path to another TOML parser", () => {
+test("any path is still that path in TOML", () => {
   fc.assert(
     fc.property(fc.string({ unit: "grapheme" }), (item) => {
       expect(parseToml(addEntry(formats.toml, "", { ...grant, item }))).toEqual({ t: { list: [item] } });

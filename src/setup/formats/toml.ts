@@ -1,7 +1,8 @@
+import { parse as parseData, TomlError } from "smol-toml";
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
-import { addLines, cut, indentAt, lineNumber } from "./text.ts";
+import { addLines, cut, indentAt } from "./text.ts";
 
 /** A table or a pair, with its whole path. */
 interface Place {
@@ -9,7 +10,15 @@ interface Place {
   node: AST.TOMLTable | AST.TOMLKeyValue;
 }
 
-const parse = (text: string) => parseTOML(text, { tomlVersion: "latest" });
+/** This parser gives positions, but reads past a missing value, and so blames the wrong line. */
+function parse(text: string): AST.TOMLProgram {
+  try {
+    return parseTOML(text, { tomlVersion: "latest" });
+  } catch (error) {
+    throw error instanceof ParseError ? new Unreadable(error.message, error.lineNumber) : error;
+  }
+}
+
 const isUnder = (path: Path, top: Path) => top.every((key, index) => path[index] === key);
 
 function* places(nodes: Place["node"][], top: Path = []): Generator<Place> {
@@ -45,9 +54,9 @@ function addTable(text: string, path: string[], pairs: object): string {
 export const toml: Format = {
   read(text) {
     try {
-      return getStaticTOMLValue(parse(text));
+      return parseData(text, { integersAsBigInt: "asNeeded" });
     } catch (error) {
-      throw error instanceof ParseError ? new Unreadable(error.message, lineNumber(text, error.index)) : error;
+      throw error instanceof TomlError ? new Unreadable(error.message.replace(/\n.*/s, ""), error.line) : error;
     }
   },
 
