@@ -1,7 +1,16 @@
 import { env } from "./env.ts";
+import { UsageError } from "./errors.ts";
+
+/** A container may run with no HOME, under an id that has no account. */
+class NoHomeError extends UsageError {}
 
 export function homeDir(): string {
-  return env("HOME") ?? process.getBuiltinModule("node:os").userInfo().homedir;
+  try {
+    return env("HOME") ?? process.getBuiltinModule("node:os").userInfo().homedir;
+  } catch (cause) {
+    const hint = "set HOME; for messages alone, BELAY_HOME is enough";
+    throw new NoHomeError("this user has no home folder", { hint, cause });
+  }
 }
 
 function absolute(path: string): string {
@@ -30,5 +39,13 @@ export function mailDir(state = stateDir()): string {
 }
 
 export function configFile(): string {
-  return absolute(env("BELAY_CONFIG") ?? `${configHome()}/belay/config.toml`);
+  const named = env("BELAY_CONFIG");
+  if (named) return absolute(named);
+  try {
+    return `${configHome()}/belay/config.toml`;
+  } catch (error) {
+    // The config is optional, and this reads as an empty one.
+    if (error instanceof NoHomeError) return "/dev/null";
+    throw error;
+  }
 }

@@ -34,8 +34,9 @@ function readOnly(cause: unknown): BelayError {
 }
 
 /** Turns a failure of the disk or the store into an error that names the cause and the fix. Others pass through. */
-export function explainFailure(cause: unknown, path = `in ${stateDir()}`): unknown {
+export function explainFailure(cause: unknown, store?: string): unknown {
   if (cause instanceof BelayError) return cause;
+  const path = store ?? `in ${stateDir()}`;
   const result = resultCode(cause);
   const file = (cause as { path?: unknown } | undefined)?.path;
   const inState = typeof file === "string" && (file.startsWith(stateDir()) || stateDir().startsWith(file));

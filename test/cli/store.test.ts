@@ -195,3 +195,14 @@ test("a watcher whose store is replaced says so, instead of waiting on the old o
   expectError(await watcher.done, 1, "deleted or replaced");
   expect(await team.inbox("bob")).toEqual(["in the new store"]);
 });
+
+test("a user with no HOME and no account needs only BELAY_HOME, and is told so", async () => {
+  await using team = await startTeam();
+  const stranger = ["unshare", "--user", "--map-user=54321", ...team.command];
+  const run = (args: string[], BELAY_HOME?: string) =>
+    team.spawn([...stranger, ...args, "--as", "ana"], { env: { HOME: undefined, BELAY_HOME } }).done;
+  expectError(await run(["hub", "join"]), 2, "no home folder", "BELAY_HOME");
+  expectError(await run(["watch"]), 2, "no home folder");
+  expect((await run(["send", "ana", "hello"], team.state)).code).toBe(0);
+  expect((await run(["watch", "--count", "1"], team.state)).stdout).toEndWith(": hello\n");
+});

@@ -31,8 +31,8 @@ function sessionsIn(host: HostName, project: string): { id: string; at: number }
   const { sessions } = hostProcesses[host];
   if (!sessions) return [];
   const { readdirSync, statSync } = nodeFs();
-  const folder = sessions.folder(project);
   try {
+    const folder = sessions.folder(project);
     return readdirSync(folder).flatMap((entry) => {
       const stats = statSync(`${folder}/${entry}`, { throwIfNoEntry: false });
       const id = stats && sessions.id(entry, stats.isDirectory());
