@@ -6,7 +6,7 @@ import { type Agent, asAgent, nearestAgent } from "../../hosts/agents.ts";
 import { hostProcesses } from "../../hosts/processes.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import { type Identity, identify, isVacant, liveness, unseenIdentity } from "../../process/identity.ts";
-import { invocation } from "../../process/match.ts";
+import { invocation, matchArgv } from "../../process/match.ts";
 import { isPid, readProcess, readStatus, system } from "../../process/read.ts";
 import { native } from "../../runtime/libc.ts";
 
@@ -62,7 +62,9 @@ function named(choice: number | Identity, host: HostName | undefined): Owner {
 function isAdopted(parent: number): boolean {
   const session = getsid(0);
   const parents = getsid(parent);
-  return parents >= 0 && session !== parents && (parent === 1 || session !== process.pid);
+  // A desktop's own systemd adopts its user's orphans, in place of the first process.
+  const isInit = parent === 1 || matchArgv(readProcess(parent), { program: "systemd" }).matched;
+  return parents >= 0 && session !== parents && (isInit || session !== process.pid);
 }
 
 /** The one host whose session variable was passed down. Grok passes its own empty, which still tells the host. */

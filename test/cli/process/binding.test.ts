@@ -220,3 +220,11 @@ test("a send that waits ends with its agent, and leaves the reply pending", asyn
   expect([await asking.exitCode(), asking.stdout()]).toEqual([1, ""]);
   expect(await team.inbox("ana")).toEqual(["yes"]);
 });
+
+test("a user's systemd, which adopts orphans, is no more an owner than init is", async () => {
+  await using team = await startTeam(["bob"]);
+  await team.send("ana", "bob", "kept");
+  const systemd = team.write("systemd", "setsid belay watch --as bob --count 1\nexit $?\n");
+  expectError(await team.spawn(["bash", systemd, "--user"]).done, 3, "--owner none");
+  expect(await team.inbox("bob")).toEqual(["kept"]);
+});
