@@ -86,6 +86,18 @@ test("outside a wrapper, a script's turn ends from a subshell or a passing shell
   expect(await team.json(["drain"], { env: collector.env })).toMatchObject([{ ended: 0, sent: 0 }]);
 });
 
+test("a script's turn outlives a launcher, and is ended by a last command that replaces the shell", async () => {
+  await using team = new Team();
+  using collector = new Collector();
+  const env = collector.env;
+  team.configure(recorder());
+  await team.shell(`timeout 60 ${open}; belay drain; exec belay drain emit ${idle}`, { env });
+  await team.shell(`${open}; belay drain emit ${idle}; exec belay drain emit ${disposed}`, { env });
+  expect(await team.json(["drain"], { env })).toMatchObject([{ ended: 0 }]);
+  expect(collector.turns).toMatchObject([{ status: { code: 0 } }, { status: { code: 0 } }]);
+  expect(types(team)).toEqual([idle, idle, disposed]);
+});
+
 test.each([["drain"], ["drain -- true"], ["reap"], ["pane"]])(
   "the turn of an agent that died is ended by the next belay %s, and a live one's is not",
   async (command) => {
