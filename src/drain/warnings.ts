@@ -1,4 +1,5 @@
 import { log } from "../log.ts";
+import { endingSignals } from "../runtime/signals.ts";
 
 /** A collector that refuses everything for a day must not fill the memory, or the screen at the end. */
 const distinctMax = 50;
@@ -42,7 +43,8 @@ export class Warnings {
 export function skipOnSignals(): AbortSignal {
   const skip = new AbortController();
   let interrupts = 0;
-  process.on("SIGINT", () => (++interrupts > 1 ? skip.abort() : log.info(stillDraining)));
-  for (const name of ["SIGTERM", "SIGHUP"]) process.on(name, () => skip.abort());
+  for (const name of endingSignals()) {
+    process.on(name, () => (name === "SIGINT" && ++interrupts < 2 ? log.info(stillDraining) : skip.abort()));
+  }
   return skip.signal;
 }

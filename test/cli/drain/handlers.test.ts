@@ -70,6 +70,13 @@ test("emit waits for the handlers of an end event, and its exit code tells how t
   expect((await team.shell(script)).stdout).toBe("1 done\n4\n");
 });
 
+test("under nohup, a hangup does not cut a handler short", async () => {
+  await using team = new Team();
+  team.configure(handler("hangup", [idle], "kill -HUP $PPID; sleep 0.3; cat >> ~/events"));
+  expect(await team.shell(`nohup belay drain emit ${idle} --deadline 30`)).toMatchObject({ code: 0, stderr: "" });
+  expect(types(team)).toEqual([idle]);
+});
+
 test("any other event is not waited for, and its failure is told later", async () => {
   await using team = new Team();
   const script = "cat >> ~/events; until [ -e ~/go ]; do sleep 0.05; done; echo disk full >&2; exit 1";
