@@ -23,9 +23,12 @@ export async function dispatcherFor(
   events: HandlerEvent[],
   { warn, echo }: DispatchOptions,
 ): Promise<Drain> {
-  const describe = ({ during, message }: Failure) =>
-    events.some(({ type }) => type === during) ? `handler ${message}` : message;
-  const drain = new Drain({ log: (failure) => warn(describe(failure)) });
+  const log = ({ during, message, timedOut }: Failure) => {
+    if (events.some(({ type }) => type === during)) warn(`handler ${message}`);
+    // A flush that runs out of time is told as what it leaves in the spool.
+    else if (!timedOut) warn(message);
+  };
+  const drain = new Drain({ log });
   const wanted = handlers.filter(({ on }) => events.some(({ type }) => on.includes(type) || on.includes("*")));
   if (wanted.length === 0) return drain;
   const { runHandler } = await import("./handler.ts");

@@ -95,7 +95,10 @@ test("a Retry-After past the deadline is not waited for, and a silent collector 
   expect((await postLog(team, collector.env, "10m")).stderr).toMatch(/1 telemetry request waits.*answered 503/);
   expect(collector.requests).toHaveLength(1);
   collector.answer = () => new Promise(() => {});
-  expect((await team.belay(["drain", "--deadline", "300ms"], { env: collector.env })).code).toBe(4);
+  expect(await team.belay(["drain", "--deadline", "300ms"], { env: collector.env })).toMatchObject({
+    code: 4,
+    stderr: expect.stringMatching(/^belay: warning: 1 telemetry request waits.*\n$/),
+  });
   const answers = [new Promise<undefined>(() => {})];
   collector.answer = () => answers.shift();
   await team.ok(["drain", "--deadline", "30"], { env: { ...collector.env, OTEL_EXPORTER_OTLP_TIMEOUT: "1000" } });
