@@ -26,6 +26,12 @@ import { signalName } from "./signals.ts";
 /** Finds what a hook left without ringing, as one in another PID namespace must. */
 const lookMs = 5000;
 
+/**
+ * A wrapper exits with the store open: closing folds in SQLite's log and deletes it, and with making it again that is
+ * four disk syncs for each command. The next process reads the whole log, so it is folded in at this many pages.
+ */
+const logPagesMax = 64;
+
 export interface Run {
   /** For the command's environment. */
   variables: Record<string, string>;
@@ -70,6 +76,7 @@ function withoutStore({ handlers, deadlineMs, skip, warn }: Plan): Started {
 
 function withStore(db: Database, plan: Plan, child: Child): Started {
   const { endpoints, warn } = plan;
+  db.exec(`PRAGMA wal_autocheckpoint = ${logPagesMax}`);
   const delivery = new Delivery(db, { ...plan, errand: "wrap" });
   const receiver = endpoints.length > 0 ? startReceiver(delivery.forwarder, endpoints, warn) : undefined;
   buryDead(db);
@@ -104,7 +111,6 @@ function withStore(db: Database, plan: Plan, child: Child): Started {
       receiver?.stop();
       const waiting = backlog(db, "unheld");
       if (receiver && waiting.requests > 0) warn(describeBacklog(waiting, problem));
-      return db.close();
     },
   };
 }
