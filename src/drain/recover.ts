@@ -38,8 +38,9 @@ export function buryDead(db: Database): { ended: EndedSession[]; work: boolean }
   if (seen.wrappers.length + seen.agents.length > 0) {
     db.write(() => {
       // Found again under the write lock, so that two processes never both end one turn.
-      for (const { wrapper } of findDead(db).wrappers) open.push(...endRun(ledger, wrapper, agentDied));
-      for (const sessions of findDead(db).agents) {
+      const { wrappers, agents } = findDead(db);
+      for (const { wrapper } of wrappers) open.push(...endRun(ledger, wrapper, agentDied));
+      for (const sessions of agents) {
         open.push(...sessions.filter(({ turn }) => turn));
         // A script that left no turn open has simply finished. A host owed its end event.
         const owed = sessions.findLast(({ turn, host, disposed }) => turn || (host && !disposed));

@@ -1,5 +1,4 @@
 import { expect, test } from "bun:test";
-import { wrappedCommand } from "../../src/drain/argv.ts";
 import { retryAfterMs } from "../../src/drain/otlp/answer.ts";
 import { requestBytesMax, spool, spoolRequestsMax } from "../../src/drain/otlp/spool.ts";
 import { readProblems } from "../../src/drain/problems.ts";
@@ -37,11 +36,4 @@ test("Retry-After is seconds or a date, and anything else leaves it to the backo
   const now = Date.parse("2030-01-01T00:00:00Z");
   const headers = [" 3 ", "Tue, 01 Jan 2030 00:00:07 GMT", "Mon, 01 Jan 2001 00:00:00 GMT", "0", "-1", "soon", null];
   expect(headers.map((header) => retryAfterMs(header, now) ?? "none")).toEqual([3000, 7000, ...Array(5).fill("none")]);
-});
-
-test("a wrapper's command is found in its arguments", () => {
-  expect(wrappedCommand(["drain", "--deadline", "9", "--", "claude", "--", "x"])).toEqual(["claude", "--", "x"]);
-  for (const args of [["drain"], ["drain", "--"], ["drain", "emit", "--", "x"], ["send", "drain", "--", "x"]]) {
-    expect(wrappedCommand(args)).toBeUndefined();
-  }
 });

@@ -1,6 +1,7 @@
 import { listen } from "#runtime/http";
 import { errorMessage } from "../../errors.ts";
 import { pause } from "../../time.ts";
+import { readBody } from "./body.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Forwarder } from "./forwarder.ts";
 import { requestBytesMax } from "./spool.ts";
@@ -26,19 +27,6 @@ export interface Receiver {
   stop(): void;
 }
 
-/** Undefined if it is past the limit. */
-async function readBody(request: Request): Promise<Uint8Array | undefined> {
-  if (Number(request.headers.get("content-length")) > requestBytesMax) return undefined;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    if (size > requestBytesMax) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
 const refuse = (status: number, message: string) => Response.json({ message }, { status });
 
 /** An OTLP/HTTP server on loopback, which answers only once a request is in the spool. */
@@ -52,7 +40,7 @@ export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn:
     const contentType = request.headers.get("content-type");
     if (!contentType) return refuse(415, "an export needs a Content-Type");
     try {
-      const body = await readBody(request);
+      const body = await readBody(request, requestBytesMax);
       if (!body) {
         warn(`a request of ${signal} was refused: it is over ${requestBytesMax / 2 ** 20} MiB`);
         return refuse(413, `an export is limited to ${requestBytesMax} bytes`);

@@ -6,6 +6,7 @@ import { errorCode, errorMessage } from "../../errors.ts";
 import { readText } from "../../runtime/files.ts";
 import { after } from "../../time.ts";
 import { judge, type Outcome } from "./answer.ts";
+import { readBody } from "./body.ts";
 import { encodeTurn } from "./encode.ts";
 import { type Endpoint, setting, variable } from "./endpoints.ts";
 import type { Export } from "./spool.ts";
@@ -37,21 +38,6 @@ function pem({ signal }: Endpoint, name: string): string | undefined {
   return text;
 }
 
-async function readAnswer(response: Response): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of response.body ?? []) {
-      size += chunk.length;
-      if (size > answerBytesMax) break;
-      chunks.push(chunk);
-    }
-  } catch {
-    // The status has already said what became of the request.
-  }
-  return Buffer.concat(chunks);
-}
-
 /** Sends one request, with the headers that its sender gave if they are still in memory. */
 export type Send = (request: Export, given: Headers | undefined, stop: AbortSignal) => Promise<Outcome>;
 
@@ -75,7 +61,9 @@ export function sender(endpoint: Endpoint): Send {
     try {
       const signal = AbortSignal.any([stop, late.signal]);
       const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
-      return judge(endpoint.signal, response, await readAnswer(response));
+      // The status has already said what became of the request, even if the rest is cut off.
+      const answer = await readBody(response, answerBytesMax).catch(() => undefined);
+      return judge(endpoint.signal, response, answer ?? new Uint8Array());
     } catch (error) {
       if (stop.aborted || late.signal.aborted) return { verdict: "retry", problem: "it did not answer in time" };
       // A runtime's message can quote the URL, whose path or query may be a secret.
