@@ -11,4 +11,7 @@ export interface Listener {
 
 export type Handler = (request: Request) => Response | Promise<Response>;
 
+/** Where a client connects itself, whatever proxy the environment names. Plain HTTP only. */
+export type Direct = { socket: string } | { hostname: string; port: number };
+
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;

@@ -22,10 +22,6 @@ export interface Tcp {
   tls?: { cert: string; key: string };
 }
 
-export function isLoopback(host: string): boolean {
-  return /^(?:localhost|(?:::ffff:)?127(?:\.\d+){3}|::1)$/i.test(host);
-}
-
 function readTls(paths: NonNullable<Tcp["tls"]>) {
   const read = (path: string) => new TextDecoder().decode(readFileSync(path));
   try {

@@ -1,16 +1,16 @@
-import { userInfo } from "node:os";
 import * as v from "valibot";
 import { Drain } from "../drain/library/drain.ts";
 import { instanceDisposed } from "../drain/library/events.ts";
 import { env } from "../env.ts";
-import { UsageError } from "../errors.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { findName } from "../hub/local/names.ts";
 import { Name } from "../hub/names.ts";
 import { log } from "../log.ts";
-import { quoted } from "../text/escape.ts";
+import { endingSignals } from "../runtime/signals.ts";
+import { parseName } from "../sessions/caller.ts";
+import { userName } from "../sessions/infer.ts";
 import { followConfig } from "./follow-config.ts";
-import { isLoopback } from "./listen.ts";
+import { isLoopback } from "./loopback.ts";
 import { type Server, type ServerOptions, startServer } from "./server.ts";
 import { withTokens } from "./with-tokens.ts";
 
@@ -22,34 +22,22 @@ export interface Addresses extends Omit<Server, "stop"> {
   as: string | null;
 }
 
-function loginName(): string | undefined {
-  try {
-    const user = env("USER") ?? env("LOGNAME") ?? userInfo().username;
-    // Bun answers "unknown" when it cannot tell.
-    return user === "unknown" ? undefined : user.replace(/[^\w.-]+/g, "-");
-  } catch {
-    // A container's user may have no name.
-    return undefined;
-  }
-}
-
 /** The name given, or else the login name, unless that is a room's or an agent's. */
 function localPerson(hub: LocalHub, as: string | undefined): string | undefined {
-  const typed = as ?? env("BELAY_AS");
-  const name = v.safeParse(Name, typed ?? loginName());
-  if (typed !== undefined && !name.success) {
-    throw new UsageError(`bad name ${quoted(typed)}: ${name.issues[0].message}`);
-  }
-  if (!name.success) return undefined;
-  const row = findName(hub.db, name.output);
-  return typed !== undefined || !row || (row.kind === "member" && (row.human || !row.host)) ? name.output : undefined;
+  if (as !== undefined) return parseName(as, "--as");
+  const variable = env("BELAY_AS");
+  if (variable !== undefined) return parseName(variable, "BELAY_AS");
+  const login = v.safeParse(Name, userName());
+  if (!login.success) return undefined;
+  const row = findName(hub.db, login.output);
+  return !row || (row.kind === "member" && (row.human || !row.host)) ? login.output : undefined;
 }
 
 /** Serves until a signal comes. */
 export function serve(options: ServerOptions, as: string | undefined, ready: (addresses: Addresses) => void) {
   return withTokens(async (tokens, hub) => {
     const signalled = new Promise((resolve) => {
-      for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, resolve);
+      for (const signal of endingSignals()) process.on(signal, resolve);
     });
     const { tcp } = options;
     const person = tcp && localPerson(hub, as);

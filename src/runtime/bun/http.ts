@@ -1,4 +1,4 @@
-import type { Address, Fetch, Handler, Listener } from "../http.ts";
+import type { Address, Direct, Fetch, Handler, Listener } from "../http.ts";
 
 export function listen(address: Address, handler: Handler, idleMs: number): Listener {
   const options = {
@@ -15,7 +15,7 @@ export function listen(address: Address, handler: Handler, idleMs: number): List
   return { port: server.port, stop: () => server.stop() };
 }
 
-/** `fetch`, through a Unix socket if one is given. */
-export function fetcher(socket: string | undefined): Fetch {
-  return (url, init) => fetch(url, { ...init, unix: socket });
+export function fetcher(direct: Direct | undefined): Fetch {
+  const way = direct && ("socket" in direct ? { unix: direct.socket } : { proxy: false as const });
+  return (url, init) => fetch(url, { ...init, ...way });
 }

@@ -1,4 +1,4 @@
-import type { Address, Fetch, Handler, Listener } from "../http.ts";
+import type { Address, Direct, Fetch, Handler, Listener } from "../http.ts";
 
 declare const Deno: {
   serve(options: object, handler: Handler): { addr: { port?: number }; shutdown(): Promise<void> };
@@ -13,8 +13,9 @@ export function listen(address: Address, handler: Handler, _idleMs: number): Lis
   return { port: server.addr.port, stop: () => server.shutdown() };
 }
 
-/** `fetch`, through a Unix socket if one is given. */
-export function fetcher(socket: string | undefined): Fetch {
-  const client = socket && Deno.createHttpClient({ proxy: { transport: "unix", path: socket } });
+export function fetcher(direct: Direct | undefined): Fetch {
+  const proxy =
+    direct && ("socket" in direct ? { transport: "unix", path: direct.socket } : { transport: "tcp", ...direct });
+  const client = proxy && Deno.createHttpClient({ proxy });
   return (url, init) => fetch(url, { ...init, client } as RequestInit);
 }

@@ -14,7 +14,7 @@ import { receiptRoutes } from "../routes/receipts.ts";
 import { streamRoutes } from "../routes/streams.ts";
 import type { Service } from "../service.ts";
 import type { Caller } from "../tokens.ts";
-import { expectedBytes, parseInput, readJson } from "./input.ts";
+import { expectedBytes, parseInput, readJson, readQuery } from "./input.ts";
 import { type Route, route } from "./route.ts";
 import { Done } from "./shapes.ts";
 
@@ -47,12 +47,13 @@ function authenticate({ tokens }: Service, { headers }: Request): Caller {
   return me;
 }
 
-async function answer(service: Service, { method, input: schema, status, handle }: Route, { req }: Context) {
+async function answer(service: Service, { method, input: schema, status, handle }: Route, context: Context) {
+  const { req } = context;
   const request = req.raw;
   const me = authenticate(service, request);
   const leave = service.gate.enter(me, expectedBytes(request));
   try {
-    const input = schema && parseInput(schema, method === "GET" ? req.query() : await readJson(request));
+    const input = schema && parseInput(schema, method === "GET" ? readQuery(context) : await readJson(request));
     // A body can take long enough to come that the token has been revoked since.
     service.tokens.check(me.token);
     const result = await handle({ service, me, input, id: req.param("id") ?? "", request });

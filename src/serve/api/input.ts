@@ -1,3 +1,4 @@
+import type { Context } from "hono";
 import * as v from "valibot";
 import { TooLargeError, UsageError } from "../../errors.ts";
 import { quoted } from "../../text/escape.ts";
@@ -38,6 +39,11 @@ export async function readJson(request: Request): Promise<unknown> {
     if (cause instanceof TooLargeError) throw cause;
     throw new UsageError("the request's body is not JSON in UTF-8", { hint, cause });
   }
+}
+
+/** An empty value counts as left out, as that of a flag or a variable does. */
+export function readQuery({ req }: Context): Record<string, string> {
+  return Object.fromEntries(Object.entries(req.query()).filter(([, value]) => value !== ""));
 }
 
 function describe(issue: v.BaseIssue<unknown>): string {

@@ -4,6 +4,7 @@ import { UsageError } from "../../errors.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { quoted } from "../../text/escape.ts";
 import { Duration } from "../../text/values.ts";
+import { isLoopback } from "../loopback.ts";
 import { RemoteHub } from "./remote-hub.ts";
 import { type Target, Wire } from "./wire.ts";
 
@@ -12,7 +13,7 @@ const defaultPatienceMs = 10_000;
 
 function parseTarget(typed: string): Target {
   const socket = /^(?:unix:(?:\/\/)?)?(\/.+)$/i.exec(typed)?.[1];
-  if (socket) return { base: "http://localhost", socket, shown: `unix://${socket}` };
+  if (socket) return { base: "http://localhost", direct: { socket }, shown: `unix://${socket}` };
   const url = URL.parse(typed);
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new UsageError(`bad BELAY_URL ${quoted(typed)}`, {
@@ -20,7 +21,10 @@ function parseTarget(typed: string): Target {
     });
   }
   const base = url.origin + url.pathname.replace(/\/+$/, "");
-  return { base, shown: base };
+  const hostname = url.hostname.replace(/^\[(.*)\]$/, "$1");
+  // A proxy would be shown the token, and would look for the hub on its own machine.
+  const local = url.protocol === "http:" && isLoopback(hostname);
+  return { base, shown: base, direct: local ? { hostname, port: Number(url.port || 80) } : undefined };
 }
 
 function parseToken(typed = ""): string {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { fetcher } from "#runtime/http";
 import { BelayError, errorMessage, RefusedError } from "../../errors.ts";
-import type { Fetch } from "../../runtime/http.ts";
+import type { Direct, Fetch } from "../../runtime/http.ts";
 import { after } from "../../time.ts";
 import { Failure } from "../api/shapes.ts";
 import { fromFailure, UnavailableError } from "../failures.ts";
@@ -16,7 +16,7 @@ const proxyStatuses = [429, 502, 503, 504];
 
 export interface Target {
   base: string;
-  socket?: string;
+  direct?: Direct;
   /** For messages. It holds no credentials. */
   shown: string;
 }
@@ -42,7 +42,7 @@ export class Wire {
     private readonly token: string,
     readonly patienceMs: number,
   ) {
-    this.#fetch = fetcher(target.socket);
+    this.#fetch = fetcher(target.direct);
   }
 
   #unreachable(cause: unknown): BelayError {

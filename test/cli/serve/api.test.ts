@@ -100,6 +100,14 @@ test("bad requests are explained, and store nothing", async () => {
   expect(team.server.stderr).toBe("");
 });
 
+test("an empty value in a query counts as left out", async () => {
+  await using team = await startServed();
+  await team.post("ana", "bob", "hi");
+  for (const path of ["/v1/inbox?limit=", "/v1/messages?about=&kind=&since=&search=&thread=&limit=&before=&after="]) {
+    expect((await team.api("bob", path)).json.messages).toMatchObject([{ body: "hi" }]);
+  }
+});
+
 test("the OpenAPI document describes the routes, and each of them but /healthz needs a token", async () => {
   await using team = await startServed();
   const { paths } = (await team.api("ana", "/v1/openapi.json")).json;

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
-import { isLoopback } from "../../../src/serve/listen.ts";
+import { isLoopback } from "../../../src/serve/loopback.ts";
 import { expectError } from "../../support/expect.ts";
 import { Served, startOnSocket, startServed } from "./served.ts";
 
@@ -66,4 +66,14 @@ test("a socket replaces only one that was abandoned, and goes when the server st
   await team.ok(["send", "bob", "hi"], team.far("ana", { BELAY_URL: `unix:${path}` }));
   await team.stop("SIGTERM");
   expect(existsSync(path)).toBe(false);
+});
+
+test("under nohup it outlives a hangup", async () => {
+  await using team = await new Served().enrol();
+  const server = team.spawn(["nohup", ...team.command, "hub", "serve", "--port", "0", "--json"]);
+  await server.waitForLines(1);
+  team.url = server.json[0].url;
+  server.kill("SIGHUP");
+  await team.ok(["send", "bob", "still up"], team.far("ana", { BELAY_RETRY_FOR: "1s" }));
+  expect(await team.pending("bob")).toEqual(["still up"]);
 });

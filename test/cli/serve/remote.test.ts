@@ -104,3 +104,15 @@ test("a wrong address or token gets one clear error", async () => {
   expect((await send({ BELAY_URL: `${team.url}/\r`, BELAY_TOKEN: ` ${team.tokens.ana}\r\n` })).code).toBe(0);
   expect(await team.pending("bob")).toEqual(["hi"]);
 });
+
+test("a token for a hub on loopback is not handed to the environment's proxy", async () => {
+  await using team = await startServed();
+  const asked: string[] = [];
+  const fetch = ({ url }: Request) => new Response(String(asked.push(url)), { status: 403 });
+  using proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+  for (const BELAY_URL of [team.url, team.url.replace("127.0.0.1", "localhost")]) {
+    await team.ok(["send", "bob", "hi"], team.far("ana", { BELAY_URL, HTTP_PROXY: proxy.url.origin }));
+  }
+  expect(asked).toEqual([]);
+  expect(await team.pending("bob")).toEqual(["hi", "hi"]);
+});
