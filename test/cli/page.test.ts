@@ -56,4 +56,9 @@ test("the page's views need a token, show only what its name may see, and mark n
   expect(overview.needs.map(({ what }: Json) => what)).toEqual(["wrote to you", "a notice", "api asks for you"]);
   expect((await view("overview")).needs).toEqual(overview.needs);
   expect(await site.pending()).toHaveLength(4);
+
+  await site.hub.ack({ name: "lead" }, [post.id]);
+  expect((await view("overview")).needs).toEqual(overview.needs.slice(0, 2));
+  await site.hub.requeue({ name: "lead" }, [post.id]);
+  expect((await view("overview")).needs).toEqual(overview.needs);
 });

@@ -1,7 +1,7 @@
 import type { SqlValue } from "../../runtime/contract.ts";
 import type { Database } from "../../store/database.ts";
 import type { LogQuery, Message, TrackedMessage } from "../hub.ts";
-import { loadMessage, loadTracked, requireHead, unknownMessage } from "./messages.ts";
+import { type Head, loadMessage, loadTracked, requireHead, unknownMessage } from "./messages.ts";
 import { type NameRow, requireName, unknownName } from "./names.ts";
 import { lastSeq } from "./queue.ts";
 import { parseSearch, updateIndex } from "./search.ts";
@@ -76,11 +76,19 @@ export async function* log(db: Database, query: LogQuery): AsyncIterable<Message
   }
 }
 
-export function show(db: Database, id: string, viewer: string | undefined): TrackedMessage {
+/** Gives a function that tells whether `viewer` may see the message at a place. */
+export function visibility(db: Database, viewer: string): (seq: number) => boolean {
+  const [sql, ...values] = visibleTo(db, viewer);
+  return (seq) => db.get(`SELECT 1 FROM messages m WHERE m.seq = ? AND (${sql})`, seq, ...values) !== undefined;
+}
+
+/** Someone else's direct message fails exactly as one that does not exist. */
+export function requireVisible(db: Database, id: string, viewer: string): Head {
   const head = requireHead(db, id);
-  if (viewer !== undefined) {
-    const [sql, ...values] = visibleTo(db, viewer);
-    if (!db.get(`SELECT 1 FROM messages m WHERE m.seq = ? AND (${sql})`, head.seq, ...values)) throw unknownMessage(id);
-  }
-  return loadTracked(db, head);
+  if (!visibility(db, viewer)(head.seq)) throw unknownMessage(id);
+  return head;
+}
+
+export function show(db: Database, id: string, viewer: string | undefined): TrackedMessage {
+  return loadTracked(db, viewer === undefined ? requireHead(db, id) : requireVisible(db, id, viewer));
 }

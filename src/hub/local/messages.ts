@@ -88,14 +88,17 @@ export function loadMessages(db: Database, heads: { seq: number }[]): Message[] 
   return heads.flatMap(({ seq }) => loadMessage(db, seq) ?? []);
 }
 
-export function loadTracked(db: Database, { seq, id }: Head): TrackedMessage {
-  const message = loadMessage(db, seq);
-  if (!message) throw unknownMessage(id);
-  const receipts = db
+export function receiptsOf(db: Database, seq: number): Receipt[] {
+  return db
     .all<{ name: string; state: number }>(
       "SELECT n.name, r.state FROM receipts r JOIN names n ON n.id = r.member WHERE r.seq = +? ORDER BY n.name",
       seq,
     )
-    .map(({ name, state }): Receipt => ({ name, state: receiptStates[state] ?? "pending" }));
-  return { ...message, receipts };
+    .map(({ name, state }) => ({ name, state: receiptStates[state] ?? "pending" }));
+}
+
+export function loadTracked(db: Database, { seq, id }: Head): TrackedMessage {
+  const message = loadMessage(db, seq);
+  if (!message) throw unknownMessage(id);
+  return { ...message, receipts: receiptsOf(db, seq) };
 }

@@ -1,6 +1,6 @@
-/** History for the page, a stretch at a time. Every place comes from the hub's own finder, which knows who may see what. */
-import { finder, show } from "../../hub/local/history.ts";
-import { findHead, loadMessage, receiptStates } from "../../hub/local/messages.ts";
+/** History for the page, a stretch at a time. Who may see what is the hub's rule, and is only asked here. */
+import { finder, requireVisible, visibility } from "../../hub/local/history.ts";
+import { findHead, loadMessage, receiptsOf } from "../../hub/local/messages.ts";
 import { findName } from "../../hub/local/names.ts";
 import { lastSeq } from "../../hub/local/queue.ts";
 import type { Database } from "../../store/database.ts";
@@ -25,38 +25,28 @@ export interface View {
   after?: number;
 }
 
-async function visibility(db: Database, me: string): Promise<(seq: number) => boolean> {
-  const find = await finder(db, { visibleTo: me });
-  return (seq) => find(seq - 1, seq + 1, "ASC", 1).length > 0;
-}
-
 function progressOf(db: Database, seq: number, visible: (seq: number) => boolean): Progress {
-  const receipts = db.all<{ name: string; state: number }>(
-    "SELECT n.name, r.state FROM receipts r JOIN names n ON n.id = r.member WHERE r.seq = ? ORDER BY n.name",
-    seq,
-  );
   const sql = "SELECT seq FROM messages WHERE thread = (SELECT id FROM messages WHERE seq = ?) LIMIT ?";
   return {
     seq,
-    receipts: receipts.map(({ name, state }) => ({ name, state: receiptStates[state] ?? "pending" })),
+    receipts: receiptsOf(db, seq),
     replies: db.all<{ seq: number }>(sql, seq, repliesCounted).filter((reply) => visible(reply.seq)).length,
   };
 }
 
 export async function progress(db: Database, me: string, seqs: number[]): Promise<Progress[]> {
-  const visible = await visibility(db, me);
+  const visible = visibility(db, me);
   return db.snapshot(() => seqs.filter(visible).map((seq) => progressOf(db, seq, visible)));
 }
 
 export async function stretch(db: Database, me: string, view: View): Promise<Stretch> {
   const { name, thread, search, before, after } = view;
-  // Someone else's direct message must fail as one that does not exist.
-  if (thread !== undefined) show(db, thread, me);
+  if (thread !== undefined) requireVisible(db, thread, me);
   const kind = name === undefined || findName(db, name)?.kind === "room" ? undefined : "direct";
   // Taken before the finder brings the search index up to date, so that nothing falls between the two.
   const last = before === undefined ? lastSeq(db) : before - 1;
   const find = await finder(db, { about: name, kind, thread, search, visibleTo: me });
-  const visible = await visibility(db, me);
+  const visible = visibility(db, me);
 
   const found = find(after ?? 0, last + 1, after === undefined ? "DESC" : "ASC", stretchMessages + 1);
   const entries: Entry[] = [];

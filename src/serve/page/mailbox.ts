@@ -1,5 +1,6 @@
-/** One person's pending mail, summed up by conversation. */
+/** One person's pending mail, summed up by conversation. It reads only what was sent or is owed to them. */
 import { iso, loadMessage } from "../../hub/local/messages.ts";
+import { lastRevival } from "../../hub/local/receipts.ts";
 import { mentionsIn, sameName } from "../../hub/names.ts";
 import type { Database } from "../../store/database.ts";
 import { excerpt } from "./preview.ts";
@@ -25,6 +26,7 @@ export class Mailbox {
   /** Pending room posts that mention the member or answer them. Kept so that each body is searched only once. */
   #calls: number[] = [];
   #searched = 0;
+  #revived = 0;
 
   constructor(
     private readonly db: Database,
@@ -38,6 +40,9 @@ export class Mailbox {
 
   #roomCalls(newest: number): Group[] {
     const { db, member } = this;
+    const revived = lastRevival(db, member.id);
+    // What is made pending again lies behind the place that the search has reached.
+    if (revived > this.#revived) [this.#calls, this.#searched, this.#revived] = [[], 0, revived];
     const fresh = db.all<{ seq: number; answers: number }>(
       `SELECT m.seq, EXISTS (SELECT 1 FROM messages p WHERE p.id = m.reply_to AND p.sender = ?1) AS answers
        FROM ${pendingMail} AND r.seq > ?2 AND t.kind = 'room' AND (answers OR instr(lower(m.body), lower(?3)))`,

@@ -4,7 +4,7 @@ import type { Actor } from "../../hub/hub.ts";
 import type { LocalHub } from "../../hub/local/local-hub.ts";
 import { requireName } from "../../hub/local/names.ts";
 import { Name } from "../../hub/names.ts";
-import { parseInput } from "../api/input.ts";
+import { parseInput, readQuery } from "../api/input.ts";
 import { progress, stretch } from "./history.ts";
 import { Mailbox } from "./mailbox.ts";
 import { shown } from "./preview.ts";
@@ -58,11 +58,11 @@ export function pageViews(hub: LocalHub, me: (context: Context) => Actor) {
     .get("/overview", view(overview))
     .get(
       "/messages",
-      view((name, { req }) => stretch(db, name, parseInput(ViewQuery, req.query()))),
+      view((name, context) => stretch(db, name, parseInput(ViewQuery, readQuery(context)))),
     )
     .get(
       "/progress",
-      view((name, { req }) => progress(db, name, parseInput(PlacesQuery, req.query()).seqs)),
+      view((name, context) => progress(db, name, parseInput(PlacesQuery, readQuery(context)).seqs)),
     )
     .get(
       "/bodies/:id",

@@ -5,7 +5,7 @@ import { Count } from "../../text/values.ts";
 import { Label, route } from "../api/route.ts";
 import { Page, TrackedMessage } from "../api/shapes.ts";
 import { pageCharactersMax, pageMessagesMax } from "../limits.ts";
-import { requireVisible } from "./visible.ts";
+import { checkIds } from "./visible.ts";
 
 const Moment = v.pipe(
   v.string(),
@@ -34,7 +34,7 @@ export const messageRoutes = [
     output: TrackedMessage,
     status: 201,
     handle({ service, me, input: { to, body, replyTo, key } }) {
-      requireVisible(service, me, [replyTo || undefined]);
+      checkIds(service, me, [replyTo || undefined]);
       return service.commits.send(me, { to, body, replyTo: replyTo || undefined, key: key || undefined });
     },
   }),
@@ -54,7 +54,7 @@ export const messageRoutes = [
     }),
     output: Page,
     handle({ service, me, input }) {
-      requireVisible(service, me, [input.thread, input.before, input.after]);
+      checkIds(service, me, [input.thread, input.before, input.after]);
       return firstPage(service.hub.log({ ...input, visibleTo: me.name }));
     },
   }),

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Place } from "../../hub/local/reader.ts";
 import { Label, listOf, route } from "../api/route.ts";
 import { Batch, Done, Standing } from "../api/shapes.ts";
-import { requireVisible } from "./visible.ts";
+import { checkIds } from "./visible.ts";
 
 const Flag = v.optional(v.boolean());
 
@@ -30,7 +30,7 @@ export const readerRoutes = [
     output: Done,
     events: true,
     handle({ service, me, id, input, request }) {
-      requireVisible(service, me, [input.repliesTo]);
+      checkIds(service, me, [input.repliesTo]);
       return service.feeds.open(me, request, () => service.readers.open(me, id, input));
     },
   }),

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { UnknownError } from "../../errors.ts";
 import { type Call, Label, listOf, route } from "../api/route.ts";
 import { Ids, Marks, Offers } from "../api/shapes.ts";
-import { requireVisible } from "./visible.ts";
+import { checkIds } from "./visible.ts";
 
 const IdList = v.strictObject({ ids: listOf(Label) });
 const MarkerList = v.strictObject({ markers: listOf(Label) });
@@ -11,7 +11,7 @@ async function mark(how: "ack" | "requeue", { service, me, input }: Call<{ ids: 
   try {
     return { receipts: await service.hub[how](me, input.ids) };
   } catch (error) {
-    if (error instanceof UnknownError) requireVisible(service, me, input.ids);
+    if (error instanceof UnknownError) checkIds(service, me, input.ids);
     throw error;
   }
 }

@@ -1,8 +1,8 @@
-import { show } from "../../hub/local/history.ts";
+import { requireVisible } from "../../hub/local/history.ts";
 import type { Service } from "../service.ts";
 import type { Caller } from "../tokens.ts";
 
-/** Makes an id of someone else's direct message fail exactly as one that does not exist. */
-export function requireVisible({ hub }: Service, me: Caller, ids: (string | null | undefined)[]): void {
-  for (const id of ids) if (typeof id === "string") show(hub.db, id, me.name);
+/** For every id that a request names, since the hub itself looks them up as nobody in particular. */
+export function checkIds({ hub }: Service, me: Caller, ids: (string | null | undefined)[]): void {
+  for (const id of ids) if (typeof id === "string") requireVisible(hub.db, id, me.name);
 }

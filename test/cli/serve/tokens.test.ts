@@ -67,6 +67,29 @@ test("one name's token cannot use another's reader", async () => {
   await held.body?.cancel();
 });
 
+test("one name's reader cannot mark another's mail, nor its markers confirm it", async () => {
+  await using team = await startServed();
+  const { id } = await team.post("ana", "bob", "secret");
+  const open = (name: string) => team.fetch(name, "/v1/readers/r", { method: "PUT" });
+  const held = [await open("bob"), await open("cy")];
+  const offers = [{ id, marker: "m", session: "s", via: "hook" }];
+  const state = async () => (await team.api("bob", `/v1/messages/${id}`)).json.receipts[0].state;
+  const deliver = async (name: string) => {
+    expect((await team.api(name, "/v1/readers/r/offer", { offers })).status).toBe(200);
+    expect((await team.api(name, "/v1/readers/r/settle", { taken: [id] })).status).toBe(200);
+  };
+  await deliver("cy");
+  expect(await state()).toBe("pending");
+  await deliver("bob");
+  expect((await team.api("cy", "/v1/offers")).json.offers).toEqual([]);
+  for (const action of ["confirm", "redeliver"]) {
+    expect((await team.api("cy", `/v1/offers/${action}`, { markers: ["m"] })).json.ids).toEqual([]);
+  }
+  expect(await state()).toBe("delivered");
+  expect((await team.api("bob", "/v1/offers/confirm", { markers: ["m"] })).json.ids).toEqual([id]);
+  for (const { body } of held) await body?.cancel();
+});
+
 test("revoking ends the name's tokens and open streams, and no others", async () => {
   await using team = await startServed();
   const streams = [await team.events("bob"), await team.events("bob", "/v1/changes")];
