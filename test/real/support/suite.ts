@@ -7,7 +7,8 @@ function installClis(): void {
   const installedLock = `${clisFolder}/node_modules/.installed-lock`;
   if (existsSync(installedLock) && readFileSync(installedLock).equals(readFileSync(lock))) return;
   const stdio = ["ignore", "inherit", "inherit"] as const;
-  if (!Bun.spawnSync(["npm", "ci"], { cwd: clisFolder, stdio }).success) process.exit(1);
+  // The lockfile lacks OpenCode's builds for some platforms, which `npm ci` refuses. This still keeps to its versions.
+  if (!Bun.spawnSync(["npm", "install", "--no-save"], { cwd: clisFolder, stdio }).success) process.exit(1);
   copyFileSync(lock, installedLock);
 }
 
