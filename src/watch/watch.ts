@@ -27,10 +27,11 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
   const bounded = count !== undefined || timeoutMs !== undefined;
   const died = () => owner !== undefined && hasDied(owner);
   const sink = new GuardedSink(typeof options.sink === "function" ? await options.sink(binding) : options.sink, died);
-  using stop = new Stop<string>(sink, timeoutMs);
-  // First, since an orphan may hold this very name.
-  if (!bounded) await (await import("../reap/reap.ts")).reapAround({ project, name: me.name });
+  // Before signals are taken over, since a hub that is away keeps this trying for a long time.
   await hub.join(me, []);
+  using stop = new Stop<string>(sink, timeoutMs);
+  // Before reading, since an orphan may hold this very name.
+  if (!bounded) await (await import("../reap/reap.ts")).reapAround({ project, name: me.name });
   const reader = await hub.read(me, {
     peek: !ack,
     waking: options.waking ?? !bounded,

@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { expectError } from "../../support/expect.ts";
 import { isRunning } from "../../support/running.ts";
 import { startTeam } from "../../support/team.ts";
@@ -115,4 +117,15 @@ test("a hang-up ends a watcher, but not one that was started with nohup", async 
   await kept.waitForLines(1);
   kept.kill("SIGTERM");
   expect((await kept.done).code).toBe(143);
+});
+
+test("a signal ends a watcher that is still trying to reach its hub", async () => {
+  await using team = await startTeam();
+  await using away = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
+  await once(away, "listening");
+  const BELAY_URL = `http://127.0.0.1:${(away.address() as AddressInfo).port}`;
+  const watcher = team.start(["watch", "--as", "bob"], { env: { BELAY_URL, BELAY_TOKEN: "made-up" } });
+  await once(away, "connection");
+  watcher.kill("SIGTERM");
+  expect((await watcher.done).code).toBe(143);
 });
