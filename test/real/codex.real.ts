@@ -1,0 +1,28 @@
+import { expect } from "bun:test";
+import { sessionRows } from "../support/sessions.ts";
+import { belay, idle, join, listening, seen, testLiveMode, testTurnMode, testWakeAfterInterrupt } from "./delivery.ts";
+import { testWith } from "./support/hosts.ts";
+import { RealTeam } from "./support/real-team.ts";
+
+testTurnMode("codex");
+testLiveMode("codex");
+testWakeAfterInterrupt("codex");
+
+testWith("codex")("codex: two sessions under one daemon have their own mail, and answer from the sandbox", async () => {
+  await using team = new RealTeam(["codex"]);
+  const one = await join(team, "codex", [], { args: [] });
+  const two = await team.launch("codex", { args: [] });
+  expect((await two.ask("the other's prompt")).text).toContain("You are `project-codex-2`");
+  await Promise.all([idle(two, "project-codex-2"), listening(one), listening(two, "project-codex-2")]);
+  const [first, second] = sessionRows(team);
+  expect(second).toMatchObject({ owner: first.owner, shared: 1, pane: null });
+
+  // HOME is read-only only inside the sandbox.
+  two.model.when("for-two", { shell: `touch ~/outside || ${belay(team)} send ana sandboxed` });
+  const { id } = await team.send("ana", "project-codex-2", "for-two");
+  expect((await two.waitForRequest("for-two")).text).toContain("the other's prompt");
+  await seen(two, id);
+  const answer = await two.until("the answer", async () => (await team.json(["inbox", "--as", "ana"]))[0]);
+  expect(answer).toMatchObject({ from: "project-codex-2", body: "sandboxed" });
+  expect((await one.ask("anything for me?")).text).not.toContain("for-two");
+});

@@ -1,0 +1,131 @@
+/** What every real host must show. */
+import { expect } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { isRunning } from "../support/running.ts";
+import { sessionRows } from "../support/sessions.ts";
+import { receipt } from "../support/stand-in.ts";
+import { numbered } from "../support/wait.ts";
+import type { Agent } from "./support/agent.ts";
+import { type RealHost, testWith } from "./support/hosts.ts";
+import { type LaunchOptions, RealTeam } from "./support/real-team.ts";
+
+export const nameOf = ({ host }: Agent) => `project-${host}`;
+
+export const belay = (team: RealTeam) => `${team.state}/bin/belay`;
+
+export function idle(agent: Agent, name = nameOf(agent)) {
+  return agent.until(`${name} to be idle`, async () => (await agent.team.member(name))?.activity?.state === "idle");
+}
+
+export function listening(agent: Agent, name = nameOf(agent)) {
+  return agent.until(`${name} to listen`, async () => (await agent.team.member(name))?.listening);
+}
+
+export function seen(agent: Agent, id: string) {
+  return agent.until(`${id} to be seen`, async () => (await receipt(agent.team, id)) === "seen");
+}
+
+/** Sets the host up, starts it, and has a first turn, in which it is told who it is. */
+export async function join(team: RealTeam, host: RealHost, setup: string[] = [], options?: LaunchOptions) {
+  await team.ok(["setup", host, ...setup]);
+  const agent = await team.launch(host, options);
+  expect((await agent.ask("the first prompt")).text).toContain(`You are \`project-${host}\``);
+  await idle(agent);
+  return agent;
+}
+
+export function expectNoFailedHook(team: RealTeam): void {
+  const log = `${team.state}/hooks.log`;
+  expect(existsSync(log) ? readFileSync(log, "utf8") : "").toBe("");
+}
+
+/** Sends 30 messages 0.3 s apart. All must reach the model once and in order, and become seen. */
+export async function expectBurst(agent: Agent, nudge?: () => Promise<unknown>): Promise<void> {
+  const bodies = numbered(30).map((number) => `burst-${number}-end`);
+  const ids = [];
+  for (const body of bodies) {
+    ids.push((await agent.team.send("ana", nameOf(agent), body)).id);
+    await Bun.sleep(300);
+  }
+  await nudge?.();
+  const { text } = await agent.waitForRequest("burst-30-end");
+  expect(text.match(/burst-\d+-end/g)).toEqual(bodies);
+  for (const id of ids) await seen(agent, id);
+}
+
+export async function expectNoWatcherAfterKill(agent: Agent): Promise<void> {
+  const [, owner] = /\.(\d+)$/.exec((await agent.team.member(nameOf(agent))).instance) ?? [];
+  const argv = (pid: number) => (isRunning(pid) ? readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") : []);
+  const watchers = agent.team.pids().filter((pid) => argv(pid).includes("watch"));
+  expect(watchers).toHaveLength(1);
+  expect(agent.team.pids()).toContain(Number(owner));
+  process.kill(Number(owner), "SIGKILL");
+  await agent.until("the watcher to end", () => !watchers.some(isRunning));
+  expect((await agent.team.member(nameOf(agent))).listening).toBe(false);
+}
+
+export function testTurnMode(host: RealHost, options?: LaunchOptions): void {
+  testWith(host)(`${host}, turn: mail comes at a prompt, between tools and at a turn's end, and is seen`, async () => {
+    await using team = new RealTeam([host]);
+    const agent = await join(team, host, ["--mode", "turn"], options);
+    const ids: string[] = [];
+    const send = async (body: string) => ids.push((await team.send("ana", nameOf(agent), body)).id);
+    const from = agent.model.requests.length;
+    await send("with-the-prompt");
+    agent.model.next(
+      async () => (await send("between-tools")) && { shell: "echo done" },
+      async () => (await send("at-the-end")) && { text: "finished" },
+    );
+    await agent.ask("the second prompt");
+    await agent.waitForRequest("at-the-end");
+    const arrived = agent.model.requests.slice(from).map(({ text }) => text.match(/(?<=from ana: )[\w-]+/g));
+    expect(arrived).toEqual(
+      [1, 2, 3].map((count) => ["with-the-prompt", "between-tools", "at-the-end"].slice(0, count)),
+    );
+    for (const id of ids) await seen(agent, id);
+    await idle(agent);
+    expect(sessionRows(team)).toMatchObject([{ host, pane: agent.pane, task: "the second prompt" }]);
+
+    await expectBurst(agent, () => agent.prompt("the third prompt"));
+    expectNoFailedHook(team);
+  });
+}
+
+export function testLiveMode(host: RealHost): void {
+  testWith(host)(
+    `${host}, live: mail wakes it, it answers, a burst arrives, and SIGKILL leaves no watcher`,
+    async () => {
+      await using team = new RealTeam([host]);
+      const agent = await join(team, host);
+      await listening(agent);
+      agent.model.when("wake-up", { shell: `${belay(team)} send ana awake` });
+      const { id } = await team.send("ana", nameOf(agent), "wake-up");
+      await agent.waitForRequest("wake-up");
+      await seen(agent, id);
+      const answer = await agent.until("the answer", async () => (await team.json(["inbox", "--as", "ana"]))[0]);
+      expect(answer).toMatchObject({ from: nameOf(agent), body: "awake" });
+      await idle(agent);
+
+      await expectBurst(agent);
+      await idle(agent);
+      expectNoFailedHook(team);
+      await expectNoWatcherAfterKill(agent);
+    },
+  );
+}
+
+export function testWakeAfterInterrupt(host: RealHost): void {
+  testWith(host)(
+    `${host}, live: a turn ended by Esc, which fires no hook, does not keep mail from waking it`,
+    async () => {
+      await using team = new RealTeam([host]);
+      const agent = await join(team, host);
+      agent.model.next({ hang: true });
+      await agent.ask("this will hang");
+      await agent.press("Escape");
+      const { id } = await team.send("ana", nameOf(agent), "after-escape");
+      await agent.waitForRequest("after-escape");
+      await seen(agent, id);
+    },
+  );
+}

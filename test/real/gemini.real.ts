@@ -1,0 +1,3 @@
+import { testTurnMode } from "./delivery.ts";
+
+testTurnMode("gemini", { args: ["--yolo"] });

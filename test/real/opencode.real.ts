@@ -1,0 +1,4 @@
+import { testLiveMode, testTurnMode } from "./delivery.ts";
+
+testTurnMode("opencode");
+testLiveMode("opencode");
