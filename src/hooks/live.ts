@@ -20,10 +20,17 @@ export function watcherState(session: Session): "none" | "due" | "running" {
 }
 
 /** The watcher has this hook's environment, and none of its streams, for whose end the host waits. */
-export async function startWatcher({ host, id }: Session): Promise<void> {
+export async function startWatcher({ host, id }: Session, { stay = false } = {}): Promise<void> {
   const [{ execa }, { selfCommand }] = await Promise.all([import("execa"), import("#runtime/self")]);
   const [program, ...prefix] = selfCommand();
-  const options = { cwd: "/", detached: true, cleanup: false, stdio: "ignore", reject: false } as const;
+  const options = { cwd: "/", detached: !stay, cleanup: stay, stdio: "ignore", reject: false } as const;
   const child = execa(program, [...prefix, "hook", host, "watch", id], { ...options, env: { BELAY_HOME: stateDir() } });
   if (child.pid === undefined) throw await child;
+  if (stay) await child;
+}
+
+/** The output that sends this hook to the background, if it must stay as the parent of a watcher that is due. */
+export function backgroundOutput(session: Session): unknown {
+  const due = session.unattended && watcherState(session) === "due";
+  return due ? hostHooks[session.host].wake?.background?.() : undefined;
 }

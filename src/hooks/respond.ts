@@ -1,5 +1,6 @@
 /** All that a hook does with the hub. */
 
+import { writeAll } from "../runtime/stdio.ts";
 import { markersIn } from "../sessions/markers.ts";
 import { type OpenOffer, settleReceipts } from "../sessions/receipts.ts";
 import { updateSession } from "../sessions/records.ts";
@@ -7,7 +8,7 @@ import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import { type Answer, answer } from "./answer.ts";
 import type { Call } from "./call.ts";
-import { startWatcher, watcherState } from "./live.ts";
+import { backgroundOutput, startWatcher, watcherState } from "./live.ts";
 import { isPersonal } from "./prompt.ts";
 import { isWork } from "./work.ts";
 
@@ -25,6 +26,7 @@ function mailFor(
   if (step === "turn-end") {
     // A plugin goes on with a new prompt, which a headless run does not wait for.
     const ignored = session.prolonged >= (profile.prolongMax ?? Number.POSITIVE_INFINITY);
+    if (watched && profile.wake?.preferred) return "none";
     if (ignored || (session.headless && profile.wake?.byPlugin)) return "none";
   }
   return isPersonal(input) ? "all" : "waking";
@@ -35,8 +37,11 @@ async function greeting({ step, profile }: Call, { host, mode, name, room, id, g
   return (await import("../rules/onboarding.ts")).onboarding({ host, mode, name, room, session: id });
 }
 
-/** `before` is the session as it stood before this call. Gives whether mail was handed over. */
-export async function respond(stores: Stores, call: Call, session: Session, before: Session): Promise<boolean> {
+/** What the hook has given its host. */
+export type Outcome = "nothing" | "mail" | "background";
+
+/** `before` is the session as it stood before this call. */
+export async function respond(stores: Stores, call: Call, session: Session, before: Session): Promise<Outcome> {
   const { db, hub } = stores;
   const { step, input, profile } = call;
   const me = { name: session.name };
@@ -45,9 +50,15 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
   // Only the time that it sat idle before this call can make a marker overdue.
   const { state, eventAt, turnAt } = before;
   const awaited = await settleReceipts(stores, { ...session, state, eventAt, turnAt }, step === "end");
-  if (step === "end") return false;
+  if (step === "end") return "nothing";
   if (step === "tool-end" && isWork(input)) await hub.resetHops(me, "tool");
 
+  const background = backgroundOutput(session);
+  if (background) {
+    // The host reads no more of this hook, so the greeting and the mail go with the next, or with a wake.
+    writeAll(1, `${JSON.stringify(background)}\n`);
+    return "background";
+  }
   const watcher = watcherState(session);
   const watch = watcher === "due" && profile.wake?.byPlugin ? session.id : undefined;
   const text = await greeting(call, session);
@@ -59,5 +70,5 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
   if (text) updateSession(db, session, { greeted: true });
   if (isPersonal(input)) await hub.resetHops(me, "person");
   if (watcher === "due" && !watch) await startWatcher(session);
-  return handed;
+  return handed ? "mail" : "nothing";
 }

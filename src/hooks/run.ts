@@ -13,9 +13,10 @@ import { openPrivateStore } from "../store/private.ts";
 import { type Call, parseHost, readCall } from "./call.ts";
 import { findSession } from "./find.ts";
 import { leaveNote } from "./leave-note.ts";
+import { startWatcher } from "./live.ts";
 import { isPersonal, taskOf } from "./prompt.ts";
 import { currentStamp } from "./quick.ts";
-import { respond } from "./respond.ts";
+import { type Outcome, respond } from "./respond.ts";
 import { isWork } from "./work.ts";
 
 /** The agent waits for every hook, so a hub that is away gets no second try. */
@@ -44,7 +45,8 @@ function subagentMove({ step }: Call, session: Session): Move {
   return turnIsOpen(session) && ["tool", "tool-end", "asking", "answered"].includes(step) ? step : "progress";
 }
 
-async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promise<void> {
+/** Gives the session if this hook is to stay as its watcher's parent. */
+async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promise<Session | undefined> {
   const { host, step, input } = call;
   const found = findSession(db, call);
   const cwd = found.session?.cwd ?? input.cwd ?? process.cwd();
@@ -56,7 +58,7 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
   const before = { ...session };
   const [note, stamp] = [readNote(session), currentStamp()];
   const worked = step === "tool-end" && isWork(input);
-  let handed = false;
+  let outcome: Outcome = "nothing";
 
   if (found.subagent) {
     await moveSession(db, session, subagentMove(call, session));
@@ -68,17 +70,18 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
     try {
       const stores = { db, hub: await connect() };
       if (!session.joined) await (await import("./join.ts")).joinHub(stores, session);
-      handed = await respond(stores, call, session, before);
+      outcome = await respond(stores, call, session, before);
       if (step === "end") await (await import("./join.ts")).unbind(stores, session);
     } finally {
-      if (step === "turn-end") await moveSession(db, session, handed ? "prolonged" : step);
+      if (step === "turn-end") await moveSession(db, session, outcome === "mail" ? "prolonged" : step);
     }
   }
   // A watcher may not yet have reported what the note held.
   if (note?.watched || activityOf(before.state) !== activityOf(session.state))
     await reportSession(await connect(), session);
+  if (outcome === "background") return session;
   const ungreeted = !session.greeted && call.profile.carries.includes("prompt");
-  if (!stamp || handed || ungreeted || found.subagent || session.state === "ended") return;
+  if (!stamp || outcome === "mail" || ungreeted || found.subagent || session.state === "ended") return;
   const hopsClear = worked || isPersonal(input) || (note?.hopsClear === true && note.stamp === stamp);
   await leaveNote({ db, hub: await connect() }, session, stamp, hopsClear);
 }
@@ -88,14 +91,19 @@ export async function runHook(host: string, event: string, json: unknown): Promi
   if (!call || !Object.values(readProjects()).some((hosts) => hosts[call.host])) return;
   const db = await openPrivateStore();
   let hub: Hub | undefined;
+  let staying: Session | undefined;
   const { promise: late, reject } = Promise.withResolvers<never>();
   const limitMs = call.step === "end" ? lastHookMsMax : hookMsMax;
   const timer = setTimeout(() => reject(new TimeoutError("the hub did not answer in time")), limitMs);
   try {
-    await Promise.race([run(db, async () => (hub ??= await openHub({ patienceMs: hubPatienceMs })), call), late]);
+    staying = await Promise.race([
+      run(db, async () => (hub ??= await openHub({ patienceMs: hubPatienceMs })), call),
+      late,
+    ]);
   } finally {
     await Promise.race([hub?.close(), late]).catch(() => {});
     clearTimeout(timer);
     db.close();
   }
+  if (staying) await startWatcher(staying, { stay: true });
 }

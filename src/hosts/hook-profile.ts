@@ -73,6 +73,13 @@ export interface HookProfile {
     possible(): boolean;
     /** The plugin starts the watcher and reads its output. */
     byPlugin?: boolean;
+    /** A wake reads better than a turn's end that is put off, so mail at that moment is left to the watcher. */
+    preferred?: boolean;
+    /**
+     * Set where a session with no permission checks takes a wake only from its own descendant. Gives the output that
+     * makes the host stop waiting for a hook, which then stays as the watcher's parent.
+     */
+    background?(): unknown;
     load(): Promise<Waker>;
   };
   monitor?: MonitorLimits;

@@ -29,11 +29,12 @@ export async function settleReceipts(stores: Stores, session: Session, over = fa
   const open = await hub.unconfirmed(me);
   if (open.length === 0) return [];
   const shown = await confirmFromTranscript(stores, session);
-  const { queueMs, showsMarkers } = hostHooks[session.host];
+  const { queueMs, showsMarkers, wake } = hostHooks[session.host];
   const isLost = (offer: OpenOffer) => over || (isOverdue(offer, session, queueMs, Date.now()) && !isStopped(session));
   const missing = open.filter(({ marker }) => !shown.has(marker));
   const { lost, awaited = [] } = Object.groupBy(missing, (offer) => (isLost(offer) ? "lost" : "awaited"));
   if (!lost) return awaited;
+  if (!over && (await wake?.load())?.holdsQueue?.(session)) return missing;
   if (showsMarkers(session))
     await hub.redeliver(
       me,

@@ -8,9 +8,9 @@ import {
   join,
   listening,
   seen,
+  sendAfterEscape,
   testLiveMode,
   testTurnMode,
-  testWakeAfterInterrupt,
 } from "./delivery.ts";
 import { testWith } from "./support/hosts.ts";
 import { RealTeam } from "./support/real-team.ts";
@@ -19,7 +19,14 @@ const test = testWith("claude");
 
 testTurnMode("claude");
 testLiveMode("claude");
-testWakeAfterInterrupt("claude");
+
+test("claude, live: a turn ended by Esc does not keep mail from waking it", async () => {
+  await using team = new RealTeam(["claude"]);
+  const agent = await join(team, "claude");
+  const id = await sendAfterEscape(agent);
+  await agent.waitForRequest("after-escape");
+  await seen(agent, id);
+});
 
 test("claude, monitor: Bash is refused, and under Monitor a burst and a long body arrive", async () => {
   await using team = new RealTeam(["claude"]);
@@ -52,7 +59,15 @@ test("claude, live: with its checks off it is woken only after setup --unattende
   await team.ok(["setup", "claude", "--unattended"]);
   await agent.ask("one more prompt");
   await Promise.all([listening(agent), idle(agent)]);
+  // The watcher's parent is a hook, and must outlast a hook's timeout.
+  await Bun.sleep(20_000);
   const { id } = await team.send("ana", "project-claude", "wake-up");
   await agent.waitForRequest("wake-up");
   await seen(agent, id);
+  await expectNoWatcherAfterKill(agent);
+
+  const next = await team.send("ana", "project-claude", "while-away");
+  const fresh = await team.launch("claude", options);
+  expect((await fresh.waitForRequest("while-away")).text).toContain("You are `project-claude`");
+  await seen(fresh, next.id);
 });

@@ -1,12 +1,24 @@
 import { expect } from "bun:test";
-import { sessionRows } from "../support/sessions.ts";
-import { belay, idle, join, listening, seen, testLiveMode, testTurnMode, testWakeAfterInterrupt } from "./delivery.ts";
+import { passMinute, sessionRows } from "../support/sessions.ts";
+import { receipt } from "../support/stand-in.ts";
+import { belay, idle, join, listening, seen, sendAfterEscape, testLiveMode, testTurnMode } from "./delivery.ts";
 import { testWith } from "./support/hosts.ts";
 import { RealTeam } from "./support/real-team.ts";
 
 testTurnMode("codex");
 testLiveMode("codex");
-testWakeAfterInterrupt("codex");
+
+testWith("codex")("codex: mail in a queue that Esc has paused is not repeated, and follows the next turn", async () => {
+  await using team = new RealTeam(["codex"]);
+  const agent = await join(team, "codex");
+  const id = await sendAfterEscape(agent);
+  await agent.until("the wake", async () => (await receipt(team, id)) === "delivered");
+  passMinute(team);
+  await agent.ask("the next prompt");
+  await seen(agent, id);
+  await idle(agent);
+  expect((await agent.ask("the last prompt")).text.match(/after-escape/g)).toHaveLength(1);
+});
 
 testWith("codex")("codex: two sessions under one daemon have their own mail, and answer from the sandbox", async () => {
   await using team = new RealTeam(["codex"]);

@@ -39,6 +39,12 @@ export function expectNoFailedHook(team: RealTeam): void {
   expect(existsSync(log) ? readFileSync(log, "utf8") : "").toBe("");
 }
 
+/** Claude repeats a Stop hook's text within one request. A second delivery would have another marker, and is kept. */
+function deliveries(text: string): string {
+  const found = text.match(/^.*\[\w{12}\] from [\s\S]*?\[belay receipt \w+\]/gm) ?? [];
+  return [...new Set(found.map((delivery) => delivery.replace(/^.*?(?=\[\w{12}\] from )/, "")))].join("\n");
+}
+
 /** Sends 30 messages 0.3 s apart. All must reach the model once and in order, and become seen. */
 export async function expectBurst(agent: Agent, nudge?: () => Promise<unknown>): Promise<void> {
   const bodies = numbered(30).map((number) => `burst-${number}-end`);
@@ -49,7 +55,7 @@ export async function expectBurst(agent: Agent, nudge?: () => Promise<unknown>):
   }
   await nudge?.();
   const { text } = await agent.waitForRequest("burst-30-end");
-  expect(text.match(/burst-\d+-end/g)).toEqual(bodies);
+  expect(deliveries(text).match(/burst-\d+-end/g)).toEqual(bodies);
   for (const id of ids) await seen(agent, id);
 }
 
@@ -78,7 +84,9 @@ export function testTurnMode(host: RealHost, options?: LaunchOptions): void {
     );
     await agent.ask("the second prompt");
     await agent.waitForRequest("at-the-end");
-    const arrived = agent.model.requests.slice(from).map(({ text }) => text.match(/(?<=from ana: )[\w-]+/g));
+    const arrived = agent.model.requests
+      .slice(from)
+      .map(({ text }) => deliveries(text).match(/(?<=from ana: )[\w-]+/g));
     expect(arrived).toEqual(
       [1, 2, 3].map((count) => ["with-the-prompt", "between-tools", "at-the-end"].slice(0, count)),
     );
@@ -114,18 +122,10 @@ export function testLiveMode(host: RealHost): void {
   );
 }
 
-export function testWakeAfterInterrupt(host: RealHost): void {
-  testWith(host)(
-    `${host}, live: a turn ended by Esc, which fires no hook, does not keep mail from waking it`,
-    async () => {
-      await using team = new RealTeam([host]);
-      const agent = await join(team, host);
-      agent.model.next({ hang: true });
-      await agent.ask("this will hang");
-      await agent.press("Escape");
-      const { id } = await team.send("ana", nameOf(agent), "after-escape");
-      await agent.waitForRequest("after-escape");
-      await seen(agent, id);
-    },
-  );
+/** Ends a turn with Esc, which fires no hook, and sends a message. Gives its id. */
+export async function sendAfterEscape(agent: Agent): Promise<string> {
+  agent.model.next({ hang: true });
+  await agent.ask("this will hang");
+  await agent.press("Escape");
+  return (await agent.team.send("ana", nameOf(agent), "after-escape")).id;
 }

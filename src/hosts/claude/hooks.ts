@@ -27,6 +27,10 @@ export const claudeHooks: HookProfile = {
   queueMs: 10_000,
   wake: {
     possible: () => env("CLAUDE_CODE_MESSAGING_SOCKET") !== undefined,
+    // Claude calls a Stop hook's text a problem, and gives it to the model twice.
+    preferred: true,
+    background: () =>
+      env("CLAUDE_CODE_ENTRYPOINT") === "cli" ? { async: true, asyncTimeout: 2 ** 31 - 1 } : undefined,
     load: async () => (await import("./wake.ts")).claudeWaker,
   },
   monitor: {

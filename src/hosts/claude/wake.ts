@@ -4,16 +4,19 @@ import { env } from "../../env.ts";
 import { homeDir } from "../../paths.ts";
 import { parseIdentity } from "../../process/identity.ts";
 import { readText } from "../../runtime/files.ts";
+import type { Session } from "../../sessions/session.ts";
 import type { Waker } from "../../watch/sinks/wake.ts";
 
 /** Claude reads its socket at once, even while it is busy. */
 const acceptMsMax = 5000;
 
-const Status = v.pipe(
-  v.string(),
-  v.parseJson(),
-  v.object({ sessionId: v.string(), status: v.string(), statusUpdatedAt: v.optional(v.number()) }),
-);
+const Status = v.pipe(v.string(), v.parseJson(), v.object({ sessionId: v.string(), status: v.string() }));
+
+function statusOf({ id, owner }: Session): string {
+  const folder = env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`;
+  const { success, output } = v.safeParse(Status, readText(`${folder}/sessions/${parseIdentity(owner)?.pid}.json`));
+  return success && output.sessionId === id ? output.status : "";
+}
 
 export const claudeWaker: Waker = {
   startMs: 1000,
@@ -32,9 +35,7 @@ export const claudeWaker: Waker = {
   },
 
   // Esc ends a turn with no hook.
-  atRest({ id, owner }) {
-    const folder = env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`;
-    const { success, output } = v.safeParse(Status, readText(`${folder}/sessions/${parseIdentity(owner)?.pid}.json`));
-    return success && output.sessionId === id && (output.status === "idle" || output.status === "shell");
-  },
+  atRest: (session) => /^(idle|shell)$/.test(statusOf(session)),
+
+  holdsQueue: (session) => statusOf(session) === "waiting",
 };

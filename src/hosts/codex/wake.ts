@@ -1,6 +1,7 @@
 import { BelayError } from "../../errors.ts";
 import { liveness, parseIdentity } from "../../process/identity.ts";
 import { readLink } from "../../runtime/files.ts";
+import type { Session } from "../../sessions/session.ts";
 import { transcriptTail } from "../../sessions/transcript.ts";
 import type { Waker } from "../../watch/sinks/wake.ts";
 
@@ -11,6 +12,10 @@ const queueMsMax = 30_000;
 function program(owner: string | null): string {
   const path = liveness(owner) === "alive" ? readLink(`/proc/${parseIdentity(owner)?.pid}/exe`) : undefined;
   return path && /\/codex[\w-]*$/.test(path) ? path : "codex";
+}
+
+function turnEvents({ transcript }: Session): string[] {
+  return transcriptTail(transcript).match(/(?<="payload":\{"type":")(task_started|task_complete|turn_aborted)/g) ?? [];
 }
 
 export const codexWaker: Waker = {
@@ -25,8 +30,8 @@ export const codexWaker: Waker = {
   },
 
   // Neither Esc nor an API error fires Stop.
-  atRest({ transcript }) {
-    const events = transcriptTail(transcript).match(/"payload":\{"type":"(task_started|task_complete|turn_aborted)"/g);
-    return events !== null && !events.at(-1)?.includes("task_started");
-  },
+  atRest: (session) => (turnEvents(session).at(-1) ?? "task_started") !== "task_started",
+
+  // After Esc, the queue waits for the end of the person's next turn.
+  holdsQueue: (session) => turnEvents(session).findLast((event) => event !== "task_started") === "turn_aborted",
 };

@@ -10,6 +10,8 @@ export interface Waker {
   wake(session: Session, text: string, signal?: AbortSignal): Promise<void>;
   /** Whether the host's own records show that the turn is over, though no hook said so. */
   atRest?(session: Session): boolean;
+  /** Whether the host is keeping its queue back until a person acts, so that nothing in it is lost. */
+  holdsQueue?(session: Session): boolean;
   /** Whether the far end has gone. */
   gone?(): boolean;
   /** How long a turn may take to start. Later mail waits for that, to join the turn rather than queue behind it. */
