@@ -1,10 +1,9 @@
 import * as v from "valibot";
-import type { Message } from "../../hub/hub.ts";
 import { Name } from "../../hub/names.ts";
 import { Count } from "../../text/values.ts";
 import { Label, route } from "../api/route.ts";
 import { Page, TrackedMessage } from "../api/shapes.ts";
-import { pageCharactersMax, pageMessagesMax } from "../limits.ts";
+import { historySource } from "../feeds/history.ts";
 import { checkIds } from "./visible.ts";
 
 const Moment = v.pipe(
@@ -13,17 +12,6 @@ const Moment = v.pipe(
   v.transform((text) => (/^-?[\d.]+$/.test(text) ? Number(text) : Date.parse(text))),
   v.check((value) => Number.isFinite(value), "expected an ISO 8601 time, or milliseconds since the epoch"),
 );
-
-async function firstPage(history: AsyncIterable<Message>) {
-  const messages: Message[] = [];
-  let characters = 0;
-  for await (const message of history) {
-    if (messages.length >= pageMessagesMax || characters > pageCharactersMax) return { messages, more: true };
-    messages.push(message);
-    characters += message.body.length;
-  }
-  return { messages, more: false };
-}
 
 export const messageRoutes = [
   route({
@@ -53,9 +41,9 @@ export const messageRoutes = [
       after: v.optional(Label),
     }),
     output: Page,
-    handle({ service, me, input }) {
+    handle({ service, me, input, request }) {
       checkIds(service, me, [input.thread, input.before, input.after]);
-      return firstPage(service.hub.log({ ...input, visibleTo: me.name }));
+      return service.feeds.open(me, request, () => historySource(service.hub.log({ ...input, visibleTo: me.name })));
     },
   }),
   route({

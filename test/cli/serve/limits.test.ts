@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { bodyBytesMax } from "../../../src/hub/limits.ts";
 import { requestBytesMax } from "../../../src/serve/limits.ts";
+import { fill } from "../../support/fill.ts";
+import type { Json } from "../../support/running.ts";
 import { numbered, waitFor } from "../../support/wait.ts";
 import { firstBytes, startServed } from "./served.ts";
 
@@ -35,6 +37,21 @@ test("a name past its connections gets 429 until one closes", async () => {
   await waitFor("room for another", async () => (await team.api("bob", "/v1/me")).status === 200);
 });
 
+test("a client that stalls on history stays counted, and the page is whole for one that reads", async () => {
+  await using team = await startServed("--max-connections", "1");
+  // Spelled out in JSON, these are several times what the kernel buffers for a connection.
+  const body = "\u0001".repeat(1_000_000);
+  await fill(team, "ana", "bob", Array(6).fill(body));
+  const stalled = team.raw("bob", "GET /v1/messages");
+  const head = await new Promise((resolve) => stalled.once("readable", () => resolve(String(stalled.read(12)))));
+  expect(head).toBe("HTTP/1.1 200");
+  expect((await team.api("bob", "/v1/me")).status).toBe(429);
+  stalled.destroy();
+  await waitFor("room for another", async () => (await team.api("bob", "/v1/me")).status === 200);
+  const { messages, more } = (await team.api("ana", "/v1/messages")).json;
+  expect([messages.map((message: Json) => message.body === body), more]).toEqual([Array(5).fill(true), true]);
+});
+
 test("clients that hang up at any point leave nothing held", async () => {
   await using team = await startServed("--max-connections", "1");
   const free = () => waitFor("the connection to be free", async () => (await team.api("bob", "/v1/me")).status === 200);
@@ -42,6 +59,7 @@ test("clients that hang up at any point leave nothing held", async () => {
     ["GET /v1/stream"],
     ["HEAD /v1/stream"],
     ["GET /v1/inbox"],
+    ["GET /v1/messages"],
     ["PUT /v1/readers/r", "Content-Length: 0"],
     ["POST /v1/messages", "Content-Length: 100"],
   ];
