@@ -7,8 +7,8 @@ const agents: [name: string, activity: Activity, minutes: number, listening: boo
   ["backend", { host: "claude", state: "working" }, 4, true],
   ["frontend", { host: "codex", state: "working" }, 11, true],
   ["reviewer", { host: "gemini", state: "idle" }, 6, true],
-  ["tester", { host: "opencode", state: "stuck", reason: "only the spinner has moved" }, 12, true],
-  ["release", { host: "claude", state: "waiting", reason: "Bash: git push origin v2.4.0" }, 3, true],
+  ["tester", { host: "opencode", state: "stuck", reason: "frozen for 2 checks" }, 12, true],
+  ["release", { host: "claude", state: "waiting", reason: "waiting for a person: a prompt" }, 3, true],
   ["docs", { host: "hermes", state: "idle" }, 38, false],
 ];
 
