@@ -10,6 +10,7 @@ import { endingSignals } from "../runtime/signals.ts";
 import { parseName } from "../sessions/caller.ts";
 import { userName } from "../sessions/infer.ts";
 import { followConfig } from "./follow-config.ts";
+import { followStores } from "./follow-stores.ts";
 import { isLoopback } from "./loopback.ts";
 import { type Server, type ServerOptions, startServer } from "./server.ts";
 import { withTokens } from "./with-tokens.ts";
@@ -33,12 +34,12 @@ function localPerson(hub: LocalHub, as: string | undefined): string | undefined 
   return !row || (row.kind === "member" && (row.human || !row.host)) ? login.output : undefined;
 }
 
-/** Serves until a signal comes. */
+/** Serves until a signal comes, or a store goes. */
 export function serve(options: ServerOptions, as: string | undefined, ready: (addresses: Addresses) => void) {
   return withTokens(async (tokens, hub) => {
-    const signalled = new Promise((resolve) => {
-      for (const signal of endingSignals()) process.on(signal, resolve);
-    });
+    const end = Promise.withResolvers<Error | undefined>();
+    for (const signal of endingSignals()) process.on(signal, () => end.resolve(undefined));
+    using _stores = followStores([hub.db.path, tokens.db.path], end.resolve);
     const { tcp } = options;
     const person = tcp && localPerson(hub, as);
     const { stop, ...addresses } = await startServer(hub, tokens, { ...options, person });
@@ -52,7 +53,8 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
     drain.on(instanceDisposed, "accepted requests", stop);
     try {
       ready({ ...addresses, as: person ?? null });
-      await signalled;
+      const failure = await end.promise;
+      if (failure) throw failure;
     } finally {
       // What is cut off here was never acknowledged, so its client tries again.
       for (const { message } of await drain.shutdown()) await log.warn(message);

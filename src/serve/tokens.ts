@@ -30,7 +30,7 @@ export class Tokens {
   #fresh = false;
 
   private constructor(
-    private readonly db: Database,
+    readonly db: Database,
     private readonly hub: LocalHub,
   ) {}
 

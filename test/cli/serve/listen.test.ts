@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { isLoopback } from "../../../src/serve/loopback.ts";
 import { expectError } from "../../support/expect.ts";
 import { Served, startOnSocket, startServed } from "./served.ts";
@@ -76,4 +76,11 @@ test("under nohup it outlives a hangup", async () => {
   server.kill("SIGHUP");
   await team.ok(["send", "bob", "still up"], team.far("ana", { BELAY_RETRY_FOR: "1s" }));
   expect(await team.pending("bob")).toEqual(["still up"]);
+});
+
+test.each(["", "mail", "private.db"])("it stops when state/%s is deleted under it", async (part) => {
+  await using team = await startServed();
+  rmSync(`${team.state}/${part}`, { recursive: true });
+  const { code, stderr } = await team.server.done;
+  expect([code, stderr]).toEqual([1, expect.stringContaining("was deleted or replaced")]);
 });

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { expectError } from "../../support/expect.ts";
 import { fill } from "../../support/fill.ts";
 import { numbered, waitFor } from "../../support/wait.ts";
-import { startOnSocket, startServed } from "./served.ts";
+import { Served, startOnSocket, startServed } from "./served.ts";
 
 const watch = ["watch", "--json", "--owner", "none"];
 const bodies = (running: { json: { body: string }[] }) => running.json.map(({ body }) => body);
@@ -88,6 +88,19 @@ test("a watcher whose hub is away still stops when told to", async () => {
   await team.stop();
   watcher.kill("SIGTERM");
   expect((await watcher.done).code).toBe(143);
+});
+
+test("so does one that is still trying to reach it", async () => {
+  await using team = await new Served().enrol();
+  let attempts = 0;
+  const fetch = () => new Response(String(++attempts), { status: 503 });
+  using away = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+  const env = { BELAY_URL: away.url.href, BELAY_RETRY_FOR: "1h" };
+  const watcher = team.start([...watch, "--as", "bob"], team.far("bob", env));
+  await waitFor("an attempt", () => attempts > 0);
+  watcher.kill("SIGTERM");
+  await watcher.done;
+  expect(watcher.stderr).toBe("");
 });
 
 test("a wrong address or token gets one clear error", async () => {

@@ -1,0 +1,18 @@
+import { BelayError } from "../errors.ts";
+import { inodeOf } from "../runtime/files.ts";
+
+const lookMs = 250;
+
+/** A server on a deleted store would accept mail that no local command can read, and miss every revocation. */
+export function followStores(paths: string[], lost: (error: BelayError) => void): Disposable {
+  const inodes = paths.map((path) => inodeOf(path));
+  const timer = setInterval(() => {
+    try {
+      const path = paths.find((path, index) => inodeOf(path) !== inodes[index]);
+      if (path) lost(new BelayError(`${path} was deleted or replaced`, { hint: "start the server again" }));
+    } catch {
+      // A folder that cannot be looked into proves nothing about the files that are open.
+    }
+  }, lookMs);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
+}
