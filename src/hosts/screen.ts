@@ -19,7 +19,11 @@ export const limitWords =
 
 /** The last `count` lines that are not blank. */
 export function tail(lines: string[], count: number): string[] {
-  return lines.filter((line) => line !== "").slice(-count);
+  const last: string[] = [];
+  for (let index = lines.length - 1; index >= 0 && last.length < count; index--) {
+    if (lines[index]) last.push(lines[index] as string);
+  }
+  return last.reverse();
 }
 
 /** The index of the last line that fits, if no more than a footer is under it. Else -1. */

@@ -103,7 +103,7 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
     const changed = findings.filter(({ record, before }) => record.action || record.status !== before);
     const lines = changed.map(({ record }) => describe(record) + (record.action ? ` [${record.action}]` : ""));
     await writeLog(...lines, `checked ${plural(findings.length, "pane")}`);
-    await writeStateFile(loadRecords(db, scene.server.socket ?? ""));
+    await writeStateFile(() => loadRecords(db, scene.server.socket ?? ""));
     if (!repeated) await warnOfUnknownSessions(scene);
     const results = (found: Finding[]) => found.map(({ record }) => resultOf(record, scene.members));
     return { server: scene.server, results: results(findings), changes: results(changed) };

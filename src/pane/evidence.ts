@@ -1,4 +1,5 @@
 /** Gathers one pane's evidence, and brings its record up to date. Nothing here acts. */
+import { digest } from "#runtime/digest";
 import type { Reading } from "../hosts/pane-profile.ts";
 import { liveness } from "../process/identity.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
@@ -17,7 +18,7 @@ import { advance } from "./progress.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
 import type { Scene } from "./scene.ts";
 import { atEmptyShellPrompt, ending } from "./screen/ending.ts";
-import { fingerprint, masked } from "./screen/mask.ts";
+import { masked } from "./screen/mask.ts";
 import { resetTime } from "./screen/reset-time.ts";
 import type { CapturedPane, Pane } from "./tmux/observe.ts";
 
@@ -83,10 +84,10 @@ function running(scene: Scene, record: PaneRecord, pane: CapturedPane, occupant:
 }
 
 function track({ kinds, now, settings }: Scene, record: PaneRecord, { lines }: CapturedPane, pulse?: string) {
-  const hash = fingerprint(lines.join("\n"));
+  const hash = digest(lines.join("\n"));
   const before = record.progress;
   const noise = record.tenant && kinds.named(record.tenant.kind).profile?.noise;
-  const maskedHash = !pulse ? hash : before?.hash === hash ? before.maskedHash : fingerprint(masked(lines, noise));
+  const maskedHash = !pulse ? hash : before?.hash === hash ? before.maskedHash : digest(masked(lines, noise));
   record.progress = advance(before, { hash, maskedHash, pulse: pulse ?? "" }, now, settings.intervalMs);
   return record.progress;
 }

@@ -43,10 +43,10 @@ export function writeLog(...lines: string[]): Promise<void> {
 
 const seconds = (at: number | undefined) => Math.floor((at ?? 0) / 1000);
 
-export async function writeStateFile(records: PaneRecord[]): Promise<void> {
+export async function writeStateFile(records: () => PaneRecord[]): Promise<void> {
   const wanted = env("PANE_STATE_FILE");
   if (!wanted) return;
-  const entries = records.map((record) => [
+  const entries = records().map((record) => [
     record.target,
     {
       hash: record.progress?.hash ?? "",

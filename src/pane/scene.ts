@@ -12,6 +12,7 @@ import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { Kinds } from "./agents/kinds.ts";
 import type { Moment } from "./progress.ts";
+import type { PaneRecord } from "./record.ts";
 import { covers, type Settings } from "./settings.ts";
 import { type CapturedPane, observe, type Server } from "./tmux/observe.ts";
 
@@ -62,13 +63,27 @@ export async function membersOf(hub: Hub | undefined): Promise<Map<string, Membe
   return new Map(members?.map((member) => [member.name.toLowerCase(), member]));
 }
 
-export async function readScene(watchdog: Watchdog): Promise<Scene> {
-  // The table comes first, so that an agent which is missing from it has already left its last words in the others.
-  const table = readTable();
-  const [{ server, panes }, members] = await Promise.all([
-    observe(({ session }) => covers(watchdog.settings.sessions, session)),
-    membersOf(watchdog.hub),
-  ]);
+/** `records` are those of every server. */
+export async function readScene(watchdog: Watchdog, records: PaneRecord[]): Promise<Scene> {
+  const wanted = ({ session }: { session: string }) => covers(watchdog.settings.sessions, session);
+  const lastAt = records.reduce((at, { checkedAt }) => Math.max(at, checkedAt), 0);
+  const likely = records.filter((record) => record.checkedAt === lastAt && wanted(record)).map(({ pane }) => pane);
+  // tmux works while the table is read.
+  const [first, table, members] = await Promise.all([observe(wanted, likely), readTable(), membersOf(watchdog.hub)]);
+  // An agent that is missing from the table may have left its last words only after that look.
+  const justGone = records.some(
+    ({ server, tenant }) =>
+      server === first.server.id &&
+      tenant &&
+      !(tenant.over ?? tenant.down) &&
+      (table.get(Number.parseInt(tenant.processes[0] ?? "", 10))?.state ?? "zombie") === "zombie",
+  );
+  const { server, panes } = justGone
+    ? await observe(
+        wanted,
+        first.panes.map(({ id }) => id),
+      )
+    : first;
   const sessions = allSessions(watchdog.db);
   let liveNames: Set<string> | undefined;
   return {

@@ -33,12 +33,14 @@ function settle(scene: Scene, record: PaneRecord, verdict: Verdict): Finding {
 export async function survey(watchdog: Watchdog): Promise<Survey> {
   const { db, settings, kinds } = watchdog;
   // A restart that ends during the look would leave a record newer than the screen.
-  const busy = new Set(
-    loadRecords(db).flatMap((it) => (it.status === "RESTARTING" && isClaimed(it) ? [it.server + it.pane] : [])),
-  );
-  const scene = await readScene(watchdog);
+  const claimed = (it: PaneRecord) => it.status === "RESTARTING" && isClaimed(it);
+  let all = loadRecords(db);
+  const busy = new Set(all.filter(claimed).map((it) => it.server + it.pane));
+  // So would one that ended just now.
+  if (all.some(({ status }) => status === "RESTARTING")) all = loadRecords(db);
+  const scene = await readScene(watchdog, all);
   const { server, panes } = scene;
-  const records = server.socket === undefined ? [] : loadRecords(db, server.socket);
+  const records = all.filter(({ socket }) => socket === server.socket);
   const current = new Map(
     records.filter((record) => record.server === server.id).map((record) => [record.pane, record]),
   );

@@ -7,7 +7,7 @@ import { hasTerminal } from "../agents/occupant.ts";
 import type { PaneRecord } from "../record.ts";
 import { withoutHints } from "../screen/hints.ts";
 import { paste } from "../tmux/control.ts";
-import { type CapturedPane, capture, observeOne, screenLines } from "../tmux/observe.ts";
+import { type CapturedPane, captureStyled, observeOne, screenLines } from "../tmux/observe.ts";
 
 /** Codex and Gemini take an Enter that closely follows other keys for part of a paste. */
 const enterDelayMs = 400;
@@ -17,7 +17,7 @@ const lineBytesMax = 4000;
 
 /** Drops the suggestions from these panes' prompts, which plain text cannot tell from a draft. */
 export async function dropHints(panes: CapturedPane[]): Promise<void> {
-  const screens = await capture(panes, true).catch(() => []);
+  const screens = await captureStyled(panes).catch(() => []);
   for (const [index, styled] of screens.entries()) {
     (panes[index] as CapturedPane).lines = screenLines(withoutHints(styled));
   }

@@ -1,10 +1,11 @@
-/** Lists and captures every pane in two calls of tmux, however many there are. */
+/** Lists and captures every pane in one call of tmux, or two when there are new ones. */
+import { errorMessage } from "../../errors.ts";
 import { NoServerError, TmuxError, tmux } from "./run.ts";
 
 /** A call's arguments must fit in one 16 KiB message to the server. */
-const capturesPerCallMax = 150;
+const commandsPerCallMax = 150;
 
-/** A pane that closes between the list and the capture fails the call, and the look starts again. */
+/** A pane that opens or closes meanwhile makes the look start again. After this many, the next check sees the rest. */
 const looksMax = 5;
 
 export interface Pane {
@@ -56,32 +57,55 @@ function separator(): string {
   return `<${crypto.randomUUID().slice(-12)}>`;
 }
 
+/** What each command prints. */
+async function outputsOf(commands: string[][]): Promise<string[]> {
+  const mark = separator();
+  const outputs: string[] = [];
+  for (let from = 0; from < commands.length; from += commandsPerCallMax) {
+    const marked = commands
+      .slice(from, from + commandsPerCallMax)
+      .flatMap((it) => [it, ["display-message", "-p", mark]]);
+    outputs.push(...(await tmux(marked)).split(`${mark}\n`).slice(0, -1));
+  }
+  return outputs;
+}
+
 function rows<Name extends string>(output: string, names: readonly Name[], mark: string): Record<Name, string>[] {
   return output
     .split(`${mark}${mark}.\n`)
     .slice(0, -1)
     .map((row) => {
       const fields = row.split(mark);
-      return Object.fromEntries(names.map((name, index) => [name, fields[index] ?? ""])) as Record<Name, string>;
+      const named = {} as Record<Name, string>;
+      for (let index = 0; index < names.length; index++) named[names[index] as Name] = fields[index] ?? "";
+      return named;
     });
 }
 
-export async function listPanes(): Promise<Server> {
-  const [mark, between] = [separator(), separator()];
+/** The server, and in the same call the screens of those panes. */
+async function listAndCapture(ids: string[]): Promise<{ server: Server; screens: string[] }> {
+  const mark = separator();
   const format = (names: readonly string[]) => `${names.map((name) => `#{${name}}`).join(mark)}${mark}${mark}.`;
-  let output: string;
   try {
-    output = await tmux([
+    const [paneText = "", clientText = "", ...screens] = await outputsOf([
       ["list-panes", "-a", "-F", format(paneFormats)],
-      ["display-message", "-p", between],
       ["list-clients", "-F", format(clientFormats)],
+      ...ids.map((id) => ["capture-pane", "-p", "-t", id]),
     ]);
+    return { server: serverFrom(paneText, clientText, mark), screens };
   } catch (error) {
     const empty = error instanceof TmuxError && /no current target|no sessions/.test(error.message);
     if (!empty && !(error instanceof NoServerError)) throw error;
-    return { socket: (error as Partial<NoServerError>).socket, id: "", startedAt: 0, clients: [], panes: [] };
+    const { socket } = error as Partial<NoServerError>;
+    return { server: { socket, id: "", startedAt: 0, clients: [], panes: [] }, screens: [] };
   }
-  const [paneText = "", clientText = ""] = output.split(`${between}\n`);
+}
+
+export async function listPanes(): Promise<Server> {
+  return (await listAndCapture([])).server;
+}
+
+function serverFrom(paneText: string, clientText: string, mark: string): Server {
   const found = rows(paneText, paneFormats, mark);
   const clients = rows(clientText, clientFormats, mark);
   const keyAt = (pane: string) =>
@@ -120,36 +144,36 @@ export function screenLines(text: string): string[] {
   return trimmed === "" ? [] : trimmed.split("\n").map((line) => line.trimEnd());
 }
 
-/** Each pane's screen as text, with its escape sequences if `styled`. */
-export async function capture(panes: Pane[], styled = false): Promise<string[]> {
-  const mark = separator();
-  const screens: string[] = [];
-  for (let from = 0; from < panes.length; from += capturesPerCallMax) {
-    const commands = panes.slice(from, from + capturesPerCallMax).flatMap(({ id }) => [
-      ["capture-pane", styled ? "-pe" : "-p", "-t", id],
-      ["display-message", "-p", mark],
-    ]);
-    screens.push(...(await tmux(commands)).split(`${mark}\n`).slice(0, -1));
-  }
-  return screens;
+/** Each pane's screen with its escape sequences. */
+export function captureStyled(panes: Pane[]): Promise<string[]> {
+  return outputsOf(panes.map(({ id }) => ["capture-pane", "-pe", "-t", id]));
 }
 
-/** The server, and each pane that is `wanted` once, with its screen. */
-export async function observe(wanted: (pane: Pane) => boolean): Promise<{ server: Server; panes: CapturedPane[] }> {
+/** The server, and each pane that is `wanted` once, with its screen. A good guess at their ids saves a call. */
+export async function observe(
+  wanted: (pane: Pane) => boolean,
+  likely: string[] = [],
+): Promise<{ server: Server; panes: CapturedPane[] }> {
+  let ids = likely;
+  let prodded = false;
   for (let look = 1; ; look++) {
-    let server = await listPanes();
-    if (server.panes.some(({ exit }) => exit && exit.status === undefined && !exit.signal)) {
+    const seen = await listAndCapture(ids).catch((error: unknown) => {
+      if (ids.length === 0 || !/can't find/.test(errorMessage(error))) throw error;
+      ids = [];
+      return listAndCapture(ids);
+    });
+    const { server } = seen;
+    const screens = new Map(ids.map((id, index) => [id, seen.screens[index] ?? ""]));
+    const panes = [...Map.groupBy(server.panes.filter(wanted), ({ id }) => id).values()].map(([pane]) => pane as Pane);
+    const captured = panes.filter(({ id }) => screens.has(id));
+    if (!prodded && panes.some(({ exit }) => exit && exit.status === undefined && !exit.signal)) {
       // tmux can miss the signal that a child has ended, and then collects its status only when the next one ends.
       await tmux([["run-shell", "true"]]).catch(() => {});
-      server = await listPanes();
+      prodded = true;
+    } else if (captured.length === panes.length || look >= looksMax) {
+      return { server, panes: captured.map((pane) => ({ ...pane, lines: screenLines(screens.get(pane.id) ?? "") })) };
     }
-    const panes = [...Map.groupBy(server.panes.filter(wanted), ({ id }) => id).values()].map(([pane]) => pane as Pane);
-    try {
-      const screens = await capture(panes);
-      return { server, panes: panes.map((pane, index) => ({ ...pane, lines: screenLines(screens[index] ?? "") })) };
-    } catch (error) {
-      if (!(error instanceof TmuxError) || look === looksMax) throw error;
-    }
+    ids = panes.map(({ id }) => id);
   }
 }
 
@@ -161,6 +185,6 @@ export async function observeOne({
   server: string;
   pane: string;
 }): Promise<CapturedPane | undefined> {
-  const now = await observe(({ id }) => id === pane);
+  const now = await observe(({ id }) => id === pane, [pane]);
   return now.server.id === server ? now.panes[0] : undefined;
 }

@@ -1,12 +1,9 @@
-import { execFile } from "node:child_process";
-import { BelayError, errorCode } from "../../errors.ts";
+import { run } from "#runtime/run";
+import { BelayError, errorCode, errorMessage } from "../../errors.ts";
 import type { Environment } from "../../hosts/pane-profile.ts";
 
 /** tmux answers in milliseconds, so a server that takes this long has been stopped. */
 const answerMsMax = 20_000;
-
-/** A thousand full screens. */
-const outputBytesMax = 256 * 1024 * 1024;
 
 export class TmuxError extends BelayError {}
 
@@ -27,32 +24,27 @@ function word(text: string): string {
   return text.endsWith(";") ? `${text.slice(0, -1)}\\;` : text;
 }
 
-function explain(error: Error & { killed?: boolean }, stderr: string): BelayError {
-  if (errorCode(error) === "ENOENT") {
-    return new BelayError("tmux is not installed, or not on PATH", { hint: "install tmux 3.2 or newer" });
-  }
-  if (error.killed) return new TmuxError("tmux does not answer", { hint: "see whether its server is stopped" });
-  const problem = stderr.trim() || errorCode(error) || "it failed";
-  const absent = /^no server running on (.+)|^error connecting to (.+) \(No such file|^server exited/.exec(problem);
-  return absent ? new NoServerError(absent[1] ?? absent[2]) : new TmuxError(`tmux: ${problem}`);
+function notStarted(error: unknown): never {
+  if (errorCode(error) !== "ENOENT") throw new TmuxError(`tmux: ${errorMessage(error)}`);
+  throw new BelayError("tmux is not installed, or not on PATH", { hint: "install tmux 3.2 or newer" });
 }
 
 /**
- * Runs the commands in one call, and gives what they print. The first that fails ends the call. Loading execa takes as
- * long as capturing a hundred panes, which would put a check over its target.
+ * Runs the commands in one call, and gives what they print. The first that fails ends the call. Loading execa would put
+ * a check over its target.
  */
-export function tmux(
+export async function tmux(
   commands: string[][],
   { input, env }: { input?: string; env?: Environment } = {},
 ): Promise<string> {
   // Without -u, a client that has no UTF-8 locale gets `_` for every other character.
   const args = ["-u", ...commands.flatMap((command, index) => [...(index > 0 ? [";"] : []), ...command.map(word)])];
-  const options = { env, timeout: answerMsMax, killSignal: "SIGKILL", maxBuffer: outputBytesMax } as const;
-  return new Promise((resolve, reject) => {
-    const { stdin } = execFile("tmux", args, options, (error, stdout, stderr) =>
-      error ? reject(explain(error, stderr ?? "")) : resolve(stdout),
-    );
-    // If tmux has not read its input, its own error says why.
-    stdin?.on("error", () => {}).end(input);
-  });
+  const { status, stdout, stderr } = await run(["tmux", ...args], { input, env, timeoutMs: answerMsMax }).catch(
+    notStarted,
+  );
+  if (status === 0) return stdout;
+  if (status === null) throw new TmuxError("tmux does not answer", { hint: "see whether its server is stopped" });
+  const problem = stderr.trim() || "it failed";
+  const absent = /^no server running on (.+)|^error connecting to (.+) \(No such file|^server exited/.exec(problem);
+  throw absent ? new NoServerError(absent[1] ?? absent[2]) : new TmuxError(`tmux: ${problem}`);
 }

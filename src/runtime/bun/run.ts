@@ -1,0 +1,18 @@
+import type { RunOptions, RunResult } from "../spawn.ts";
+
+/** Runs a program to its end. `node:child_process` takes as long to load as tmux takes to capture a hundred panes. */
+export async function run(argv: string[], { input, env, timeoutMs }: RunOptions): Promise<RunResult> {
+  const child = Bun.spawn(argv, {
+    env: env ?? process.env,
+    stdin: input === undefined ? "ignore" : Buffer.from(input),
+    stdout: "pipe",
+    stderr: "pipe",
+    timeout: timeoutMs,
+    killSignal: "SIGKILL",
+  });
+  const output = Promise.all([child.stdout.text(), child.stderr.text()]);
+  await child.exited;
+  // One that was killed may have handed its output to another process, which will never close it.
+  const [stdout, stderr] = child.exitCode === null ? ["", ""] : await output;
+  return { status: child.exitCode, stdout, stderr };
+}

@@ -1,0 +1,15 @@
+import { execFile } from "node:child_process";
+import type { RunOptions, RunResult } from "../spawn.ts";
+
+/** Runs a program to its end. */
+export function run([program = "", ...args]: string[], { input, env, timeoutMs }: RunOptions): Promise<RunResult> {
+  const options = { env, timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: Number.POSITIVE_INFINITY } as const;
+  return new Promise((resolve, reject) => {
+    const { stdin } = execFile(program, args, options, (error, stdout, stderr) => {
+      if (typeof error?.code === "string") reject(error);
+      else resolve({ status: error ? (error.code ?? null) : 0, stdout, stderr });
+    });
+    // If it has not read its input, its own error says why.
+    stdin?.on("error", () => {}).end(input);
+  });
+}
