@@ -1,5 +1,4 @@
 import type { HandlerConfig } from "../config/drain.ts";
-import { loadConfig } from "../config/load.ts";
 import { errorMessage, TimeoutError } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { type DispatchOptions, dispatcherFor } from "./events/dispatch.ts";
@@ -8,11 +7,6 @@ import type { Exporter, Failure } from "./library/drain.ts";
 import type { Endpoint } from "./otlp/endpoints.ts";
 import { type Forwarded, Forwarder } from "./otlp/forwarder.ts";
 import type { LaneOptions } from "./otlp/lane.ts";
-import { mayHaveHandlers } from "./wanted.ts";
-
-export async function loadHandlers(): Promise<HandlerConfig[]> {
-  return mayHaveHandlers() ? ((await loadConfig()).drain?.handlers ?? []) : [];
-}
 
 export interface DeliveryOptions extends LaneOptions {
   /** Undefined if the config cannot be read. The events then stay queued. */
@@ -52,7 +46,7 @@ export class Delivery {
   }
 
   /** The end, within the deadline. `received` resolves once no more requests are on their way in. */
-  async finish({ echo, received }: { echo: boolean; received?: () => Promise<void> }): Promise<Delivered> {
+  async finish({ echo, received }: { echo: boolean; received?: () => Promise<unknown> }): Promise<Delivered> {
     const end = performance.now() + this.options.deadlineMs;
     const { forwarder } = this;
     // Spans have ended already, so they travel while the handlers run.

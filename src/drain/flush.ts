@@ -1,12 +1,12 @@
 /** A bare `belay drain`. */
 import { exitCodes } from "../errors.ts";
-import { type Delivered, Delivery, loadHandlers } from "./delivery.ts";
+import { type Delivered, Delivery } from "./delivery.ts";
 import { readEndpoints } from "./otlp/endpoints.ts";
 import { newestId } from "./otlp/spool.ts";
 import { takeProblems } from "./problems.ts";
 import { buryDead } from "./recover.ts";
 import { backlog, describeBacklog, openIfThere } from "./status.ts";
-import { signals } from "./wanted.ts";
+import { loadHandlers, signals } from "./wanted.ts";
 import { skipOnSignals, Warnings } from "./warnings.ts";
 
 export interface Flushed {

@@ -1,12 +1,12 @@
 /** `belay drain emit`. */
 import { exitCodes } from "../errors.ts";
 import { log } from "../log.ts";
-import { loadHandlers } from "./delivery.ts";
 import { emit } from "./emit.ts";
 import { givenOwner, scriptOwner } from "./events/owner.ts";
 import { isDraining } from "./fire.ts";
 import { exitCodeOf } from "./flush.ts";
 import { isAwaited, turnStarted } from "./library/events.ts";
+import { loadHandlers } from "./wanted.ts";
 import { skipOnSignals } from "./warnings.ts";
 
 export interface ScriptEvent {

@@ -1,9 +1,10 @@
 import { errorMessage } from "../errors.ts";
 import type { Database } from "../store/database.ts";
-import { type Delivered, Delivery, type DeliveryOptions, loadHandlers } from "./delivery.ts";
+import { type Delivered, Delivery, type DeliveryOptions } from "./delivery.ts";
 import { deadlineMsDefault } from "./library/events.ts";
 import { readEndpoints } from "./otlp/endpoints.ts";
 import { backlog, describeBacklog } from "./status.ts";
+import { loadHandlers } from "./wanted.ts";
 import { Warnings } from "./warnings.ts";
 
 export interface SettleOptions extends Partial<Pick<DeliveryOptions, "deadlineMs" | "skip" | "warn" | "endpoints">> {

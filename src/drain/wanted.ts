@@ -1,4 +1,5 @@
 /** Cheap looks at whether there is anything to drain to, for callers that mostly find nothing. */
+import type { HandlerConfig } from "../config/drain.ts";
 import { env } from "../env.ts";
 import { configFile } from "../paths.ts";
 import { readText } from "../runtime/files.ts";
@@ -17,10 +18,16 @@ export function mayHaveEndpoint(): boolean {
 /** False is certain. A config that cannot be read counts as true, so that the fault gets reported. */
 export function mayHaveHandlers(): boolean {
   try {
-    return /^[ \t]*[^#\s][^#\n]*handler|^[ \t["']*drain/im.test(readText(configFile()) ?? "");
+    const text = readText(configFile());
+    return text !== undefined && /^[ \t]*[^#\s][^#\n]*handler|^[ \t["']*drain/im.test(text);
   } catch {
     return true;
   }
+}
+
+export async function loadHandlers(): Promise<HandlerConfig[]> {
+  if (!mayHaveHandlers()) return [];
+  return (await (await import("../config/load.ts")).loadConfig()).drain?.handlers ?? [];
 }
 
 /** Set for a `belay drain` that delivers in the background: the identity of the process that started it. */

@@ -42,7 +42,6 @@ export class Forwarder {
     readonly options: LaneOptions,
   ) {
     this.#lanes = endpoints.map((endpoint) => new Lane(db, endpoint, options));
-    freeAbandoned(db);
   }
 
   get idle(): boolean {
@@ -56,8 +55,9 @@ export class Forwarder {
     lane.wake();
   }
 
-  async wake(): Promise<void> {
-    await Promise.all(this.#lanes.map((lane) => lane.wake()));
+  wake(): Promise<unknown> {
+    freeAbandoned(this.db);
+    return Promise.all(this.#lanes.map((lane) => lane.wake()));
   }
 
   /** Resolves when nothing more can be sent. A bare drain also awaits what others are sending, and a hook its turns. */
@@ -70,7 +70,6 @@ export class Forwarder {
   }
 
   #heldElsewhere(lastId: number): boolean {
-    freeAbandoned(this.db);
     const held =
       "SELECT 1 FROM drain_spool WHERE holder != ? AND id <= ? AND (? OR content_type IS NULL AND destination = ?)";
     const all = Number(this.options.errand === "flush");

@@ -22,15 +22,20 @@ const hopHeaders =
 export interface Receiver {
   /** The base URL. Its path is a secret, since whoever knows it can export with the user's credentials. */
   url: string;
-  /** Resolves once what the command sent before it died has been read. */
-  quiet(): Promise<void>;
-  stop(): void;
+  /** The requests that are being read or stored. */
+  underWay: ReadonlySet<Promise<Response>>;
+  /** Resolves once what the command sent before it died is under way. */
+  catchUp(): Promise<void>;
 }
 
 const refuse = (status: number, message: string) => Response.json({ message }, { status });
 
-/** An OTLP/HTTP server on loopback, which answers only once a request is in the spool. */
-export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn: (message: string) => void): Receiver {
+/** An OTLP/HTTP server on loopback, which answers only once a request is in the spool. It ends with the process. */
+export function startReceiver(
+  forwarder: () => Promise<Forwarder>,
+  endpoints: Endpoint[],
+  warn: (message: string) => void,
+): Receiver {
   const base = `/${crypto.randomUUID()}`;
   const handle = async (request: Request): Promise<Response> => {
     const path = new URL(request.url).pathname.replace(/\/+/g, "/").replace(/\/$/, "");
@@ -46,7 +51,8 @@ export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn:
         return refuse(413, `an export is limited to ${requestBytesMax} bytes`);
       }
       const headers = new Headers([...request.headers].filter(([name]) => !hopHeaders.test(name)));
-      forwarder.accept(signal, { contentType, contentEncoding: headers.get("content-encoding"), body }, headers);
+      const contentEncoding = headers.get("content-encoding");
+      (await forwarder()).accept(signal, { contentType, contentEncoding, body }, headers);
     } catch (error) {
       warn(`a request of ${signal} was not stored: ${errorMessage(error)}`);
       return refuse(503, "the request could not be stored");
@@ -63,13 +69,12 @@ export function startReceiver(forwarder: Forwarder, endpoints: Endpoint[], warn:
     underWay.add(answer);
     return answer;
   };
-  const listener = listen({ hostname: "127.0.0.1", port: 0 }, track, idleMs);
+  const { port } = listen({ hostname: "127.0.0.1", port: 0 }, track, idleMs);
   return {
-    url: `http://127.0.0.1:${listener.port}${base}`,
-    async quiet() {
+    url: `http://127.0.0.1:${port}${base}`,
+    underWay,
+    async catchUp() {
       for (let turn = 0; turn < acceptTurns; turn++) await nextTurn();
-      await Promise.all(underWay);
     },
-    stop: () => void listener.stop(),
   };
 }

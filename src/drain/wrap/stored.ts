@@ -1,0 +1,110 @@
+/** A wrapper's run as the store keeps it: its turns, its events and its spool. */
+import type { HandlerConfig } from "../../config/drain.ts";
+import { errorMessage } from "../../errors.ts";
+import { formatIdentity, identify } from "../../process/identity.ts";
+import type { Database } from "../../store/database.ts";
+import type { Delivery } from "../delivery.ts";
+import { adoptAbandoned } from "../events/queue.ts";
+import { endRun, noteCommand, startRun } from "../events/runs.ts";
+import { Ledger } from "../events/session.ts";
+import { type Ending, readTracing } from "../events/turn.ts";
+import { me } from "../me.ts";
+import type { Endpoint } from "../otlp/endpoints.ts";
+import { type Receiver, startReceiver } from "../otlp/receiver.ts";
+import { redirect } from "../otlp/redirect.ts";
+import { buryDead } from "../recover.ts";
+import { backlog, describeBacklog } from "../status.ts";
+import { wrapperVariable } from "../wanted.ts";
+
+/** Finds what a hook left without ringing, as one in another PID namespace must. */
+const lookMs = 5000;
+
+/**
+ * A wrapper exits with the store open: closing folds in SQLite's log and deletes it, and with making it again that is
+ * four disk syncs for each command. The next process reads the whole log, so it is folded in at this many pages.
+ */
+const logPagesMax = 64;
+
+export interface Plan {
+  handlers: HandlerConfig[];
+  endpoints: Endpoint[];
+  deadlineMs: number;
+  skip: AbortSignal;
+  warn(message: string): void;
+}
+
+export class StoredRun {
+  /** For the command's environment. */
+  readonly variables: Record<string, string>;
+  readonly #receiver: Receiver | undefined;
+  readonly #timers: ReturnType<typeof setTimeout>[];
+  #delivery: Promise<Delivery> | undefined;
+
+  constructor(
+    readonly db: Database,
+    readonly plan: Plan,
+    readonly command: { pid: number | undefined },
+  ) {
+    const { endpoints, warn } = plan;
+    db.exec(`PRAGMA wal_autocheckpoint = ${logPagesMax}`);
+    buryDead(db);
+    const forwarder = async () => (await this.#deliver()).forwarder;
+    this.#receiver = endpoints.length > 0 ? startReceiver(forwarder, endpoints, warn) : undefined;
+    startRun(db, me(), readTracing());
+    this.variables = { ...(this.#receiver && redirect(endpoints, this.#receiver.url)), [wrapperVariable]: me() };
+    process.on("SIGURG", this.#wake);
+    this.#timers = [setTimeout(this.#begin), setInterval(this.#wake, lookMs)];
+  }
+
+  /** Queues the end events, and spools the open turns' spans. */
+  end(ending: Ending): void {
+    const { db } = this;
+    process.off("SIGURG", this.#wake);
+    for (const timer of this.#timers) clearTimeout(timer);
+    adoptAbandoned(db, me());
+    const ledger = new Ledger(db, { events: this.plan.handlers.length > 0 ? me() : undefined, spans: me() });
+    // If a power cut undoes this, the next drain finds a dead wrapper and ends the run.
+    db.write(() => endRun(ledger, me(), ending, this.command.pid), { synced: false });
+  }
+
+  /** Delivers what is left, within the deadline. */
+  async drain(): Promise<void> {
+    const receiver = this.#receiver;
+    await receiver?.catchUp();
+    if (!this.#delivery && !receiver?.underWay.size && !this.#hasWork()) return;
+    const received = () => Promise.all(receiver?.underWay ?? []);
+    const { problem } = await (await this.#deliver()).finish({ echo: true, received });
+    const waiting = backlog(this.db, "unheld");
+    if (receiver && waiting.requests > 0) this.plan.warn(describeBacklog(waiting, problem));
+  }
+
+  #hasWork(): boolean {
+    return Boolean(this.db.get("SELECT 1 FROM drain_events UNION ALL SELECT 1 FROM drain_spool"));
+  }
+
+  /** Loaded when first needed, so that a command which reports nothing does not pay for it. */
+  #deliver(): Promise<Delivery> {
+    this.#delivery ??= import("../delivery.ts").then(
+      ({ Delivery }) => new Delivery(this.db, { ...this.plan, errand: "wrap" }),
+    );
+    return this.#delivery;
+  }
+
+  readonly #begin = (): void => {
+    try {
+      const command = identify(this.command.pid ?? 0);
+      if (command) noteCommand(this.db, me(), formatIdentity(command));
+    } catch (error) {
+      this.plan.warn(errorMessage(error));
+    }
+    this.#wake();
+  };
+
+  readonly #wake = async (): Promise<void> => {
+    try {
+      if (this.#hasWork()) (await this.#deliver()).wake();
+    } catch (error) {
+      this.plan.warn(errorMessage(error));
+    }
+  };
+}
