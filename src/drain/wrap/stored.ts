@@ -25,6 +25,9 @@ const lookMs = 5000;
  */
 const logPagesMax = 64;
 
+/** Room for those pages. A log that a large request has stretched is cut back to it. */
+const logBytesKept = 512 * 1024;
+
 export interface Plan {
   handlers: HandlerConfig[];
   endpoints: Endpoint[];
@@ -46,7 +49,7 @@ export class StoredRun {
     readonly command: { pid: number | undefined },
   ) {
     const { endpoints, warn } = plan;
-    db.exec(`PRAGMA wal_autocheckpoint = ${logPagesMax}`);
+    db.exec(`PRAGMA wal_autocheckpoint = ${logPagesMax}; PRAGMA journal_size_limit = ${logBytesKept}`);
     buryDead(db);
     const forwarder = async () => (await this.#deliver()).forwarder;
     this.#receiver = endpoints.length > 0 ? startReceiver(forwarder, endpoints, warn) : undefined;

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Collector } from "../../drain/support/collector.ts";
 import { runtimes } from "../../drain/support/programs.ts";
@@ -44,6 +44,17 @@ test("traces, logs and metrics are forwarded unchanged, as JSON, protobuf or gzi
   expect(
     got.map(({ path, body, headers }) => [path, Bun.hash(body), headers["content-type"], headers["content-encoding"]]),
   ).toEqual(sent.map(([signal, body, ...rest]) => [`/base/v1/${signal}`, Bun.hash(body), ...rest]));
+});
+
+test("the store's log does not stay as large as a request that went through it", async () => {
+  await using team = new Team();
+  using collector = new Collector();
+  const env = collector.env;
+  const file = team.write("large", Buffer.alloc(3_000_000));
+  await team.ok(["drain", "--deadline", "30", "--", ...poster, `logs:${file}:${json}`], { env });
+  await team.ok(["drain", "--", "true"], { env });
+  expect(collector.taken).toHaveLength(1);
+  expect(statSync(`${team.state}/private.db-wal`, { throwIfNoEntry: false })?.size ?? 0).toBeLessThan(2 ** 20);
 });
 
 test("a request is stored before it is answered", async () => {
