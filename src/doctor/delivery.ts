@@ -7,6 +7,7 @@ import { ago } from "../pane/results.ts";
 import { liveSessions } from "../sessions/records.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
 import { looking } from "../setup/apply.ts";
+import { setupFor } from "../setup/settings.ts";
 import { plural } from "../text/table.ts";
 import { recentExits, type WatcherExit } from "../watch/binding/exits.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
@@ -29,10 +30,14 @@ const describeExit = ({ at, reason, sandboxed }: WatcherExit) =>
   `ended ${ago(Date.parse(at))}: ${reason}${sandboxed ? " (as noted from a sandbox)" : ""}`;
 
 function listener(session: Session, members: Member[], exits: WatcherExit[]): Verdict {
-  const { name, host, mode } = session;
+  const { name, host, unchecked } = session;
+  // An idle session's record does not know of a later setup.
+  const settings = setupFor(host, session.cwd);
+  if (!settings) return note(`${name} gets no mail, since ${host} is no longer set up in ${session.project}`);
+  const { mode, unattended } = settings;
   if (members.some((member) => member.listening && sameName(member.name, name))) return ok(`${name} is listening`);
   if (mode === "turn" || session.headless) return ok(`${name} gets its mail during its turns`);
-  if (!mayWake(session)) {
+  if (!mayWake({ unchecked, unattended })) {
     const fix = `belay setup ${host} --unattended`;
     return note(`${name} runs with its permission checks off, so mail does not wake it`, fix);
   }
@@ -40,7 +45,7 @@ function listener(session: Session, members: Member[], exits: WatcherExit[]): Ve
   return fault(
     `${name} is running, but nothing is listening to wake it${last ? `; its watcher ${describeExit(last)}` : ""}`,
     mode === "live"
-      ? "give it any prompt, and its hook starts the watcher again"
+      ? `give it any prompt, and its hook starts the watcher. If none starts, update ${host}, or do without: belay setup ${host} --mode turn`
       : `ask it to relaunch its inbox stream. See: belay rules ${host}`,
   );
 }

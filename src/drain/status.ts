@@ -1,12 +1,15 @@
 import { stateDir } from "../paths.ts";
+import { liveness } from "../process/identity.ts";
 import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import type { Backlog } from "./otlp/spool.ts";
 import { type Problem, readProblems } from "./problems.ts";
 
+/** A collector that is up has answered by then, even after a few retries. */
+const sendingMsMax = 60_000;
+
 export interface DrainStatus extends Backlog {
-  oldestAt?: string;
   /** Failures of handlers and exports that ran in the background. */
   problems: Problem[];
 }
@@ -27,13 +30,20 @@ export function describeBacklog({ requests }: Backlog, problem: string | undefin
   return `${count} in the spool for a later belay drain${problem ? `; ${problem}` : ""}`;
 }
 
+/** Every request passes through the spool, so a fresh one that a running process is sending does not count. */
+function stranded(db: Database): Backlog {
+  const holders = db.all<{ holder: string }>("SELECT DISTINCT holder FROM drain_spool WHERE holder IS NOT NULL");
+  const running = holders.map(({ holder }) => holder).filter((holder) => liveness(holder) !== "dead");
+  const sql = `SELECT count(*) AS requests, total(bytes) AS bytes FROM drain_spool
+    WHERE holder IS NULL OR at < ? OR holder NOT IN (SELECT value FROM json_each(?))`;
+  return db.get(sql, Date.now() - sendingMsMax, JSON.stringify(running)) as Backlog;
+}
+
 export async function drainStatus(): Promise<DrainStatus> {
   const db = await openIfThere();
   if (!db) return { requests: 0, bytes: 0, problems: [] };
   try {
-    const oldest = db.get<{ at: number }>("SELECT at FROM drain_spool ORDER BY id LIMIT 1");
-    const oldestAt = oldest && new Date(oldest.at).toISOString();
-    return { ...backlog(db, Number.MAX_SAFE_INTEGER), oldestAt, problems: readProblems(db) };
+    return { ...stranded(db), problems: readProblems(db) };
   } finally {
     db.close();
   }

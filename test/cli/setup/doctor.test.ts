@@ -1,6 +1,8 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { Collector } from "../../drain/support/collector.ts";
+import { isRunning } from "../../support/running.ts";
 import { StandIn } from "../../support/stand-in.ts";
 import { startTeam, Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
@@ -101,4 +103,46 @@ test("a damaged store or an absent hub is one fault, and the other checks still 
   team.write(`${team.state}/mail/mail.db`, "not a database, but long enough to be taken for one".repeat(20));
   expect(await faults(team)).toEqual(matching(/^store: .*damaged.* -> it was left untouched/));
   expect((await team.belay(["doctor"])).stdout).toMatch(/^ok +telemetry/m);
+});
+
+test("an idle session is judged by the settings as they are now", async () => {
+  await using team = new Team();
+  await team.ok(["setup", "claude"]);
+  await new StandIn(team, "claude", { args: ["--dangerously-skip-permissions"] }).warm();
+  expect(await faults(team)).toEqual([]);
+  await team.ok(["setup", "claude", "--unattended"]);
+  expect(await faults(team)).toEqual(matching(/nothing is listening.* -> give it any prompt.*--mode turn$/));
+  await team.ok(["setup", "claude", "--mode", "turn"]);
+  expect(await faults(team)).toEqual([]);
+  await team.ok(["setup", "--remove"]);
+  expect((await team.belay(["doctor"])).stdout).toMatch(/^note +listeners +project-claude gets no mail/m);
+});
+
+test("telemetry on its way is no fault, and what a killed sender left is one until it is drained", async () => {
+  await using team = new Team();
+  using collector = new Collector();
+  collector.answer = () => new Promise(() => {});
+  const turn = "belay drain emit turn.started; belay drain emit session.idle; sleep 600";
+  const wrapper = team.start(["drain", "--", "sh", "-c", turn], { env: collector.env });
+  await waitFor("the export to start", () => collector.requests.length > 0);
+  expect(await faults(team)).toEqual([]);
+  wrapper.kill("SIGKILL");
+  await waitFor("the wrapper to end", () => !isRunning(wrapper.pid));
+  expect(await faults(team)).toEqual(matching(/^telemetry: 1 telemetry request waits.*belay drain$/));
+  collector.answer = () => undefined;
+  await team.ok(["drain"], { env: collector.env });
+  expect(await faults(team)).toEqual([]);
+});
+
+test("a watchdog that was killed is a fault until another runs", async () => {
+  await using team = new Team();
+  await team.shell("tmux -f /dev/null new-session -d 'sleep 600'");
+  const running = async () => /^ok +watchdog +1 watchdog running/m.test((await team.belay(["doctor"])).stdout);
+  const first = team.start(["pane", "--daemon"]);
+  await waitFor("the watchdog to check", running);
+  first.kill("SIGKILL");
+  await first.done;
+  expect(await faults(team)).toEqual(matching(/^watchdog: .*has died.* -> start it: belay pane --daemon$/));
+  team.start(["pane", "--daemon"]);
+  await waitFor("the next watchdog to check", running);
 });
