@@ -12,6 +12,6 @@ export default command({
     as: { type: "string", valueHint: "name", schema: Name, description: "Write them for this name" },
   },
   async run({ args, print }) {
-    print(rulesFor(args.host, { folder: process.cwd(), mode: args.mode, name: args.as }), ({ text }) => text);
+    print(await rulesFor(args.host, { folder: process.cwd(), mode: args.mode, name: args.as }), ({ text }) => text);
   },
 });

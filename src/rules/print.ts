@@ -2,19 +2,21 @@ import { quote, join as shellJoin } from "shlex";
 import { selfCommand } from "#runtime/self";
 import type { HostName, Mode } from "../hosts/profile.ts";
 import { exists } from "../runtime/files.ts";
+import { roomOf } from "../sessions/naming.ts";
+import { looking } from "../setup/apply.ts";
 import { checkMode, modesOf } from "../setup/modes.ts";
 import { onPath } from "../setup/program.ts";
-import { folderName } from "../setup/project.ts";
 import { installedProgram, setupFor } from "../setup/settings.ts";
 import { render } from "./onboarding.ts";
 
 /** The rules as a session in `folder` would get them, with commands that run there. */
-export function rulesFor(host: HostName, options: { folder: string; mode?: Mode; name?: string }) {
+export async function rulesFor(host: HostName, options: { folder: string; mode?: Mode; name?: string }) {
   checkMode(host, options.mode);
   const setup = setupFor(host, options.folder);
   const mode = options.mode ?? setup?.mode ?? modesOf(host)[0];
   const installed = setup && exists(installedProgram());
   const belay = installed ? quote(installedProgram()) : onPath("belay") ? "belay" : shellJoin(selfCommand());
-  const room = setup && folderName(setup.project.root);
+  // The first session settles the room's name. A sandbox cannot open the record of it.
+  const room = setup && (await looking(async (db) => db && roomOf(db, setup.project.root)).catch(() => undefined));
   return { host, mode, text: render({ host, mode, belay, name: options.name, room, hooked: setup !== undefined }) };
 }

@@ -37,3 +37,8 @@ export function chooseName(db: Database, host: HostName, worktree: string, wante
 export function chooseRoom(db: Database, project: string, barred: Barred): string {
   return numbered(db, folderName(project, suffixCharacters), project, barred);
 }
+
+/** The room that the project's latest session joined. */
+export function roomOf(db: Database, project: string): string | undefined {
+  return db.get<{ room: string }>("SELECT room FROM sessions WHERE project = ? ORDER BY run DESC", project)?.room;
+}

@@ -74,3 +74,11 @@ test("monitor rules name the one right launch, and each wrong one", async () => 
   }
   expectError(await team.belay(["rules", "codex", "--mode", "monitor"]), 2, "its modes: live, turn");
 });
+
+test("the rules name the room that sessions really join, and none before that is settled", async () => {
+  await using team = await startTeam(["project"]);
+  await team.ok(["setup", "claude"]);
+  expect((await team.ok(["rules", "claude"])).stdout).not.toContain("Your project's room is");
+  await new StandIn(team, "claude").fire("start");
+  expect((await team.ok(["rules", "claude"])).stdout).toContain("Your project's room is `project-2`.");
+});
