@@ -2,6 +2,7 @@
 import { quote } from "shlex";
 import { UsageError } from "../errors.ts";
 import { type OwnFile, ownMark, type SharedFile } from "../hosts/setup-profile.ts";
+import { readLink } from "../runtime/files.ts";
 import { destination, readSettings } from "./disk.ts";
 import { addEntry, type Entry, type FormatName, formats, holds, labelOf, locate, removeAt } from "./entries.ts";
 import { Unreadable } from "./formats/format.ts";
@@ -99,9 +100,10 @@ function planShared({ format, entries }: SharedFile, before: string | null, reco
   return { format, original, written, added: lacking(original) };
 }
 
-function planOwn({ text }: OwnFile, before: string | null) {
-  if (before !== null && !before.includes(ownMark))
-    throw new Unreadable("it is in the way, and Belay did not write it");
+function planOwn({ path, text }: OwnFile, before: string | null) {
+  // A link that came with a repository could lead anywhere, such as to a shell's start-up file.
+  const foreign = before === null ? readLink(path) !== undefined : !before.includes(ownMark);
+  if (foreign) throw new Unreadable("it is in the way, and Belay did not write it");
   return { format: null, original: null, written: text, added: [] };
 }
 

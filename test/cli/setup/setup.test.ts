@@ -186,3 +186,10 @@ test("against a remote hub, the token is proved and written nowhere", async () =
   expect((await team.shell(`grep -rlF --exclude-dir=bin -e '${token}' ${team.root}`)).stdout).toBe("");
   expect(existsSync(`${team.state}/mail/mail.db`)).toBe(false);
 });
+
+test("a link in the place of one of Belay's own files makes no file where it leads", async () => {
+  await using team = new Team();
+  await team.shell("mkdir -p .grok/rules && ln -s ~/.bash_profile .grok/rules/belay.md");
+  expectError(await team.belay(["setup", "grok"]), 2, "is in the way");
+  expect((await team.shell("test -e ~/.bash_profile")).code).toBe(1);
+});
