@@ -68,7 +68,6 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
     watch,
   });
   if (text) updateSession(db, session, { greeted: true });
-  if (isPersonal(input)) await hub.resetHops(me, "person");
   if (watcher === "due" && !watch) await startWatcher(session);
   return handed ? "mail" : "nothing";
 }

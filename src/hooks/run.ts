@@ -57,6 +57,7 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
   if (!session || !settings) return;
   const before = { ...session };
   const [note, stamp] = [readNote(session), currentStamp()];
+  const wasClear = note?.hopsClear === true && note.stamp === stamp;
   const worked = step === "tool-end" && isWork(input);
   let outcome: Outcome = "nothing";
 
@@ -71,6 +72,9 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
       const stores = { db, hub: await connect() };
       if (!session.joined) await (await import("./join.ts")).joinHub(stores, session);
       outcome = await respond(stores, call, session, before);
+      // After the hand-over, whose mail would otherwise start the count again. It rings the bell, so only if need be.
+      if (isPersonal(input) && (!wasClear || outcome === "mail"))
+        await stores.hub.resetHops({ name: session.name }, "person");
       if (step === "end") await (await import("./join.ts")).unbind(stores, session);
     } finally {
       if (step === "turn-end") await moveSession(db, session, outcome === "mail" ? "prolonged" : step);
@@ -82,7 +86,7 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
   if (outcome === "background") return session;
   const ungreeted = !session.greeted && call.profile.carries.includes("prompt");
   if (!stamp || outcome === "mail" || ungreeted || found.subagent || session.state === "ended") return;
-  const hopsClear = worked || isPersonal(input) || (note?.hopsClear === true && note.stamp === stamp);
+  const hopsClear = worked || isPersonal(input) || wasClear;
   await leaveNote({ db, hub: await connect() }, session, stamp, hopsClear);
 }
 

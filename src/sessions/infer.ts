@@ -58,7 +58,9 @@ async function undecided(hub: Hub, why: string | undefined): Promise<UsageError>
 export async function inferCaller(hub: Hub, variable: () => string | undefined): Promise<Actor> {
   const { agent, certain } = nearestAgent();
   const ids = inheritedIds();
-  const bound = await hub.identify(callerKeys(agent, ids));
+  const keys = callerKeys(agent, ids);
+  // Over HTTP the answer is always the token's name, which must not silently replace a script's BELAY_AS.
+  const bound = keys.length === 0 && variable() ? undefined : await hub.identify(keys);
   if (bound) return { name: bound };
   const name = variable();
   if (name) {
