@@ -46,6 +46,10 @@ test("a session is told who it is once, and again after compaction; otherwise no
     expect(await agent.hook(event)).toBeUndefined();
   }
   expect(await agent.fire("start", { source: "compact" })).toContain("`project-claude`");
+  await team.send("ana", "project-claude", "after a long result");
+  expect(bodies(await agent.toolEnd("cat big", { tool_response: "é".repeat(500_000) }))).toEqual([
+    "after a long result",
+  ]);
   await team.send("ana", "project-claude", "one more thing");
   expect(await agent.hook("Stop")).toEqual({ decision: "block", reason: expect.stringContaining("colleagues' words") });
 });
