@@ -83,7 +83,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
   const asked = askedName(call, isRoom);
   const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
   const scanned = (transcript && statSync(transcript, { throwIfNoEntry: false })?.size) || 0;
-  return db.write(() => {
+  const session = db.write(() => {
     const { session: meanwhile } = findSession(db, call);
     if (meanwhile) return meanwhile;
     const [cleared] = endEarlier(db, call);
@@ -106,4 +106,6 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
       ...{ joined: false, greeted: false, watchFailedAt: null },
     });
   });
+  if (session?.pane && !session.shared) (await import("../pane/agents/noted.ts")).noteLaunch(db, session);
+  return session;
 }

@@ -1,4 +1,6 @@
 /** One check: look, judge, act and record. */
+
+import { digest } from "#runtime/digest";
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import type { Lock } from "../runtime/lock.ts";
@@ -7,13 +9,15 @@ import { didYouMean } from "../text/suggest.ts";
 import { plural } from "../text/table.ts";
 import { beginRestart, restart } from "./act/restart.ts";
 import { reportActivity, tellPeople } from "./act/tell.ts";
-import { typeLine } from "./act/type.ts";
+import { lookAgain, typeLine } from "./act/type.ts";
+import { personAt } from "./evidence.ts";
 import { watchdogLines } from "./lines.ts";
 import { claimPane, dropClaim, exclusively } from "./locks.ts";
 import { describe, writeLog, writeStateFile } from "./log.ts";
 import { forget, loadRecords, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
 import { type PaneResult, resultOf } from "./results.ts";
 import { membersOf, type Scene, withWatchdog } from "./scene.ts";
+import { masked } from "./screen/mask.ts";
 import { resetTime } from "./screen/reset-time.ts";
 import { covers, type Settings } from "./settings.ts";
 import { type Finding, survey } from "./survey.ts";
@@ -40,23 +44,33 @@ async function nudge(scene: Scene, record: PaneRecord, tenant: Tenant, action: "
   }
 }
 
-/** Does all but the restart itself, which is slow. Gives the pane's claim if one is due. */
-async function act(scene: Scene, { record, verdict, before }: Finding): Promise<Lock | undefined> {
-  if (!verdict) return undefined;
+/** Does all but a restart. */
+async function act(scene: Scene, { record, verdict, before }: Finding): Promise<void> {
+  if (!verdict) return;
   const { action, news, status } = verdict;
   const { tenant } = record;
   const untold = news !== undefined && news !== record.told;
   if (scene.settings.dryRun) {
     const would = { restart: "restart", wake: "wake", "go-on": "continue", notice: "notify" };
     record.action = action ? `would-${would[action]}` : untold ? "would-tell" : null;
-    return undefined;
+    return;
   }
   if (untold && (await tellPeople(scene, record))) Object.assign(record, { told: news, action: "told" });
   if (!news && (status === "OK" || status === "IDLE")) record.told = undefined;
   if (tenant && action && action !== "restart") await nudge(scene, record, tenant, action);
   await reportActivity(scene, record, before ?? "OK");
-  const claim = tenant && action === "restart" ? claimPane(record) : undefined;
-  if (tenant && claim) beginRestart(record, tenant, `${status.toLowerCase()}: ${record.reason}`);
+}
+
+/** Gives the pane's claim if a restart is due, and still is after the seconds that telling the people can take. */
+async function claimRestart(scene: Scene, { record, verdict }: Finding): Promise<Lock | undefined> {
+  const { tenant } = record;
+  if (!tenant || verdict?.action !== "restart" || scene.settings.dryRun) return undefined;
+  const kind = scene.kinds.named(tenant.kind);
+  const pane = await lookAgain(record, kind);
+  if (!pane || personAt(pane, Date.now(), scene.settings.intervalMs)) return undefined;
+  const moved = digest(masked(pane.lines, kind.profile?.noise)) !== record.progress?.maskedHash;
+  const claim = verdict.status === "STUCK" && moved ? undefined : claimPane(record);
+  if (claim) beginRestart(record, tenant, `${verdict.status.toLowerCase()}: ${record.reason}`);
   return claim;
 }
 
@@ -74,7 +88,8 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       const { scene, findings, closed } = await survey(watchdog);
       // One pane's trouble must not keep the others from being looked after.
       const failed = (error: unknown) => log.warn(errorMessage(error)).then(() => undefined);
-      const claims = await Promise.all(findings.map((finding) => act(scene, finding).catch(failed)));
+      await Promise.all(findings.map((finding) => act(scene, finding).catch(failed)));
+      const claims = await Promise.all(findings.map((finding) => claimRestart(scene, finding).catch(failed)));
       saveRecords(
         db,
         findings.flatMap(({ record, verdict }) => (verdict ? [record] : [])),

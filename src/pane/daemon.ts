@@ -4,6 +4,7 @@ import { BelayError, errorMessage } from "../errors.ts";
 import type { Environment } from "../hosts/pane-profile.ts";
 import { log } from "../log.ts";
 import { formatIdentity, identify, liveness } from "../process/identity.ts";
+import { endingSignals } from "../runtime/signals.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { pause } from "../time.ts";
@@ -32,7 +33,7 @@ export interface DaemonOptions {
 /** Runs until a signal, which lets a check that is under way finish. A second signal does not wait. */
 export async function keepChecking(settings: Settings, { untilEmpty, show }: DaemonOptions): Promise<void> {
   const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.once(signal, () => stop.abort());
+  for (const signal of endingSignals()) process.once(signal, () => stop.abort());
   let socket = (await listPanes()).socket ?? null;
   const db = await openPrivateStore();
   const self = identify(process.pid);

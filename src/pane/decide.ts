@@ -73,13 +73,15 @@ function restartOrNot(status: "STUCK" | "DEAD", why: string, evidence: Evidence,
   return { status, reason: why, action: "restart" };
 }
 
+const promptHolds = { empty: undefined, draft: "there is text in its prompt" };
+
 function atPrompt({ reading, mail, owedNotice }: Running, { refusal, inUse }: Evidence): Verdict {
   const idle = (more: string, action?: Verdict["action"]): Verdict => ({
     status: "IDLE",
     reason: `at its prompt${more}`,
     ...(action && { action }),
   });
-  const held = refusal ?? inUse ?? (reading.prompt === "empty" ? undefined : "there is text in its prompt");
+  const held = refusal ?? inUse ?? (reading.prompt ? promptHolds[reading.prompt] : "its prompt is not known");
   if (owedNotice && !held) return idle(", after a restart", "notice");
   if (!mail) return idle("");
   if (mail === "woken") return idle(", with unread mail that it has been woken for");
@@ -108,7 +110,7 @@ function atWork(sight: Running, evidence: Evidence, patience: Patience): Verdict
       ? `frozen for ${plural(frozen, "check")}`
       : `only a spinner or clock has moved for ${plural(quiet, "check")}`;
   if (frozen < stuckCycles && quiet < stuckCycles * spinnerFactor) return { status: "STALE", reason: why };
-  const inUse = evidence.inUse ?? (sight.reading.prompt === "draft" ? "there is text in its prompt" : undefined);
+  const inUse = evidence.inUse ?? promptHolds[sight.reading.prompt ?? "empty"];
   return restartOrNot("STUCK", why, { ...evidence, inUse }, patience);
 }
 

@@ -1,23 +1,25 @@
 /** Gathers one pane's evidence, and brings its record up to date. Nothing here acts. */
 import { digest } from "#runtime/digest";
 import type { Reading } from "../hosts/pane-profile.ts";
-import { liveness } from "../process/identity.ts";
+import { unknown } from "../hosts/screen.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
 import { setupFor } from "../setup/settings.ts";
+import { absent } from "./absence.ts";
+import type { Kind } from "./agents/kinds.ts";
 import {
   findOccupant,
-  foregroundOf,
+  guestOf,
   hasTerminal,
-  isInteractiveShell,
   type Occupant,
+  storedIdentity,
   toolCandidates,
 } from "./agents/occupant.ts";
-import { hasMoved, learnFrom, missedTenant, sessionOf, tenantFor } from "./agents/tenant.ts";
-import type { Evidence, Running, Sight } from "./decide.ts";
+import { type Output, outputPulse } from "./agents/output.ts";
+import { learnFrom, sessionOf, tenantFor } from "./agents/tenant.ts";
+import type { Evidence, Running } from "./decide.ts";
 import { advance } from "./progress.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
 import type { Scene } from "./scene.ts";
-import { atEmptyShellPrompt, ending } from "./screen/ending.ts";
 import { masked } from "./screen/mask.ts";
 import { resetTime } from "./screen/reset-time.ts";
 import type { CapturedPane, Pane } from "./tmux/observe.ts";
@@ -51,6 +53,22 @@ function noteLimit(tenant: Tenant, reading: Reading, now: number, session?: Sess
   tenant.limit = text === undefined ? undefined : { text, resetAt: resetTime(text, now, notBefore) };
 }
 
+function readingOf(kind: Kind, { lines, cursor }: CapturedPane, output: Output | undefined): Reading {
+  const reading = kind.read(lines);
+  if (kind.profile) return reading;
+  // A screen that its output does not reach would pass for a frozen one.
+  const offScreen = output && output.to !== "tee" && !(output.to === "file" && kind.promptless);
+  // With the cursor under them, the words at its prompt may have been sent and never answered.
+  const sent = reading.prompt === "draft" && cursor.y >= lines.length;
+  return offScreen || sent ? unknown : reading;
+}
+
+/** The session that was last heard from among a loop's processes. */
+function runUnder({ table, sessions }: Scene, { processes }: Occupant): Session | undefined {
+  const runs = table.descendants(processes[0].pid).flatMap((process) => sessions.get(storedIdentity(process)) ?? []);
+  return runs.sort((a, b) => b.eventAt - a.eventAt)[0];
+}
+
 function running(scene: Scene, record: PaneRecord, pane: CapturedPane, occupant: Occupant): Running {
   const { kind, processes } = occupant;
   const tenant = tenantFor(scene, record, pane, occupant);
@@ -60,20 +78,28 @@ function running(scene: Scene, record: PaneRecord, pane: CapturedPane, occupant:
   learnFrom(session, tenant);
   tenant.conversation = session?.id ?? own.conversation ?? tenant.conversation;
 
-  const reading = kind.read(pane.lines);
-  const { frozen, quiet } = track(scene, record, pane, `${tenant.processes[0]} ${session?.eventAt} ${reading.state}`);
-  const children = kind.promptless ? [] : toolCandidates(occupant, scene.table);
-  if (reading.state === "idle" && own.state !== "working") tenant.background = children;
+  const { output } = tenant;
+  const reading = readingOf(kind, pane, output);
+  // A loop's own runs are silent until they end, but their hooks are not.
+  const run = kind.promptless ? runUnder(scene, occupant) : session;
+  const pulse = [tenant.processes[0], run?.eventAt, reading.state, outputPulse(output)].join(" ");
+  const { frozen, quiet } = track(scene, record, pane, pulse);
+  const atRest = reading.state === "idle" && own.state !== "working";
+  const anyWay = !kind.profile && (atRest || tenant.background !== undefined);
+  const children = kind.promptless ? [] : toolCandidates(occupant, scene.table, anyWay);
+  if (atRest) tenant.background = children;
   noteLimit(tenant, reading, scene.now.at, session);
   return {
     is: "running",
     reading,
     hostSays: own.state,
     hooksSay: session?.state,
-    // A granted permission fires no hook, so a wait that is no longer on the screen is a tool call.
-    toolRunning: session
-      ? session.state === "tool" || session.state === "waiting"
-      : children.some((pid) => !tenant.background?.includes(pid)),
+    // A granted permission fires no hook, so a wait that is no longer on the screen is a tool call. Nor does a command
+    // that a person runs through the agent, outside any turn.
+    toolRunning:
+      run?.state === "tool" ||
+      run?.state === "waiting" ||
+      (run?.state !== "working" && children.some((pid) => !tenant.background?.includes(pid))),
     suspended: !hasTerminal(processes[0]),
     frozen,
     quiet,
@@ -92,59 +118,20 @@ function track({ kinds, now, settings }: Scene, record: PaneRecord, { lines }: C
   return record.progress;
 }
 
-function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { sight: Sight; inUse?: string } {
-  const bystander = (what: string) => ({ sight: { is: "bystander", what } as const });
-  track(scene, record, pane);
-  const tenant = missedTenant(scene, record, pane) ?? record.tenant;
-  record.tenant = tenant;
-  if (!pane.exit && (scene.table.get(pane.pid)?.state ?? "zombie") === "zombie")
-    return bystander("its process cannot be seen from here");
-  if (!tenant) return bystander(pane.exit ? "not an agent, and it has ended" : "not an agent");
-  if (tenant.over) return bystander(tenant.over);
-  const [own] = tenant.processes;
-  if (own && liveness(own) !== "dead") return bystander(`its ${tenant.kind} is not in view; left alone`);
-
-  const session = sessionOf(scene, tenant);
-  learnFrom(session, tenant);
-  if (hasMoved(scene, tenant)) {
-    // Its name is the other's now, and a restart would give one conversation two writers.
-    Object.assign(tenant, { over: "it ended, and its conversation goes on elsewhere", name: undefined });
-    return bystander(tenant.over ?? "");
-  }
-  const remains = {
-    pane,
-    direct: own?.startsWith(`${pane.pid}:`) ?? true,
-    goodbye: scene.kinds.named(tenant.kind).profile?.goodbye,
-    endReported: session && session.state === "ended",
-  };
-  const how = tenant.down ? ({ how: "crash", why: tenant.down } as const) : ending(remains);
-  if (how.how === "crash") tenant.down = how.why;
-  // A shell's notice can come a moment late, so an unknown ending gets a second look.
-  else if (how.how === "clean" || record.status === "DEAD") tenant.over = how.why;
-  const sight = { is: "gone", ending: how } as const;
-  if (pane.exit) return { sight };
-
-  const foreground = foregroundOf(pane, scene.table);
-  if (!foreground || !isInteractiveShell(foreground)) {
-    const inUse = `the pane now runs ${pane.command}`;
-    // Hours later, when that program ends, nobody expects the agent to pop up.
-    if (record.status === "DEAD") tenant.over ??= `${how.why}, and ${inUse}`;
-    return { sight, inUse };
-  }
-  const empty = atEmptyShellPrompt(pane, pane.sessionKeyAt < tenant.seenAt);
-  return { sight, inUse: empty ? undefined : "its shell is not at an empty prompt" };
-}
-
 export function gather(scene: Scene, record: PaneRecord, pane: CapturedPane): Evidence {
   const occupant = findOccupant(pane, scene.table, scene.kinds);
-  const seen = occupant ? { sight: running(scene, record, pane, occupant) } : absent(scene, record, pane);
+  if (!occupant) track(scene, record, pane);
+  const guest = occupant && guestOf(occupant, scene.table);
+  const seen = occupant
+    ? { sight: running(scene, record, pane, occupant), inUse: guest && `${guest} is open in it` }
+    : absent(scene, record, pane);
   const { tenant } = record;
   const kind = tenant && scene.kinds.named(tenant.kind);
   return {
     sight: seen.sight,
     // What the config allows is asked afresh, since it may have changed.
     refusal: (kind?.host ? undefined : kind?.refusal([])) ?? tenant?.refusal,
-    inUse: personAt(pane, scene.now.at, scene.settings.intervalMs) ?? ("inUse" in seen ? seen.inUse : undefined),
+    inUse: personAt(pane, scene.now.at, scene.settings.intervalMs) ?? seen.inUse,
     restartAgesMs: record.restarts.map((at) => scene.now.at - at),
   };
 }

@@ -76,7 +76,7 @@ function obstacleTo({ scene, pane, tenant }: Found): string | undefined {
   if (refusal || pane.exit || findOccupant(pane, scene.table, scene.kinds)) return refusal;
   const foreground = foregroundOf(pane, scene.table);
   if (!foreground || !isInteractiveShell(foreground)) return `the pane now runs ${pane.command}`;
-  return atEmptyShellPrompt(pane, true) ? undefined : "its shell is not at an empty prompt";
+  return atEmptyShellPrompt(pane, pane.keyAt < tenant.seenAt) ? undefined : "its shell is not at an empty prompt";
 }
 
 /** A person's restart also gives the agent a new budget. */

@@ -1,5 +1,6 @@
 /** What the watchdog remembers between checks. Times are epoch milliseconds. */
 import type { Database } from "../store/database.ts";
+import type { Output } from "./agents/output.ts";
 import type { Status } from "./decide.ts";
 import type { Progress } from "./progress.ts";
 import type { Pane, Server } from "./tmux/observe.ts";
@@ -23,6 +24,9 @@ export interface Tenant {
   refusal?: string;
   /** Its permission checks are off, and where that would have been allowed. */
   unchecked?: { folder: string };
+  output?: Output;
+  /** A person's shell is in its pane, so the pane's end is that shell's. */
+  shell?: boolean;
   /** The pids under it when it was last idle, which are therefore no tool call. */
   background?: number[];
   /** Why it is meant to be running though it is not. However it then ended, that was no clean quit. */
@@ -55,7 +59,7 @@ export interface PaneRecord extends PaneKey {
   opened?: boolean;
 }
 
-export function newRecord(server: Server, pane: Pane): PaneRecord {
+export function newRecord(server: Server, pane: Pick<Pane, "id" | "target" | "session" | "command">): PaneRecord {
   const { id, target, session, command } = pane;
   return {
     ...{ server: server.id, pane: id, socket: server.socket ?? "", target, session, command },
@@ -81,5 +85,6 @@ export function forget(db: Database, { server, pane }: PaneKey): void {
   db.write(() => {
     for (const table of ["panes", "pane_launches"])
       db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
+    db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", Number.parseInt(server, 10), pane);
   });
 }

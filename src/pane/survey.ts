@@ -1,5 +1,6 @@
 /** Looks at every pane and judges it. Call it within `exclusively("check")`. */
 import { dropHints } from "./act/type.ts";
+import { missedPanes } from "./agents/missed.ts";
 import { sessionOf } from "./agents/tenant.ts";
 import { decide, type Status, type Verdict } from "./decide.ts";
 import { gather } from "./evidence.ts";
@@ -63,7 +64,7 @@ export async function survey(watchdog: Watchdog): Promise<Survey> {
 
   const present = new Set(server.panes.map(({ id }) => server.id + id));
   const closed: PaneRecord[] = [];
-  for (const record of records) {
+  for (const record of [...records, ...missedPanes(scene, current)]) {
     const { tenant, server: id, pane, session } = record;
     if (present.has(id + pane) || busy.has(id + pane) || !covers(settings.sessions, session)) continue;
     // Closing the pane of an agent that is known to be dead is no news.

@@ -4,7 +4,7 @@ import { hostPanes } from "../../src/hosts/panes.ts";
 import { splitArgs } from "../../src/pane/agents/launch.ts";
 import { decide, type Evidence, type Running } from "../../src/pane/decide.ts";
 import { advance } from "../../src/pane/progress.ts";
-import { atEmptyShellPrompt } from "../../src/pane/screen/ending.ts";
+import { atEmptyShellPrompt, ending } from "../../src/pane/screen/ending.ts";
 import { resetTime } from "../../src/pane/screen/reset-time.ts";
 
 const patience = { intervalMs: 120_000, stuckCycles: 2 };
@@ -121,4 +121,24 @@ test.each([
   ["", true, false],
 ])("behind %j (untouched: %p) the shell's prompt is empty: %p", (line, untouched, empty) => {
   expect(atEmptyShellPrompt({ lines: [line.trimEnd()], cursor: { x: line.length, y: 0 } }, untouched)).toBe(empty);
+});
+
+test.each([
+  ["a line whose start the cursor has gone back to", ["$ rm -rf build"], false, false],
+  ["what a dead agent had drawn there", ["$ for shortcuts"], true, true],
+  ["the second line of a command", ["$ cat <<END", ">"], true, false],
+  ["the second line of a command, whose first has scrolled away", [">"], false, false],
+])("the shell's prompt before %s", (_, lines, untouched, empty) => {
+  expect(atEmptyShellPrompt({ lines, cursor: { x: 2, y: lines.length - 1 } }, untouched)).toBe(empty);
+});
+
+test("an error that a person's later command may have printed shows no crash", () => {
+  const pane = {
+    lines: ["$ npm test", "Error: 2 failed", "$"],
+    cursor: { x: 2, y: 2 },
+    exit: undefined,
+    alternateScreen: false,
+  };
+  const how = (untouched: boolean) => ending({ pane, status: "wrapper", untouched, midTurn: false }).how;
+  expect([how(false), how(true)]).toEqual(["unknown", "crash"]);
 });

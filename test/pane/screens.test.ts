@@ -42,7 +42,8 @@ for (const [width, fit] of Object.entries(widths)) {
     if (meaning === "clean" || meaning === "crash") {
       const cursor = { x: 2, y: lines.findLastIndex((line) => line.startsWith("$")) };
       const pane = { lines, cursor, exit: undefined, alternateScreen: false };
-      expect([ending({ pane, direct: false, goodbye }).how, atEmptyShellPrompt(pane, false)]).toEqual([meaning, true]);
+      const { how } = ending({ pane, status: "wrapper", goodbye, untouched: false, midTurn: false });
+      expect([how, atEmptyShellPrompt(pane, false)]).toEqual([meaning, true]);
       expect(read(lines).prompt).not.toBe("empty");
       return;
     }

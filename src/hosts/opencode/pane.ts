@@ -25,7 +25,9 @@ function read(lines: string[]): Reading {
   // A wide pane has a sidebar to the right of the prompt, and the prompt's last line names the model.
   const width = (lines[edge] as string).lastIndexOf("▀") + 1;
   const box = blockBefore(lines, edge);
-  const prompt = promptHolding(prose(box.slice(0, -1).map((line) => line.slice(0, width))), /^Ask anything(\.{3}|…)/);
+  const typed = prose(box.slice(0, -1).map((line) => line.slice(0, width)));
+  // After a `!` the box is empty, but what is typed there is run as a command.
+  const prompt = /^\s*┃\s+Shell\b/.test(box.at(-1) ?? "") ? "draft" : promptHolding(typed, /^Ask anything(\.{3}|…)/);
   const footer = prose(lines.slice(edge + 1));
   const retry = /[^⬝■]*\[retrying[^\]]*\]?/.exec(footer)?.[0];
   if (retry) return { state: "limited", prompt, detail: retry.trim() };

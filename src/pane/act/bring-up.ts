@@ -40,8 +40,16 @@ export type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupan
 
 export type Arrival = { up: true; processes: string[]; reading: Reading } | { up: false; why: string };
 
-/** Waits until the pane can take a command. A wrapper that loops may bring the agent back by itself. */
-export async function awaitVacancy({ kinds }: Watchdog, key: PaneKey, label: string): Promise<Vacancy> {
+/**
+ * Waits until the pane can take a command. A wrapper that loops may bring the agent back by itself. Keys
+ * pressed since `startedAt` may have been meant for the shell.
+ */
+export async function awaitVacancy(
+  { kinds }: Watchdog,
+  key: PaneKey,
+  label: string,
+  startedAt: number,
+): Promise<Vacancy> {
   const start = performance.now();
   let shellSince: number | undefined;
   for (; ; await pause(lookMs)) {
@@ -53,10 +61,15 @@ export async function awaitVacancy({ kinds }: Watchdog, key: PaneKey, label: str
     if (occupant?.kind.label === label && hasTerminal(occupant.processes[0])) return { is: "back", occupant };
     const foreground = foregroundOf(pane, table);
     shellSince = foreground && isInteractiveShell(foreground) ? (shellSince ?? performance.now()) : undefined;
-    if (shellSince && (atEmptyShellPrompt(pane, true) || performance.now() - shellSince > promptMsMax)) {
-      return { is: "shell" };
+    // tmux counts whole seconds.
+    const untouched = pane.keyAt + 1000 <= startedAt;
+    const drawn = performance.now() - (shellSince ?? 0) > promptMsMax;
+    const empty = atEmptyShellPrompt(pane, untouched);
+    // A shell shows what was typed ahead only a moment after its prompt.
+    if (shellSince && !pane.inMode && (untouched ? drawn || empty : drawn && empty)) return { is: "shell" };
+    if (performance.now() - start > vacateMsMax) {
+      return { is: "taken", why: shellSince ? "someone is using its shell" : `the pane still runs ${pane.command}` };
     }
-    if (performance.now() - start > vacateMsMax) return { is: "taken", why: `the pane still runs ${pane.command}` };
   }
 }
 

@@ -46,28 +46,37 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
   if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {
     throw new Error(`cannot find the program ${launch.program[0]}`);
   }
+  const startedAt = Date.now();
   const obstacle = await endAgent(record, tenant);
   if (obstacle) throw new Error(obstacle);
 
   let failure = "";
   for (const { argv, conversation, notice, outcome } of ways) {
-    const vacancy = await awaitVacancy(watchdog, record, tenant.kind);
+    const vacancy = await awaitVacancy(watchdog, record, tenant.kind, startedAt);
     if (vacancy.is === "taken") throw new Error(vacancy.why);
     if (vacancy.is === "back") {
       Object.assign(tenant, { processes: vacancy.occupant.processes.map(storedIdentity), down: undefined });
       return "its own wrapper started it again";
     }
-    const arrival = await bringUp(watchdog, record, vacancy.is, { argv, cwd, env, name: tenant.name });
+    const arrival = await bringUp(watchdog, record, vacancy.is, {
+      argv,
+      cwd,
+      env,
+      name: tenant.name,
+      output: tenant.output,
+    });
     if (!arrival.up) {
       failure = arrival.why;
       continue;
     }
-    const { kind: label, name, unchecked } = tenant;
+    const { kind: label, name, unchecked, output } = tenant;
     const { processes, reading } = arrival;
     record.tenant = {
       kind: label,
       name,
       unchecked,
+      output: output?.to === "elsewhere" ? undefined : output,
+      shell: vacancy.is === "shell",
       processes,
       seenAt: Date.now(),
       conversation,

@@ -12,6 +12,7 @@ import { nodeFs } from "../../runtime/files.ts";
 import { writeAll } from "../../runtime/stdio.ts";
 import type { Database } from "../../store/database.ts";
 import { openPrivateStore } from "../../store/private.ts";
+import { type Output, redirectTo } from "../agents/output.ts";
 
 /** A ticket whose watchdog died must not start an agent long after. */
 const ticketMsMax = 5 * 60_000;
@@ -29,6 +30,7 @@ export interface Command {
   /** Undefined for the pane's own. */
   env?: Environment;
   name: string | undefined;
+  output?: Output;
 }
 
 export interface Ticket {
@@ -68,14 +70,20 @@ export function findProgram(name: string, path: string | undefined, cwd: string)
     });
 }
 
-function become({ argv, cwd, env, name }: Command): never {
+function become({ argv, cwd, env, name, output }: Command): never {
   const own = Object.entries(process.env as Environment);
   const here = Object.fromEntries(own.filter(([variable]) => !env || paneVariables.test(variable)));
-  const environment: Environment = { ...here, ...env, PWD: cwd, ...(name && { BELAY_AS: name }) };
+  const environment: Environment = {
+    ...here,
+    ...env,
+    PWD: process.getBuiltinModule("node:path").resolve(cwd),
+    ...(name && { BELAY_AS: name }),
+  };
   const program = findProgram(argv[0] ?? "", environment.PATH, cwd);
   if (!program) throw new BelayError(`cannot find the program ${argv[0]}`);
   process.chdir(cwd);
   writeAll(1, freshTerminal);
+  if (output) redirectTo(output);
   return replaceProcess(program, argv, environment);
 }
 

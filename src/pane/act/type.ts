@@ -4,6 +4,7 @@ import { readProcess } from "../../process/read.ts";
 import { pause } from "../../time.ts";
 import type { Kind } from "../agents/kinds.ts";
 import { hasTerminal } from "../agents/occupant.ts";
+import { personAt } from "../evidence.ts";
 import type { PaneRecord } from "../record.ts";
 import { withoutHints } from "../screen/hints.ts";
 import { paste } from "../tmux/control.ts";
@@ -23,6 +24,13 @@ export async function dropHints(panes: CapturedPane[]): Promise<void> {
   }
 }
 
+/** The pane as it is now, as a check would see it. */
+export async function lookAgain(record: PaneRecord, kind: Kind): Promise<CapturedPane | undefined> {
+  const pane = await observeOne(record);
+  if (pane && kind.read(pane.lines).prompt === "draft") await dropHints([pane]);
+  return pane;
+}
+
 /** One line with no key in it: a control character in a task must not act as one. */
 function typable(text: string): string {
   const bytes = new TextEncoder().encode(text.replace(/\p{Cc}+/gu, " "));
@@ -32,19 +40,21 @@ function typable(text: string): string {
 /** Sends `text` if the prompt is empty at this very moment. Gives whether it did. */
 export async function typeLine(record: PaneRecord, kind: Kind, text: string): Promise<boolean> {
   const look = async () => {
-    const pane = await observeOne(record);
+    const pane = await lookAgain(record, kind);
     const own = record.tenant?.processes[0];
     const agent = liveness(own) === "alive" ? readProcess(Number.parseInt(own ?? "", 10)) : undefined;
     return pane && !pane.exit && !pane.inMode && agent?.state === "running" && hasTerminal(agent) ? pane : undefined;
   };
   const before = await look();
-  if (before && kind.read(before.lines).prompt === "draft") await dropHints([before]);
-  if (!before || kind.read(before.lines).prompt !== "empty") return false;
+  if (!before || personAt(before, Date.now(), 0)) return false;
+  const { state, prompt } = kind.read(before.lines);
+  // Enter interrupts some hosts while they work.
+  if (prompt !== "empty" || state === "working") return false;
   await paste(record.pane, typable(text), { bracketed: true });
   await pause(enterDelayMs);
-  // If a dialog has opened meanwhile, Enter would choose for the user.
+  // If a dialog has opened meanwhile, Enter would choose for the user. If they have typed, it would send their words.
   const after = await look();
-  if (!after || kind.read(after.lines).state === "waiting") return false;
+  if (!after || after.keyAt > before.keyAt || kind.read(after.lines).state === "waiting") return false;
   await paste(record.pane, "\r");
   return true;
 }

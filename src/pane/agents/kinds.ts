@@ -49,13 +49,12 @@ function hostKind(host: HostName): Kind {
 }
 
 function configuredKind({ program, idle, resume }: PaneAgent): Kind {
-  return {
-    label: program,
-    read: (lines) => readPlain(lines, idle),
-    promptless: !idle,
-    resume,
-    refusal: () => undefined,
+  const read = (lines: string[]): Reading => {
+    if (idle || loop.test(baseName(program))) return readPlain(lines, idle);
+    // The config may just have left its prompt out: no reason to kill it there, and no licence to type.
+    return readPlain(lines, usualPrompt).state === "idle" ? { state: "idle" } : readPlain(lines);
   };
+  return { label: program, read, promptless: !idle, resume, refusal: () => undefined };
 }
 
 function reportedKind(label: string): Kind {

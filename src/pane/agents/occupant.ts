@@ -5,6 +5,7 @@ import type { Process } from "../../process/source.ts";
 import type { ProcessTable } from "../../process/table.ts";
 import type { Pane } from "../tmux/observe.ts";
 import { baseName, type Kind, type Kinds } from "./kinds.ts";
+import { isTee, isTerminal, streamOf } from "./output.ts";
 
 export interface Occupant {
   kind: Kind;
@@ -14,6 +15,7 @@ export interface Occupant {
 }
 
 const shell = /^-?((ba|da|z|k|mk|a|fi|t?c)?sh|nu|xonsh|elvish)$/;
+const editor = /^(n?vim?|vim\.\w+|view|nano|pico|micro|emacs(client)?|hx|kak|joe|mcedit|editor|less|more|pager)$/;
 
 /** What an editor, a debugger or a terminal inside the pane runs is on a terminal of its own, not on the pane's. */
 function sharesTerminal(process: Process, root: Process): boolean {
@@ -48,7 +50,11 @@ export function hasTerminal({ pgid, foregroundPgid }: Process): boolean {
 }
 
 /** The agent nearest to the pane's own process. One that has the terminal, and one that is known, come first. */
-export function findOccupant(pane: Pane, table: ProcessTable, kinds: Kinds): Occupant | undefined {
+export function findOccupant(
+  pane: Pick<Pane, "pid" | "exit">,
+  table: ProcessTable,
+  kinds: Kinds,
+): Occupant | undefined {
   const root = pane.exit ? undefined : table.get(pane.pid);
   if (!root) return undefined;
   const candidates = [root, ...table.descendants(root.pid)].flatMap((process) => {
@@ -65,13 +71,29 @@ export function findOccupant(pane: Pane, table: ProcessTable, kinds: Kinds): Occ
   return { kind: kinds.named(best.label), args: best.args, processes };
 }
 
-/** The pids of what an agent has started as hosts start a tool call: through a shell, or in a group of its own. */
-export function toolCandidates({ processes }: Occupant, table: ProcessTable): number[] {
+/** An editor, pager or shell that the agent has opened for a person, on its own screen. */
+export function guestOf({ processes: [agent] }: Occupant, table: ProcessTable): string | undefined {
+  const name = ({ argv }: Process) => baseName(argv[0] ?? "");
+  const guest = table
+    .descendants(agent.pid)
+    .filter((process) => sharesTerminal(process, agent))
+    .find(
+      (process) => editor.test(name(process)) || (isInteractiveShell(process) && isTerminal(streamOf(process.pid, 0))),
+    );
+  return guest && name(guest);
+}
+
+/**
+ * The pids of what an agent has started as hosts start a tool call: through a shell, or in a group of its own. With
+ * `anyWay`, of all that it has started, unless it is a shell script, which does everything so.
+ */
+export function toolCandidates({ processes }: Occupant, table: ProcessTable, anyWay: boolean): number[] {
   const agent = processes.at(-1) as Process;
   const listens = (process: Process) => process.argv.some((word) => /(^|[\s/])belay['"]?( |$)/.test(word));
+  const asHostsDo = (child: Process) => child.pgid !== agent.pgid || (isShell(child) && !invocation(child).matched);
   return table
     .children(agent.pid)
-    .filter((child) => child.state !== "zombie" && !listens(child))
-    .filter((child) => child.pgid !== agent.pgid || (isShell(child) && !invocation(child).matched))
+    .filter((child) => child.state !== "zombie" && !listens(child) && !isTee(child))
+    .filter((child) => asHostsDo(child) || (anyWay && !isShell(agent)))
     .map(({ pid }) => pid);
 }

@@ -24,6 +24,16 @@ function isDraft(line: string, idle: RegExp): boolean {
   return [...line.matchAll(/ /g)].some(({ index }) => isPrompt(line.slice(0, index), idle));
 }
 
+/** No pane that an agent is used in is narrower, so a shorter line has not wrapped. */
+const columnsMin = 40;
+
+/** The last line, with those that it may have wrapped from. */
+function unwrapped(lines: string[]): string {
+  const full = Math.max(columnsMin, ...lines.map(({ length }) => length - 1));
+  const start = lines.findLastIndex((line, index) => index < lines.length - 1 && line.length < full) + 1;
+  return lines.slice(start).join("");
+}
+
 /** With no `idle` pattern the agent has no prompt, and should always be working. */
 export function readPlain(lines: string[], idle?: RegExp): Reading {
   const last = lines.at(-1) ?? "";
@@ -35,5 +45,6 @@ export function readPlain(lines: string[], idle?: RegExp): Reading {
   if (!idle) return { state: "working" };
   if (isDraft(last, idle)) return { state: "idle", prompt: "draft" };
   // With text under it, the prompt may be an old one: no reason to kill, and no place to type.
-  return { state: tail(lines, promptLinesMax).some((line) => isPrompt(line, idle)) ? "unknown" : "working" };
+  const doubt = tail(lines, promptLinesMax).some((line) => isPrompt(line, idle)) || isDraft(unwrapped(lines), idle);
+  return { state: doubt ? "unknown" : "working" };
 }

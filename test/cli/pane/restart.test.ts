@@ -207,7 +207,7 @@ test("a new server's pane ids, and another server's, mean other panes", async ()
   ]);
 });
 
-test("an agent that died unseen is reported, and one that was resumed elsewhere is not doubled", async () => {
+test("an agent that was resumed elsewhere is not doubled", async () => {
   await using team = new PaneTeam();
   setUp(team, ["claude"]);
   const moved = await team.agent("claude", screen("claude-idle"));
@@ -215,11 +215,32 @@ test("an agent that died unseen is reported, and one that was resumed elsewhere 
   await team.check();
   await team.crash(moved);
   await (await team.agent("claude", screen("claude-idle"))).hook("SessionStart", conversation, { source: "resume" });
-  const unseen = await team.agent("claude", working, { shell: true });
-  await unseen.hook("SessionStart", crypto.randomUUID());
-  await team.crash(unseen);
-  const results = await team.check();
-  expect(results[moved.pane]).toMatchObject({ status: "OK", reason: expect.stringContaining("elsewhere") });
-  expect(results[unseen.pane]).toMatchObject({ status: "DEAD", reason: expect.stringContaining("never seen running") });
-  expect([moved.starts.length, unseen.starts.length]).toEqual([1, 1]);
+  expect(await team.result(moved)).toMatchObject({ status: "OK", reason: expect.stringContaining("elsewhere") });
+  expect(moved.starts).toHaveLength(1);
+});
+
+test("a log, through tee or straight to a file, goes on after a restart and keeps what it had", async () => {
+  await using team = new PaneTeam();
+  const logs = ["it's $(a) log", "plain.log"] as const;
+  const teed = await team.agent("claude-loop", "round one", { wrap: (line) => `${line} | tee ${quote(logs[0])}` });
+  const filed = await team.agent("claude-loop", "", { shell: true, wrap: (line) => `clear; ${line} > ${logs[1]}` });
+  await filed.run("echo round one");
+  const results = await team.check(3);
+  for (const [index, agent] of [teed, filed].entries()) {
+    expect(results[agent.pane]).toMatchObject({ action: "restarted" });
+    await agent.run("echo round two");
+    const log = () => readFileSync(`${team.project}/${logs[index]}`, "utf8");
+    await waitFor("both rounds in the log", () => /round one.*round two/s.test(log()));
+  }
+  expect(await team.capture(teed.pane)).toContain("round two");
+});
+
+test("a script that was started by a relative path and has moved is started from where it was", async () => {
+  await using team = new PaneTeam();
+  team.write(`${team.project}/claude-loop`, "#!/bin/sh\necho start >> starts\ncd /\necho moved\nread -r line\n", 0o755);
+  const pane = await team.shellWindow();
+  await team.tmux("send-keys", "-t", pane, "./claude-loop", "Enter");
+  await waitFor("the loop", async () => (await team.capture(pane)).includes("moved"));
+  expect((await team.check(3))[pane]).toMatchObject({ action: "restarted" });
+  expect(readFileSync(`${team.project}/starts`, "utf8")).toBe("start\nstart\n");
 });

@@ -1,0 +1,41 @@
+/** An agent notes how it was started from its first hook, in case it dies before any check has seen it. */
+import { env } from "../../env.ts";
+import { ancestry } from "../../process/ancestry.ts";
+import { isVacant } from "../../process/identity.ts";
+import { ProcessTable } from "../../process/table.ts";
+import type { Session } from "../../sessions/session.ts";
+import type { Database } from "../../store/database.ts";
+import { Kinds } from "./kinds.ts";
+import { type Sighting, sight } from "./launch.ts";
+import { findOccupant } from "./occupant.ts";
+
+/** Call it from a hook of the session. */
+export function noteLaunch(db: Database, { run, pane, owner }: Session): void {
+  const server = Number(env("TMUX")?.split(",").at(-2));
+  const { ancestors } = ancestry();
+  const root = ancestors.find(({ ppid }) => ppid === server);
+  const table = new ProcessTable(ancestors);
+  const occupant = root && findOccupant({ pid: root.pid, exit: undefined }, table, new Kinds());
+  const seen = root && occupant && sight(occupant, root.pid, table);
+  // One that runs under another agent is not the pane's.
+  if (!seen?.tenant.processes.includes(owner ?? "")) return;
+  const save = () => {
+    // No check will come for the panes of a server that has gone, and their environments should not lie about.
+    for (const row of db.all<{ server: number }>("SELECT DISTINCT server FROM noted_launches")) {
+      if (isVacant(row.server)) db.run("DELETE FROM noted_launches WHERE server = ?", row.server);
+    }
+    db.run("INSERT OR REPLACE INTO noted_launches VALUES (?, ?, ?, ?)", server, pane, run, JSON.stringify(seen));
+  };
+  db.write(save, { synced: false });
+}
+
+/** The panes of that server whose last agent has noted its launch and has not quit. */
+export function notedPanes(db: Database, server: string): string[] {
+  const sql = "SELECT pane FROM noted_launches WHERE server = ?";
+  return db.all<{ pane: string }>(sql, Number.parseInt(server, 10) || 0).map(({ pane }) => pane);
+}
+
+export function notedLaunch(db: Database, { run }: Session): Sighting | undefined {
+  const row = db.get<{ seen: string }>("SELECT seen FROM noted_launches WHERE run = ?", run);
+  return row && JSON.parse(row.seen);
+}
