@@ -13,9 +13,15 @@ export function listen(address: Address, handler: Handler, _idleMs: number): Lis
   return { port: server.addr.port, stop: () => server.shutdown() };
 }
 
+/** Deno leaves out one proxy only by naming another, and a server asked as a proxy gets whole URLs for paths. */
+function proxyFor(direct: Direct): object | undefined {
+  if ("socket" in direct) return { transport: "unix", path: direct.socket };
+  const proxied = Object.keys(process.env).some((name) => /^(?:http|all)_proxy$/i.test(name));
+  return proxied ? { transport: "tcp", ...direct } : undefined;
+}
+
 export function fetcher(direct: Direct | undefined): Fetch {
-  const proxy =
-    direct && ("socket" in direct ? { transport: "unix", path: direct.socket } : { transport: "tcp", ...direct });
+  const proxy = direct && proxyFor(direct);
   const client = proxy && Deno.createHttpClient({ proxy });
   return (url, init) => fetch(url, { ...init, client } as RequestInit);
 }
