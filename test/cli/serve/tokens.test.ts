@@ -27,6 +27,8 @@ test("one name's token cannot send or ack as another", async () => {
   for (const args of [["send", "bob", "forged"], ["inbox"], ["hub", "ack", id], ["hub", "leave", "dev"]]) {
     expectError(await team.belay([...args, "--as", "bob"], team.far("cy")), 3, 'speaks only as "cy"');
   }
+  expectError(await team.belay(["inbox"], team.far("cy", { BELAY_AS: "bob" })), 3, 'speaks only as "cy"');
+  await team.ok(["inbox"], team.far("cy", { BELAY_AS: "Cy" }));
   expectError(await team.belay(["hub", "remove", "bob", "--force"], team.far("cy")), 3, "a token cannot");
   expect(await team.pending("bob")).toEqual(["for bob", "for all"]);
 });
