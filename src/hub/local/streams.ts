@@ -43,5 +43,7 @@ export function holdsName(parts: Parts, member: number, reader: number): boolean
 
 export function releaseName({ db }: Parts, member: number, reader: number): void {
   if (db.run("DELETE FROM streams WHERE member = ? AND reader = ?", member, reader) === 0) return;
-  db.run("UPDATE names SET seen_at = ? WHERE id = ?", Date.now(), member);
+  // A watcher leaves just after its agent, and must not bring it back online.
+  const sql = "UPDATE names SET seen_at = ? WHERE id = ? AND coalesce(state, '') NOT IN ('dead', 'ended')";
+  db.run(sql, Date.now(), member);
 }

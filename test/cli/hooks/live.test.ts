@@ -100,6 +100,16 @@ test("hooks restart a watcher that is gone, and a killed agent leaves none, and 
   expect(await team.member(name)).toMatchObject({ listening: false, activity: { state: "dead" } });
 });
 
+test("a session that has ended is offline once its watcher has left", async () => {
+  await using team = await startTeam();
+  setUp(team, ["claude"], "live");
+  const agent = await claude(team).agent.warm();
+  await listening(team);
+  await agent.fire("end");
+  await waitFor("the watcher to end", () => watchers(team).length === 0);
+  expect(await team.member(name)).toMatchObject({ online: false, listening: false });
+});
+
 test("after /clear the new conversation takes over the stream", async () => {
   await using team = await startTeam();
   setUp(team, ["claude"], "live");
