@@ -1,5 +1,4 @@
 /** The start of a session: its name, its record, and its place in the hub. */
-import { statSync } from "node:fs";
 import { env } from "../env.ts";
 import { errorMessage } from "../errors.ts";
 import { nearestAgent } from "../hosts/agents.ts";
@@ -19,6 +18,7 @@ import {
 } from "../sessions/records.ts";
 import { isLive, type Session, turnIsOpen } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
+import { transcriptSize } from "../sessions/transcript.ts";
 import type { setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import type { Call } from "./call.ts";
@@ -82,7 +82,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
   const [fixed, { isMember, isPerson, isRoom }] = await Promise.all([hub.identify([]), namesInUse(hub)]);
   const asked = askedName(call, isRoom);
   const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
-  const scanned = (transcript && statSync(transcript, { throwIfNoEntry: false })?.size) || 0;
+  const scanned = transcriptSize(transcript) ?? 0;
   const session = db.write(() => {
     const { session: meanwhile } = findSession(db, call);
     if (meanwhile) return meanwhile;

@@ -36,7 +36,7 @@ export function readCall(host: HostName, typed: string, json: unknown): Call | u
     const hint = `its events are ${Object.keys(profile.events).join(", ")}. To mend the hooks: belay setup ${host}`;
     throw new UsageError(`${host} has no event ${quoted(typed)}`, { hint });
   }
-  const { agent, owner } = findRunner();
+  const { agent, owner } = findRunner([host, typed]);
   // Grok runs Claude's hooks as well as its own.
   if (agent ? agent.host !== host : profile.borrowed?.(json)) return undefined;
   const input = profile.read(installed, json);

@@ -12,15 +12,13 @@ import { backgroundOutput, startWatcher, watcherState } from "./live.ts";
 import { isPersonal } from "./prompt.ts";
 import { isWork } from "./work.ts";
 
-function mailFor(
-  { step, input, profile }: Call,
-  session: Session,
-  watched: boolean,
-  awaited: OpenOffer[],
-): Answer["mail"] {
-  if (!profile.carries.includes(step)) return "none";
+const reachesModel = ({ step, input, profile }: Call) => profile.carries.includes(step) && !input.unread;
+
+function mailFor(call: Call, session: Session, watched: boolean, awaited: OpenOffer[]): Answer["mail"] {
+  const { step, input, profile } = call;
+  if (!reachesModel(call)) return "none";
   // What a start hands over waits for a prompt, where the watcher's wake starts a turn.
-  if (step === "start") return watched ? "none" : "all";
+  if (step === "start") return watched && !profile.startsAtPrompt ? "none" : "all";
   // Mail that is queued in the host must arrive first, so the watcher queues the rest behind it.
   if (watched && awaited.some(({ via }) => via === "wake")) return "none";
   if (step === "turn-end") {
@@ -32,8 +30,8 @@ function mailFor(
   return isPersonal(input) ? "all" : "waking";
 }
 
-async function greeting({ step, profile }: Call, { host, mode, name, room, id, greeted }: Session) {
-  if (greeted || (step !== "start" && step !== "prompt") || !profile.carries.includes(step)) return undefined;
+async function greeting(call: Call, { host, mode, name, room, id, greeted }: Session) {
+  if (greeted || (call.step !== "start" && call.step !== "prompt") || !reachesModel(call)) return undefined;
   return (await import("../rules/onboarding.ts")).onboarding({ host, mode, name, room, session: id });
 }
 

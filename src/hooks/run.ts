@@ -1,6 +1,6 @@
 /** One hook, from its input to its output. The session's own record comes first, since the hub may be away. */
 
-import { TimeoutError } from "../errors.ts";
+import { BelayError, TimeoutError } from "../errors.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
 import { activityOf, type Move } from "../sessions/advance.ts";
@@ -54,6 +54,11 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
   const begin = async () =>
     settings && (await import("./begin.ts")).beginSession({ db, hub: await connect() }, call, cwd, settings);
   const session = found.begins ? await begin() : found.session;
+  // A plugin loads before it knows of any session.
+  if (settings && !session && !call.id && !call.profile.wake?.byPlugin) {
+    const hint = "whatever runs the hook must pass on the host's JSON as its standard input";
+    throw new BelayError("the hook's input has no session id, so that session gets no name and no mail", { hint });
+  }
   if (!session || !settings) return;
   const before = { ...session };
   const [note, stamp] = [readNote(session), currentStamp()];

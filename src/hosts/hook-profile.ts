@@ -31,6 +31,8 @@ export interface HookInput {
   failed?: boolean;
   /** The conversation has lost what it was told before. */
   forgot?: boolean;
+  /** This once, the host drops what the hook prints. */
+  unread?: boolean;
 }
 
 export interface Reply {
@@ -53,6 +55,8 @@ export interface HookProfile {
   prolongMax?: number;
   /** Whether this is the input of another host, which runs this one's hooks as well as its own. */
   borrowed?(json: unknown): boolean;
+  /** A session starts only with its first prompt, so what the start hands over is read at once. */
+  startsAtPrompt?: boolean;
   /** Sessions share a daemon unless told not to. */
   daemonByDefault?: boolean;
   /** One process can have turns open in several sessions. */

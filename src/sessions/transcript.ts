@@ -7,20 +7,31 @@ const chunkBytes = 1024 * 1024;
 /** Enough for the last few entries. */
 const tailBytes = 256 * 1024;
 
+/** Hosts make the file only when there is something to put in it, and one that cannot be read must not stop the mail. */
+export function transcriptSize(path: string | null): number | undefined {
+  const { accessSync, constants, statSync } = nodeFs();
+  try {
+    accessSync(path ?? "", constants.R_OK);
+    const stats = statSync(path ?? "");
+    return stats.isFile() ? stats.size : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function withFile<Result>(
   path: string | null,
   use: (read: (at: number, bytes: number) => Buffer, size: number) => Result,
 ) {
-  const { closeSync, openSync, readSync, statSync } = nodeFs();
-  // Hosts make the file only when there is something to put in it.
-  const stats = path === null ? undefined : statSync(path, { throwIfNoEntry: false });
-  if (path === null || !stats?.isFile()) return undefined;
+  const { closeSync, openSync, readSync } = nodeFs();
+  const size = transcriptSize(path);
+  if (path === null || size === undefined) return undefined;
   const fd = openSync(path, "r");
   try {
     return use((at, bytes) => {
-      const buffer = Buffer.allocUnsafe(Math.min(bytes, stats.size - at));
+      const buffer = Buffer.allocUnsafe(Math.min(bytes, size - at));
       return buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, at));
-    }, stats.size);
+    }, size);
   } finally {
     closeSync(fd);
   }

@@ -14,6 +14,7 @@ export const codexHooks: HookProfile = {
   read: readInput,
   carries: ["start", "prompt", "tool-end", "turn-end"],
   reply: writeReply,
+  startsAtPrompt: true,
   daemonByDefault: true,
   showsMarkers: () => true,
   // Without its daemon, Codex looks at the queue only every ten seconds.

@@ -9,7 +9,7 @@ import { numbered } from "../../support/wait.ts";
 const carrying = {
   claude: ["start", "prompt", "toolEnd", "stop"],
   codex: ["start", "prompt", "toolEnd", "stop"],
-  gemini: ["prompt", "toolEnd", "stop"],
+  gemini: ["start", "prompt", "toolEnd", "stop"],
   opencode: ["prompt", "toolEnd", "stop"],
   grok: ["toolEnd", "stop"],
   hermes: ["prompt"],
@@ -31,6 +31,63 @@ test.each([...hostNames])("%s is handed each message once, and only where its ho
   expect(await team.inbox(name)).toEqual(waiting);
   expect([await agent.prompt(), await agent.toolEnd(), await agent.fire("stop")]).toEqual(["", "", ""]);
   expect(await team.member(name)).toMatchObject({ rooms: ["project"], activity: { host, state: "idle" } });
+});
+
+test.each(["resume", "clear"])(
+  "Gemini drops what a start by %s prints, so that waits for the prompt",
+  async (source) => {
+    await using team = await startTeam(["project-gemini"]);
+    setUp(team, ["gemini"]);
+    await team.send("ana", "project-gemini", "hello");
+    const agent = new StandIn(team, "gemini");
+    expect(await agent.fire("start", { source })).toBe("");
+    expect(await agent.prompt()).toMatch(/You are `project-gemini`.*from ana: hello/s);
+  },
+);
+
+test("Codex starts with its first prompt, so in live mode too its start hands over the mail", async () => {
+  await using team = await startTeam(["project-codex"]);
+  setUp(team, ["codex"], "live");
+  await team.send("ana", "project-codex", "hello");
+  expect(bodies(await new StandIn(team, "codex").fire("start"))).toEqual(["hello"]);
+});
+
+test.each([
+  ["a plain program", []],
+  ["a launcher that ends with each hook", ["flock", "lock"]],
+])("hooks run by %s, with the least input, are one session that gets each message once", async (_, launcher) => {
+  await using team = await startTeam();
+  setUp(team, ["claude"]);
+  const fire = async (event: string) => {
+    const input = JSON.stringify({ session_id: "s1", cwd: team.project, hook_event_name: event });
+    return (await team.spawn([...launcher, ...team.command, "hook", "claude", event], { input }).done).stdout;
+  };
+  expect(await fire("SessionStart")).toContain("You are `project-claude`");
+  await team.send("ana", "project-claude", "hello");
+  expect(await fire("PostToolUse")).toContain("from ana: hello");
+  expect([await fire("Stop"), await fire("UserPromptSubmit")]).toEqual(["", ""]);
+  expect(sessionRows(team)).toHaveLength(1);
+});
+
+test("hooks run from a host's subshells are its own", async () => {
+  await using team = await startTeam(["project-claude"]);
+  setUp(team, ["claude"]);
+  await team.send("ana", "project-claude", "hello");
+  const fire = `text=$(echo '{"session_id":"s1"}' | belay hook claude $event); echo "$text"`;
+  team.write("host.sh", `for event in SessionStart PostToolUse Stop; do ${fire}; done; belay send ana hi`);
+  const { stdout } = await team.shell(`cp /bin/bash ${team.bin}/claude && claude host.sh`);
+  expect(stdout.match(/from ana: hello/g)).toHaveLength(1);
+  expect(await team.json(["inbox", "--as", "ana"])).toMatchObject([{ from: "project-claude" }]);
+});
+
+test("a transcript that cannot be read does not stop the mail", async () => {
+  await using team = await startTeam(["project-claude"]);
+  setUp(team, ["claude"]);
+  const agent = new StandIn(team, "claude");
+  for (const moment of ["start", "prompt", "toolEnd"] as const) {
+    await team.send("ana", "project-claude", moment);
+    expect(bodies(await agent.fire(moment, { transcript_path: `${agent.transcript}/below` }))).toEqual([moment]);
+  }
 });
 
 test("a session is told who it is once, and again after compaction; otherwise no mail means no output", async () => {
@@ -157,6 +214,7 @@ test("a hook that fails logs why, prints nothing and exits 0", async () => {
     [["claude", "Stop"], "{oops", "not a JSON object"],
     [["claude", "Stop"], '"text"', "not a JSON object"],
     [["claude", "Stop"], '{"session_id":"--x; y"}', "not a session id"],
+    [["claude", "SessionStart"], '{"session_id":""}', "no session id"],
     [["claude", "SessionStart"], start, "mail.db"],
   ];
   team.write(`${team.state}/mail/mail.db`, "not a database, though long enough to be read as one ".repeat(9));
