@@ -1,28 +1,11 @@
-import { readSome } from "../runtime/files.ts";
 import { isTerminal, readStdin } from "../runtime/stdio.ts";
 import { quickHook } from "./quick.ts";
 
 /** An input holds a tool's whole result, or a whole conversation. */
 const inputBytesMax = 64 * 1024 * 1024;
 
-/** Most inputs fit in this. Making room for the limit sets off a garbage collection, a fifth of a hook's own time. */
-const usualBytes = 64 * 1024;
-
-function readInput(): Uint8Array | undefined {
-  const start = new Uint8Array(usualBytes);
-  let size = 0;
-  while (size < usualBytes) {
-    const count = readSome(0, start.subarray(size));
-    if (count === 0) return start.subarray(0, size);
-    if (count < 0) break;
-    size += count;
-  }
-  const rest = readStdin(inputBytesMax - size);
-  return rest && Buffer.concat([start.subarray(0, size), rest]);
-}
-
 function readJson(): unknown {
-  const bytes = isTerminal(0) ? new Uint8Array() : readInput();
+  const bytes = isTerminal(0) ? new Uint8Array() : readStdin(inputBytesMax);
   if (!bytes) throw new Error("the hook's input is over 64 MiB");
   try {
     const json: unknown = JSON.parse(new TextDecoder().decode(bytes).trim() || "{}");

@@ -1,5 +1,6 @@
 import { isDraining } from "../drain/fire.ts";
-import { mailDir } from "../paths.ts";
+import { notedFile } from "../hub/local/noted.ts";
+import { mailDir, stateDir } from "../paths.ts";
 import { parseIdentity } from "../process/identity.ts";
 import { exists, nodeFs } from "../runtime/files.ts";
 import { changeNote, noteFile } from "../sessions/note.ts";
@@ -14,7 +15,8 @@ export function prepareNote(session: Session): void {
   const file = noteFile(session);
   mkdirSync(file.slice(0, file.lastIndexOf("/")), { recursive: true, mode: 0o700 });
   const flags = constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  for (const path of exists(mailDir()) ? [file, `${mailDir()}/bell`] : [file]) closeSync(openSync(path, flags, 0o600));
+  const shared = exists(mailDir()) ? [notedFile(stateDir(), session.name), `${mailDir()}/bell`] : [];
+  for (const path of [file, ...shared]) closeSync(openSync(path, flags, 0o600));
 }
 
 /** Lets the next hooks skip the stores, if nothing is pending or awaited. `stamp` was read before this hook's own look. */
@@ -32,8 +34,8 @@ export async function leaveNote({ db, hub }: Stores, session: Session, stamp: st
       const fresh = sessionByRun(db, session.run);
       // Another hook of this session has been quicker.
       if (note || !fresh || fresh.state === "ended") return note;
-      const { run, transcript, unchecked } = fresh;
-      return { run, transcript, unchecked, progress: progressOf(fresh), writtenAt: Date.now(), ...rest };
+      const { run, name, transcript, unchecked } = fresh;
+      return { run, name, transcript, unchecked, progress: progressOf(fresh), writtenAt: Date.now(), ...rest };
     });
   db.write(write, { synced: false });
 }

@@ -85,9 +85,7 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
       if (step === "turn-end") await moveSession(db, session, outcome === "mail" ? "prolonged" : step);
     }
   }
-  // A watcher may not yet have reported what the note held.
-  if (note?.watched || activityOf(before.state) !== activityOf(session.state))
-    await reportSession(await connect(), session);
+  if (activityOf(before.state) !== activityOf(session.state)) await reportSession(await connect(), session);
   if (outcome === "background") return session;
   const ungreeted = !session.greeted && call.profile.carries.includes("prompt");
   if (!stamp || outcome === "mail" || ungreeted || found.subagent || session.state === "ended") return;

@@ -6,6 +6,7 @@ import { cString, errno, isMac, native, systemError } from "./libc.ts";
 
 const open = native("open", ["buffer", "i32"]);
 const read = native("read", ["i32", "buffer", "isize"], "isize");
+const pwrite = native("pwrite", ["i32", "buffer", "isize", "isize"], "isize");
 const close = native("close", ["i32"]);
 const access = native("access", ["buffer", "i32"]);
 const readlink = native("readlink", ["buffer", "buffer", "isize"], "isize");
@@ -35,6 +36,11 @@ export function closeFile(fd: number): void {
 /** One `read`. Gives the count of bytes, or -1; see `errno`. */
 export function readSome(fd: number, into: Uint8Array): number {
   return read(fd, into, into.length);
+}
+
+/** One write over the start of a file. Gives whether all of it was written. */
+export function writeAtStart(fd: number, bytes: Uint8Array): boolean {
+  return pwrite(fd, bytes, bytes.length, 0) === bytes.length;
 }
 
 /** A whole small file, or undefined if it is not there. Any other failure throws with its `code`. */

@@ -8,6 +8,8 @@ const pollCall = native("poll", ["buffer", isMac ? "i32" : "isize", "i32"]);
 
 export const pollEvents = { readable: 0x1, writable: 0x4, error: 0x8, hangUp: 0x10, invalid: 0x20 } as const;
 
+const usualInputBytes = 16 * 1024;
+
 const pollRequest = new Int32Array(2);
 
 /** The events that hold for `fd`, waiting up to `timeoutMs` (-1 for ever) for one. Failures are always reported. */
@@ -40,9 +42,11 @@ export function writeAll(fd: number, text: string): void {
 
 /** Standard input to its end, or undefined as soon as it passes `bytesMax`. */
 export function readStdin(bytesMax: number): Uint8Array | undefined {
-  const buffer = new Uint8Array(bytesMax + 1);
+  // Making room for the limit at once would set off a garbage collection, a fifth of a hook's own time.
+  let buffer = new Uint8Array(Math.min(usualInputBytes, bytesMax + 1));
   let size = 0;
   while (size <= bytesMax) {
+    if (size === buffer.length) buffer = new Uint8Array(buffer.buffer.transfer(Math.min(size * 4, bytesMax + 1)));
     const count = readSome(0, buffer.subarray(size));
     if (count === 0) return buffer.subarray(0, size);
     if (count > 0) {

@@ -3,12 +3,11 @@
  * and while the note holds, later hooks record their step in it and open neither store.
  */
 import { stateDir } from "../paths.ts";
-import { closeFile, openFile, readSome, readText } from "../runtime/files.ts";
+import { closeFile, openFile, readSome, readText, writeAtStart } from "../runtime/files.ts";
 import { native } from "../runtime/libc.ts";
 import type { Session } from "./session.ts";
 
 const flock = native("flock", ["i32", "i32"]);
-const pwrite = native("pwrite", ["i32", "buffer", "isize", "isize"], "isize");
 const readAndWrite = 2;
 const exclusive = 2;
 
@@ -18,7 +17,7 @@ const noteBytesMax = 64 * 1024;
 /** The fields of a session that are newer in its note than in the store. */
 export type Progress = Pick<Session, "state" | "tools" | "prolonged" | "eventAt" | "turnAt" | "task">;
 
-export interface Note extends Pick<Session, "run" | "transcript" | "unchecked"> {
+export interface Note extends Pick<Session, "run" | "name" | "transcript" | "unchecked"> {
   progress: Progress;
   ownerPid: number;
   writtenAt: number;
@@ -26,7 +25,7 @@ export interface Note extends Pick<Session, "run" | "transcript" | "unchecked"> 
   stamp: string;
   /** The count of agent-to-agent steps is known to be zero. */
   hopsClear: boolean;
-  /** A live watcher runs, and will tell the hub what the agent is doing. */
+  /** A live watcher should be running. */
   watched: boolean;
   /** Turn events have somewhere to go. */
   draining: boolean;
@@ -69,7 +68,7 @@ export function changeNote(key: Key, change: (note: Note | undefined) => Note | 
     if (after === before) return;
     // Spaces cover what is left of the old text, so that one write replaces it.
     const { written } = new TextEncoder().encodeInto(JSON.stringify(after ?? null), buffer.fill(32, 0, size));
-    pwrite(fd, buffer, Math.max(size, written), 0);
+    writeAtStart(fd, buffer.subarray(0, Math.max(size, written)));
   } finally {
     closeFile(fd);
   }

@@ -1,7 +1,6 @@
 /** What a watcher does for its session between hooks. */
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Sink } from "../watch/sink.ts";
-import { activityOf } from "./advance.ts";
 import { moveSession, reportSession } from "./move.ts";
 import { settleReceipts } from "./receipts.ts";
 import { sessionByRun } from "./records.ts";
@@ -14,10 +13,11 @@ const quietMs = 2000;
 /** A hook or a sink has marked what it handed over within this. */
 const handOverMs = 5000;
 
-async function closeSilentTurn({ db }: Stores, session: Session): Promise<void> {
+async function closeSilentTurn({ db, hub }: Stores, session: Session): Promise<void> {
   if (!turnIsOpen(session) || Date.now() - session.eventAt < quietMs) return;
   if (!(await hostHooks[session.host].wake?.load())?.atRest?.(session)) return;
   await moveSession(db, session, "halt");
+  await reportSession(hub, session);
 }
 
 /** `sink`, which also settles the session's receipts and closes turns that ended with no hook. */
@@ -25,16 +25,11 @@ export function tending(sink: Sink, stores: Stores, run: number): Sink {
   let busy = false;
   let awaiting = true;
   let putAt = 0;
-  let reported: string | undefined;
 
   async function tend(): Promise<void> {
     const session = sessionByRun(stores.db, run);
     if (!session || session.state === "ended") return;
     await closeSilentTurn(stores, session);
-    // Hooks that only write their note leave this to the watcher.
-    const activity = `${activityOf(session.state)} ${session.turnAt}`;
-    if (activity !== reported) await reportSession(stores.hub, session);
-    reported = activity;
     if (!awaiting && Date.now() - Math.max(putAt, session.eventAt) > handOverMs) return;
     awaiting = (await settleReceipts(stores, session)).length > 0;
   }

@@ -4,6 +4,7 @@ import { presenceMs } from "../limits.ts";
 import { hopsMax, mayWake } from "./hops.ts";
 import { iso } from "./messages.ts";
 import { type NameRow, nameColumns, requireName } from "./names.ts";
+import { readNoted } from "./noted.ts";
 import type { Parts } from "./parts.ts";
 import { liveStream } from "./streams.ts";
 
@@ -28,7 +29,8 @@ function describe(parts: Parts, row: MemberRow, rooms: string[]): Member {
     hopsMax(parts.config),
     row.id,
   );
-  const { host, state, reason } = row;
+  const noted = row.host ? readNoted(parts.state, row.name) : undefined;
+  const { host, state, reason, state_at } = { ...row, ...(noted && { ...noted, reason: null, state_at: noted.at }) };
   return {
     name: row.name,
     human: row.human === 1,
@@ -40,7 +42,7 @@ function describe(parts: Parts, row: MemberRow, rooms: string[]): Member {
     rooms,
     instance: stream?.instance ?? null,
     lastSeenAt: iso(stream ? Date.now() : row.seen_at),
-    activity: host && state ? { host, state, ...(reason ? { reason } : {}), since: iso(row.state_at) } : null,
+    activity: host && state ? { host, state, ...(reason ? { reason } : {}), since: iso(state_at) } : null,
   };
 }
 

@@ -10,6 +10,7 @@ import { Holders } from "./holders.ts";
 import { resetHops } from "./hops.ts";
 import { connect, joinRooms, leaveRooms, membershipOf, reconnect, setNotify } from "./membership.ts";
 import { removeName, requireName } from "./names.ts";
+import { readNoted, writeNoted } from "./noted.ts";
 import type { Parts } from "./parts.ts";
 import { LocalReader } from "./reader.ts";
 import { confirm, markByHand, redeliver, unconfirmed } from "./receipts.ts";
@@ -26,14 +27,15 @@ export class LocalHub implements Hub, Parts {
   private constructor(
     readonly db: Database,
     public config: Config,
-    folder: string,
+    readonly state: string,
   ) {
+    const folder = mailDir(state);
     this.bell = new Bell(folder, db);
     this.holders = new Holders(folder);
   }
 
   static async open(state: string, config: Config = {}): Promise<LocalHub> {
-    return new LocalHub(await openMailStore(state), config, mailDir(state));
+    return new LocalHub(await openMailStore(state), config, state);
   }
 
   #member(me: Actor) {
@@ -151,7 +153,13 @@ export class LocalHub implements Hub, Parts {
     const now = Date.now();
     const sql = `UPDATE names SET state_at = iif(state IS ?2, state_at, ?4), host = ?1, state = ?2, reason = ?3,
       seen_at = iif(?2 IN ('dead', 'ended'), NULL, ?4) WHERE id = ?5`;
-    this.db.write(() => this.db.run(sql, host, state, reason ?? null, now, this.#member(me).id), unsynced);
+    this.db.write(() => {
+      const { id } = this.#member(me);
+      const noted = readNoted(this.state, me.name);
+      if (noted) this.db.run("UPDATE names SET state = ?, state_at = ? WHERE id = ?", noted.state, noted.at, id);
+      this.db.run(sql, host, state, reason ?? null, now, id);
+      if (noted) writeNoted(this.state, me.name);
+    }, unsynced);
   }
 
   async resetHops(me: Actor, cause: "tool" | "person") {

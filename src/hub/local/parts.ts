@@ -5,6 +5,8 @@ import type { Holders } from "./holders.ts";
 
 /** What a local hub shares with its readers. */
 export interface Parts {
+  /** The state folder. */
+  readonly state: string;
   readonly db: Database;
   readonly config: Config;
   readonly bell: Bell;

@@ -1,11 +1,12 @@
 import { presenceMs } from "../../hub/limits.ts";
+import { readNoted } from "../../hub/local/noted.ts";
 import type { Parts } from "../../hub/local/parts.ts";
 import { type Source, serverEvent } from "./source.ts";
 
 /** Marks and activity ring no bell, so they are looked for. This is also the most that a page is asked to redraw. */
 const lookMs = 100;
 
-/** Presence lapses, and a listener dies, with no write at all. That is dearer to see, and less urgent. */
+/** Presence lapses, a listener dies and a hook notes a turn with no write to the store. That is dearer to see, and less urgent. */
 const looksPerPresence = 10;
 
 /** `GET /v1/changes`: says that something changed, and never what. It does not make the name a listener. */
@@ -22,7 +23,9 @@ export class Changes {
     const { db, holders } = this.hub;
     const online = db.get("SELECT count(*) FROM names WHERE seen_at > ?", Date.now() - presenceMs);
     const streams = db.all<{ holder: number }>("SELECT DISTINCT holder FROM streams");
-    return JSON.stringify([online, streams.filter(({ holder }) => holders.isAlive(holder))]);
+    const agents = db.all<{ name: string }>("SELECT name FROM names WHERE state != 'ended' AND NOT removed");
+    const noted = agents.map(({ name }) => readNoted(this.hub.state, name));
+    return JSON.stringify([online, noted, streams.filter(({ holder }) => holders.isAlive(holder))]);
   }
 
   #look = (): void => {

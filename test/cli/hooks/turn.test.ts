@@ -223,3 +223,19 @@ test("a hook that fails logs why, prints nothing and exits 0", async () => {
     expect(readFileSync(`${team.state}/hooks.log`, "utf8").trimEnd().split("\n").at(-1)).toContain(why);
   }
 });
+
+test("who follows each turn, whether or not its hooks open the store, and a later report wins", async () => {
+  await using team = await startTeam();
+  setUp(team, ["claude"]);
+  const agent = await new StandIn(team, "claude").warm();
+  const state = async () => (await team.member("project-claude")).activity.state;
+  for (let turn = 0; turn < 3; turn++) {
+    await agent.prompt();
+    expect(await state()).toBe("working");
+    await agent.fire("stop");
+    expect(await state()).toBe("idle");
+  }
+  await agent.prompt();
+  await agent.fire("asking");
+  expect(await state()).toBe("waiting");
+});
