@@ -1,3 +1,4 @@
+import { prepareToIdle } from "#runtime/idle";
 import { command } from "../src/cli/command.ts";
 import { UsageError } from "../src/errors.ts";
 import { formatResults, type PaneResult } from "../src/pane/results.ts";
@@ -24,6 +25,8 @@ export default command({
     if (args.status && args.daemon)
       throw new UsageError("--status and --daemon exclude each other", { hint: "give one" });
     if (args["until-empty"] && !args.daemon) throw new UsageError("--until-empty needs --daemon");
+    // A check is over before optimised code would repay its compiling, and a daemon mostly waits.
+    if (!args.status) prepareToIdle();
     const settings = readSettings({ session: args.session, dryRun: args["dry-run"] });
     const show = (results: PaneResult[]) => printAll(results, formatResults);
     if (args.daemon) {
