@@ -1,9 +1,8 @@
 import { isDraining } from "../drain/fire.ts";
 import { notedFile } from "../hub/local/noted.ts";
 import { mailDir, stateDir } from "../paths.ts";
-import { parseIdentity } from "../process/identity.ts";
 import { exists, nodeFs } from "../runtime/files.ts";
-import { changeNote, noteFile } from "../sessions/note.ts";
+import { changeNote, type Note, noteFile } from "../sessions/note.ts";
 import { progressOf, sessionByRun } from "../sessions/records.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
@@ -20,15 +19,17 @@ export function prepareNote(session: Session): void {
 }
 
 /** Lets the next hooks skip the stores, if nothing is pending or awaited. `stamp` was read before this hook's own look. */
-export async function leaveNote({ db, hub }: Stores, session: Session, stamp: string, hopsClear: boolean) {
+export async function leaveNote(
+  { db, hub }: Stores,
+  session: Session,
+  known: Pick<Note, "stamp" | "hopsClear" | "ownerPid">,
+) {
   const me = { name: session.name };
   const reader = await hub.read(me, { peek: true });
   const pending = await reader.take(1).finally(() => reader.close());
   // In this order, since mail that a watcher takes meanwhile goes from the first to the second.
   if (pending.length > 0 || (await hub.unconfirmed(me)).length > 0) return;
-  const ownerPid = parseIdentity(session.owner)?.pid;
-  if (!ownerPid) return;
-  const rest = { ownerPid, stamp, hopsClear, watched: watcherState(session) !== "none", draining: isDraining() };
+  const rest = { ...known, watched: watcherState(session) !== "none", draining: isDraining() };
   const write = () =>
     changeNote(session, (note) => {
       const fresh = sessionByRun(db, session.run);

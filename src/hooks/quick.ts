@@ -34,7 +34,7 @@ function isRunBy(pid: number): boolean {
 
 function holds(note: Note): boolean {
   if (Math.abs(Date.now() - note.writtenAt) > noteMsMax || note.stamp !== currentStamp()) return false;
-  return isRunBy(note.ownerPid) && (!note.watched || isLocked(watchLockFile(note)));
+  return (note.ownerPid === null || isRunBy(note.ownerPid)) && (!note.watched || isLocked(watchLockFile(note)));
 }
 
 /** Gives whether the call is done with. */

@@ -90,7 +90,11 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
   const ungreeted = !session.greeted && call.profile.carries.includes("prompt");
   if (!stamp || outcome === "mail" || ungreeted || found.subagent || session.state === "ended") return;
   const hopsClear = worked || isPersonal(input) || wasClear;
-  await leaveNote({ db, hub: await connect() }, session, stamp, hopsClear);
+  await leaveNote({ db, hub: await connect() }, session, {
+    stamp,
+    hopsClear,
+    ownerPid: call.agent?.identity.pid ?? null,
+  });
 }
 
 export async function runHook(host: string, event: string, json: unknown): Promise<void> {

@@ -19,7 +19,8 @@ export type Progress = Pick<Session, "state" | "tools" | "prolonged" | "eventAt"
 
 export interface Note extends Pick<Session, "run" | "name" | "transcript" | "unchecked"> {
   progress: Progress;
-  ownerPid: number;
+  /** Null if the runner is no known agent, and so may differ from call to call. */
+  ownerPid: number | null;
   writtenAt: number;
   /** Changes whenever there may be mail, or other settings. */
   stamp: string;
