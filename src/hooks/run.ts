@@ -1,12 +1,13 @@
 /** One hook, from its input to its output. The session's own record comes first, since the hub may be away. */
 
-import { BelayError, TimeoutError } from "../errors.ts";
+import { BelayError, TimeoutError, UnknownError } from "../errors.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
 import { activityOf, type Move } from "../sessions/advance.ts";
 import { moveSession, reportSession } from "../sessions/move.ts";
 import { readNote } from "../sessions/note.ts";
 import { type Session, turnIsOpen } from "../sessions/session.ts";
+import type { Stores } from "../sessions/stores.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
@@ -45,6 +46,17 @@ function subagentMove({ step }: Call, session: Session): Move {
   return turnIsOpen(session) && ["tool", "tool-end", "asking", "answered"].includes(step) ? step : "progress";
 }
 
+/** Joins first if need be, and again if the hub has lost the name, as when a damaged store is replaced. */
+async function respondAsMember(stores: Stores, call: Call, session: Session, before: Session): Promise<Outcome> {
+  try {
+    if (session.joined) return await respond(stores, call, session, before);
+  } catch (error) {
+    if (!(error instanceof UnknownError)) throw error;
+  }
+  await (await import("./join.ts")).joinHub(stores, session);
+  return respond(stores, call, session, before);
+}
+
 /** Gives the session if this hook is to stay as its watcher's parent. */
 async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promise<Session | undefined> {
   const { host, step, input } = call;
@@ -75,8 +87,7 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
     await moveSession(db, session, step === "turn-end" ? "progress" : step, facts, input.failed);
     try {
       const stores = { db, hub: await connect() };
-      if (!session.joined) await (await import("./join.ts")).joinHub(stores, session);
-      outcome = await respond(stores, call, session, before);
+      outcome = await respondAsMember(stores, call, session, before);
       // After the hand-over, whose mail would otherwise start the count again. It rings the bell, so only if need be.
       if (isPersonal(input) && (!wasClear || outcome === "mail"))
         await stores.hub.resetHops({ name: session.name }, "person");

@@ -26,7 +26,10 @@ export const codexWaker: Waker = {
     const options = { stdin: "ignore", reject: false, timeout: queueMsMax, cancelSignal } as const;
     const { failed, stderr, code } = await execa(program(owner), ["queue", "--thread", id, "--message", text], options);
     // execa's own message would copy the mail into the log.
-    if (failed) throw new BelayError(`codex queue failed: ${stderr || code || "it gave no reason"}`);
+    if (!failed) return;
+    throw new BelayError(`codex queue failed: ${stderr || code || "it gave no reason"}`, {
+      hint: "put a Codex that has the queue command on the agent's PATH, or do without: belay setup codex --mode turn",
+    });
   },
 
   // Neither Esc nor an API error fires Stop.

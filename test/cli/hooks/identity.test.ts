@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { join } from "shlex";
 import { expectError } from "../../support/expect.ts";
 import { sessionRows } from "../../support/sessions.ts";
@@ -170,4 +171,15 @@ test("at a terminal with no agent above, the caller is the person who is logged 
     "cannot tell",
   );
   expectError(await team.belay(["inbox"], { env: { USER: "ana" } }), 2, "cannot tell who you are");
+});
+
+test("a running session joins a mail store that has been made anew", async () => {
+  await using team = await startTeam();
+  setUp(team, ["claude"]);
+  const agent = await new StandIn(team, "claude").warm();
+  rmSync(`${team.state}/mail`, { recursive: true });
+  await agent.prompt();
+  await team.send("ana", "project", "hello");
+  expect(bodies(await agent.toolEnd())).toEqual(["hello"]);
+  expect(await agent.name()).toBe("project-claude");
 });
