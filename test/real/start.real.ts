@@ -17,3 +17,18 @@ for (const host of ["codex", "gemini"] as const) {
     expectNoFailedHook(team);
   });
 }
+
+testWith("claude")(
+  "claude: a worktree gets the hooks of the main one, a name of its own and the same room",
+  async () => {
+    await using team = new RealTeam(["claude"], ["fix"]);
+    const git = "git -c user.name=t -c user.email=t@t";
+    const made = await team.shell(
+      `${git} init -q && ${git} commit -q --allow-empty -m x && ${git} worktree add ../fix`,
+    );
+    expect(made.code).toBe(0);
+    await team.ok(["setup", "claude"]);
+    const agent = await team.launch("claude", { cwd: `${team.root}/fix` });
+    expect((await agent.ask("the first prompt")).text).toMatch(/You are `fix-claude`.*room is `project`/);
+  },
+);
