@@ -1,5 +1,5 @@
 /** Linux's /proc, read through the C library because `send`, `inbox` and `hook` come this way. */
-import { exists, nodeFs, readLink, readText } from "../runtime/files.ts";
+import { exists, nodeFs, readAtOnce, readLink, readText } from "../runtime/files.ts";
 import type { Process, Realm, Source, Status } from "./source.ts";
 
 /** The kernel gives the machine's own PID namespace this fixed number. */
@@ -7,6 +7,9 @@ const firstNamespace = "4026531836";
 
 /** `PF_FORKNOEXEC`, among the flags in `stat`. */
 const forkedFlag = 0x40;
+
+/** `PF_KTHREAD`. Such a thread has no command line to read. */
+const kernelFlag = 0x200000;
 
 const sandboxPrograms = /(^|\/)(bwrap|codex-linux-sandbox|firejail|nsjail)$/;
 
@@ -20,12 +23,11 @@ function read(path: string): string | undefined {
 
 /** The fields of `stat` from the state on. The name before them may hold spaces and brackets. */
 function statFields(pid: number): string[] | undefined {
-  const stat = read(`${pid}/stat`);
+  const stat = readAtOnce(`/proc/${pid}/stat`);
   return stat ? stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20) : undefined;
 }
 
-function status(pid: number): Status | undefined {
-  const fields = statFields(pid);
+function statusFrom(pid: number, fields: string[] | undefined): Status | undefined {
   if (fields?.length !== 20) return undefined;
   const letter = fields[0];
   // A program whose first thread has ended shows as a zombie while its other threads run on.
@@ -41,14 +43,21 @@ function status(pid: number): Status | undefined {
   };
 }
 
+function status(pid: number): Status | undefined {
+  return statusFrom(pid, statFields(pid));
+}
+
 function strings(text: string): string[] {
   return text === "" ? [] : (text.endsWith("\0") ? text.slice(0, -1) : text).split("\0");
 }
 
 function readProcess(pid: number): Process | undefined {
-  const found = status(pid);
-  const cmdline = found && read(`${pid}/cmdline`);
-  return found && cmdline !== undefined ? Object.assign(found, { argv: strings(cmdline) }) : undefined;
+  const fields = statFields(pid);
+  const found = statusFrom(pid, fields);
+  if (!found) return undefined;
+  const inKernel = Number(fields?.[6]) & kernelFlag;
+  const cmdline = inKernel ? "" : (readAtOnce(`/proc/${pid}/cmdline`) ?? read(`${pid}/cmdline`));
+  return cmdline !== undefined ? Object.assign(found, { argv: strings(cmdline) }) : undefined;
 }
 
 function namespaceNumber(kind: string): string | undefined {

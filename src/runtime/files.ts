@@ -69,6 +69,15 @@ export function readText(path: string): string | undefined {
   return bytes && decoder.decode(bytes);
 }
 
+/** A file that one `read` gives whole, as those of /proc do. Undefined on any failure. */
+export function readAtOnce(path: string): string | undefined {
+  const fd = openFile(path);
+  if (fd < 0) return undefined;
+  const count = readSome(fd, scratch);
+  close(fd);
+  return count < 0 || count === scratch.length ? undefined : decoder.decode(scratch.subarray(0, count));
+}
+
 export function exists(path: string): boolean {
   return access(cString(path), 0) === 0;
 }
