@@ -23,7 +23,8 @@ while :; do
   [ "$now" = "$shown" ] || printf '\e[H\e[2J%s' "$now"
   shown=$now
   if [ -e "$dir/next" ]; then mv "$dir/next" "$dir/now"; . "$dir/now"; rm "$dir/now"; fi
-  IFS= read -r -t 0.1 -N 1 key && printf %s "$key" >> "$dir/keys"
+  # A key that comes just as the time is up is read all the same.
+  key=; IFS= read -r -t 0.1 -N 1 key; printf %s "$key" >> "$dir/keys"
 done
 `;
 

@@ -102,7 +102,10 @@ test("a limited agent is asked to go on, once, only after its stated time", asyn
   const due = await team.agent("codex", until(-2), { args: ["--no-daemon"] });
   expect(await team.result(due)).toMatchObject({ status: "LIMITED", action: "continued" });
   expect(await team.result(early, 3)).toMatchObject({ status: "LIMITED", action: null });
-  await waitFor("the line", () => due.keys === `${watchdogLines.goOn}\n`);
+  await waitFor(
+    () => `the line in ${JSON.stringify(due.keys)}`,
+    () => due.keys === `${watchdogLines.goOn}\n`,
+  );
   expect(early.keys).toBe("");
 });
 

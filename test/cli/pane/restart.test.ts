@@ -131,7 +131,10 @@ test("Hermes is resumed from its manifest, and else is typed the last task of it
     ["chat", "--resume", id, "--yolo"],
     ["chat", "--yolo"],
   ]);
-  await waitFor("the task", () => agent.keys === `${freshStartPrompt("fix the user's login; echo $HOME")}\n`);
+  await waitFor(
+    () => `the task in ${JSON.stringify(agent.keys)}`,
+    () => agent.keys === `${freshStartPrompt("fix the user's login; echo $HOME")}\n`,
+  );
 });
 
 test("loops and configured agents are restarted when frozen, but not at a prompt or a draft", async () => {
