@@ -26,6 +26,11 @@ export function tryLock(path: string): Lock | undefined {
   throw systemError(`lock ${path}`, code);
 }
 
+/** Waits for the lock on a file that is already open. Closing the file frees it. */
+export function waitForLock(fd: number): void {
+  flock(fd, exclusive);
+}
+
 /** Looking takes a shared lock for an instant, so a `tryLock` at that same instant can fail. */
 export function isLocked(path: string): boolean {
   const fd = openFile(path, openFlags.noFollow | openFlags.nonBlocking);

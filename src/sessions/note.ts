@@ -4,12 +4,10 @@
  */
 import { stateDir } from "../paths.ts";
 import { closeFile, openFile, readSome, readText, writeAtStart } from "../runtime/files.ts";
-import { native } from "../runtime/libc.ts";
+import { waitForLock } from "../runtime/lock.ts";
 import type { Session } from "./session.ts";
 
-const flock = native("flock", ["i32", "i32"]);
 const readAndWrite = 2;
-const exclusive = 2;
 
 /** Room for the longest task, with every character escaped. */
 const noteBytesMax = 64 * 1024;
@@ -61,7 +59,7 @@ export function changeNote(key: Key, change: (note: Note | undefined) => Note | 
   const fd = openFile(noteFile(key), readAndWrite);
   if (fd < 0) return;
   try {
-    flock(fd, exclusive);
+    waitForLock(fd);
     const buffer = new Uint8Array(noteBytesMax);
     const size = Math.max(0, readSome(fd, buffer));
     const before = parse(new TextDecoder().decode(buffer.subarray(0, size)));
