@@ -1,6 +1,6 @@
-import { closeSync, constants, fsyncSync, openSync, readFileSync, writeSync } from "node:fs";
+import { closeSync, constants, fsyncSync, openSync, writeSync } from "node:fs";
 import { type Broker, startBelay, startNats } from "./serve/brokers.ts";
-import { type Benchmark, median } from "./support.ts";
+import { type Benchmark, median, megabytes } from "./support.ts";
 
 const body = "The build is green; please review the change to the login form. ".repeat(2);
 const inFlight = 16;
@@ -56,10 +56,6 @@ async function syncTime(path: string): Promise<number> {
   return ms;
 }
 
-function residentMb(pid: number): number {
-  return Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
-}
-
 export default (async function* (scratch) {
   const [room, crowd] = [names("member", 50), names("idler", 1_000)];
   const members = [...room.map((name) => [name, ["room"]]), ...crowd.map((name) => [name, ["crowd"]])];
@@ -102,7 +98,7 @@ export default (async function* (scratch) {
   const [crowdMs = 0] = await medians(1, 3, await deliveryTimer(belay, "crowd", crowd));
   yield {
     name: `resident with ${crowd.length} more streams open`,
-    value: residentMb(belay.pid),
+    value: megabytes(belay.pid, "VmRSS"),
     unit: "MB",
     atMost: 150,
     detail: `after all of the above; a post reached them all in ${crowdMs.toFixed(0)} ms`,

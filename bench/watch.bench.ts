@@ -1,15 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { LocalHub } from "../src/hub/local/local-hub.ts";
 import { fill } from "./fill.ts";
-import { belay, type Figure, median, type Scratch } from "./support.ts";
+import { belay, type Figure, median, megabytes, type Scratch } from "./support.ts";
 
 const settleMs = 5_000;
 const idleMs = 30_000;
 const latencySamples = 300;
-
-function megabytes(pid: number, field: "VmRSS" | "VmHWM"): number {
-  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
-}
 
 /** Summed over threads from the scheduler's own count, since clock ticks are too coarse. */
 function cpuMs(pid: number): number {
