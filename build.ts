@@ -1,5 +1,6 @@
 import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { trim } from "./build/trim.ts";
 
 const dist = `${import.meta.dir}/dist`;
 const outfile = `${dist}/belay`;
@@ -21,7 +22,7 @@ async function compile(bytecodeOrder?: string[]): Promise<void> {
     format: "esm",
     minify: true,
     // The current folder is someone else's repository: nothing in it may configure the executable.
-    compile: { outfile: draft, autoloadDotenv: false, autoloadBunfig: false, bytecodeOrder },
+    compile: { outfile: draft, autoloadDotenv: false, autoloadBunfig: false, bytecodeOrder, ...{ trim } },
   });
 }
 
