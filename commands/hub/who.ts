@@ -10,13 +10,18 @@ function row({ name, human, online, listening, unread, rooms, instance, activity
   return [name, kind, presence, String(unread), rooms.join(",") || "-", instance ?? "-"];
 }
 
+function format(members: Member[]): string {
+  const header = ["NAME", "KIND", "PRESENCE", "UNREAD", "ROOMS", "INSTANCE"];
+  if (members.every(({ machine }) => machine === null)) return table(header, members.map(row));
+  const rows = members.map((member) => [...row(member), member.machine ?? "-"]);
+  return table([...header, "MACHINE"], rows);
+}
+
 export default command({
   meta: { name: "who", description: "List members with their presence and unread count" },
   examples: ["belay hub who", "belay hub who dev --json"],
   args: { room: { type: "positional", required: false, schema: Name, description: "Only this room's members" } },
   async run({ args, printAll }) {
-    printAll(await withHub((hub) => hub.who(args.room)), (members) =>
-      table(["NAME", "KIND", "PRESENCE", "UNREAD", "ROOMS", "INSTANCE"], members.map(row)),
-    );
+    printAll(await withHub((hub) => hub.who(args.room)), format);
   },
 });

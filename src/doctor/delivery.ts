@@ -2,6 +2,7 @@
 import { quote } from "shlex";
 import { hookFailures, hookLogFile } from "../hooks/log.ts";
 import type { Member } from "../hub/hub.ts";
+import { isListeningHere } from "../hub/listening.ts";
 import { sameName } from "../hub/names.ts";
 import { ago } from "../pane/results.ts";
 import { liveSessions } from "../sessions/records.ts";
@@ -35,7 +36,7 @@ function listener(session: Session, members: Member[], exits: WatcherExit[]): Ve
   const settings = setupFor(host, session.cwd);
   if (!settings) return note(`${name} gets no mail, since ${host} is no longer set up in ${session.project}`);
   const { mode, unattended } = settings;
-  if (members.some((member) => member.listening && sameName(member.name, name))) return ok(`${name} is listening`);
+  if (isListeningHere(members, name)) return ok(`${name} is listening`);
   if (mode === "turn" || session.headless) return ok(`${name} gets its mail during its turns`);
   if (!mayWake({ unchecked, unattended })) {
     const fix = `belay setup ${host} --unattended`;

@@ -50,7 +50,9 @@ async function namesInUse(hub: Hub) {
   const [members, rooms] = await Promise.all([hub.who(), hub.rooms()]);
   const among = (list: { name: string }[]) => (name: string) =>
     sameName(name, systemName) || list.some((known) => sameName(known.name, name));
-  return { isMember: among(members), isPerson: among(members.filter(({ human }) => human)), isRoom: among(rooms) };
+  // The same project on another machine must not share its agent's inbox by accident.
+  const others = members.filter(({ human, remote }) => human || remote);
+  return { isMember: among(members), isAnothers: among(others), isRoom: among(rooms) };
 }
 
 /** Ends the sessions that this process has moved on from, and gives them. */
@@ -79,7 +81,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
   // A run that an agent started works for that agent, and mail would only spoil its answer.
   if (agent && headless && hasSessionAbove(db, agent.process.pid)) return undefined;
   // A token speaks as one name.
-  const [fixed, { isMember, isPerson, isRoom }] = await Promise.all([hub.identify([]), namesInUse(hub)]);
+  const [fixed, { isMember, isAnothers, isRoom }] = await Promise.all([hub.identify([]), namesInUse(hub)]);
   const asked = askedName(call, isRoom);
   const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
   const scanned = transcriptSize(transcript) ?? 0;
@@ -95,7 +97,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
       updateSession(db, resumed, progressOf(resumed));
     }
     const wanted = [asked, resumed?.name, cleared?.name].filter((name) => name !== undefined);
-    const name = fixed ?? chooseName(db, host, project.worktree, wanted, (name) => isRoom(name) || isPerson(name));
+    const name = fixed ?? chooseName(db, host, project.worktree, wanted, (name) => isRoom(name) || isAnothers(name));
     const room = chooseRoom(db, project.root, (room) => isMember(room) || sameName(room, name));
     const now = Date.now();
     return insertSession(db, {

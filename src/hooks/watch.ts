@@ -4,7 +4,7 @@ import { prepareToIdle } from "#runtime/idle";
 import { UsageError } from "../errors.ts";
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Hub } from "../hub/hub.ts";
-import { sameName } from "../hub/names.ts";
+import { isListeningHere } from "../hub/listening.ts";
 import { openHub } from "../hub/open.ts";
 import { liveness, parseIdentity } from "../process/identity.ts";
 import { tryLock } from "../runtime/lock.ts";
@@ -28,7 +28,7 @@ const handOverMs = 3000;
 const handOverLookMs = 200;
 
 async function nameToBeFree(hub: Hub, name: string): Promise<void> {
-  const isTaken = async () => (await hub.who()).some((member) => member.listening && sameName(member.name, name));
+  const isTaken = async () => isListeningHere(await hub.who(), name);
   const deadline = performance.now() + handOverMs;
   while (performance.now() < deadline && (await isTaken())) await pause(handOverLookMs);
 }

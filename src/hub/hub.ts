@@ -58,6 +58,9 @@ export interface Member {
   instance: string | null;
   lastSeenAt: string | null;
   activity: (Activity & { since: string }) | null;
+  /** In a linked team, the machine that its presence and activity are from, and whether that is another one. */
+  machine: string | null;
+  remote: boolean;
 }
 
 export interface Room {

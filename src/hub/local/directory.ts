@@ -1,18 +1,11 @@
 import type { Database } from "../../store/database.ts";
-import type { Activity, Member, Room } from "../hub.ts";
-import { presenceMs } from "../limits.ts";
+import type { Member, Room } from "../hub.ts";
 import { hopsMax, mayWake } from "./hops.ts";
+import { whereabouts } from "./linked.ts";
 import { iso } from "./messages.ts";
-import { type NameRow, nameColumns, requireName } from "./names.ts";
-import { readNoted } from "./noted.ts";
+import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
-import { liveStream } from "./streams.ts";
-
-interface MemberRow extends NameRow {
-  state: Activity["state"] | null;
-  reason: string | null;
-  state_at: number;
-}
+import { likeliest, type MemberRow, memberRows, presenceOf, sighting } from "./presence.ts";
 
 function memberships(db: Database) {
   return db.all<{ room: string; member: string }>(
@@ -21,28 +14,28 @@ function memberships(db: Database) {
   );
 }
 
-function describe(parts: Parts, row: MemberRow, rooms: string[]): Member {
-  const stream = liveStream(parts, row.id);
+function describe(parts: Parts, row: MemberRow, rooms: string[], where: ReturnType<typeof whereabouts>): Member {
   const mail = parts.db.get<{ unread: number; waking: number; oldest: number | null }>(
     `SELECT count(*) AS unread, total(${mayWake}) AS waking, min(m.at) AS oldest FROM receipts r
      CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0`,
     hopsMax(parts.config),
     row.id,
   );
-  const noted = row.host ? readNoted(parts.state, row.name) : undefined;
-  const { host, state, reason, state_at } = { ...row, ...(noted && { ...noted, reason: null, state_at: noted.at }) };
+  const seen = sighting(parts, row);
+  const machine = seen.listening || seen.seen_at || seen.host ? where.machine : null;
+  const here = { ...presenceOf(seen), instance: seen.instance, machine, remote: false };
+  const { online, listening, instance, ...rest } = likeliest(here, where.elsewhere.get(row.name.toLowerCase()));
   return {
     name: row.name,
     human: row.human === 1,
-    online: stream !== undefined || Date.now() - (row.seen_at ?? 0) < presenceMs,
-    listening: stream !== undefined,
+    online,
+    listening,
     unread: mail?.unread ?? 0,
     waking: mail?.waking ?? 0,
     oldestUnreadAt: iso(mail?.oldest ?? null),
     rooms,
-    instance: stream?.instance ?? null,
-    lastSeenAt: iso(stream ? Date.now() : row.seen_at),
-    activity: host && state ? { host, state, ...(reason ? { reason } : {}), since: iso(state_at) } : null,
+    instance,
+    ...rest,
   };
 }
 
@@ -50,14 +43,11 @@ export function who(parts: Parts, roomName?: string): Member[] {
   const { db } = parts;
   const room = roomName === undefined ? undefined : requireName(db, roomName, "room").name;
   const joined = Map.groupBy(memberships(db), ({ member }) => member);
-  return db
-    .all<MemberRow>(
-      `SELECT ${nameColumns}, state, reason, state_at FROM names n WHERE kind = 'member' AND NOT removed ORDER BY name`,
-    )
-    .flatMap((row) => {
-      const rooms = joined.get(row.name)?.map((entry) => entry.room) ?? [];
-      return room === undefined || rooms.includes(room) ? [describe(parts, row, rooms)] : [];
-    });
+  const where = whereabouts(db);
+  return db.all<MemberRow>(`${memberRows} ORDER BY name`).flatMap((row) => {
+    const rooms = joined.get(row.name)?.map((entry) => entry.room) ?? [];
+    return room === undefined || rooms.includes(room) ? [describe(parts, row, rooms, where)] : [];
+  });
 }
 
 export function rooms(db: Database): Room[] {

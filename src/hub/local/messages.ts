@@ -34,6 +34,28 @@ export function requireHead(db: Database, id: string): Head {
   return head;
 }
 
+export interface Stored {
+  id: string;
+  at: number;
+  replyTo: string | null;
+  thread: string | null;
+  key: string | null;
+  hops: number;
+  body: string;
+}
+
+/** Gives its seq. */
+export function insertMessage(db: Database, sender: number, target: number, message: Stored): number {
+  const { id, at, replyTo, thread, key, hops } = message;
+  // Bound as text, a body would lose a leading byte order mark on Bun.
+  const bytes = Buffer.from(message.body);
+  return db.insert(
+    `INSERT INTO messages (id, at, sender, target, reply_to, thread, key, hops, bytes, body)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT))`,
+    ...[id, at, sender, target, replyTo, thread, key, hops, bytes.length, bytes],
+  );
+}
+
 /** The leading heads that fit in one batch, and always the first. */
 export function withinBatch<Row extends { bytes: number }>(heads: Row[]): Row[] {
   let bytes = 0;

@@ -59,7 +59,7 @@ export function requireName(db: Database, name: string, kind?: Kind): NameRow {
   return checkKind(row, kind);
 }
 
-function addName(db: Database, name: string, kind: NameRow["kind"]): NameRow {
+export function addName(db: Database, name: string, kind: NameRow["kind"]): NameRow {
   db.run("INSERT INTO names (name, kind) VALUES (?, ?)", name, kind);
   return findName(db, name) as NameRow;
 }
@@ -71,6 +71,12 @@ export function ensureName(db: Database, name: string, kind: Kind): NameRow {
 
 export function systemSender(db: Database): NameRow {
   return findName(db, systemName) ?? addName(db, systemName, "system");
+}
+
+export function retire(db: Database, id: number): void {
+  db.run("UPDATE names SET removed = 1 WHERE id = ?", id);
+  db.run("DELETE FROM memberships WHERE ? IN (room, member)", id);
+  for (const table of ["claims", "streams", "offers", "bindings"]) db.run(`DELETE FROM ${table} WHERE member = ?`, id);
 }
 
 /** Retires a name. Gives the count of pending messages that went with it. */
@@ -89,9 +95,6 @@ export function removeName(db: Database, row: NameRow, force: boolean): number {
         : `read them with "belay inbox --as ${row.name}", or add --force to drop them`;
     throw new RefusedError(`"${row.name}" has ${owed} pending message${owed === 1 ? "" : "s"}`, { hint });
   }
-  db.run("UPDATE names SET removed = 1 WHERE id = ?", row.id);
-  db.run("DELETE FROM memberships WHERE ? IN (room, member)", row.id);
-  for (const table of ["claims", "streams", "offers", "bindings"])
-    db.run(`DELETE FROM ${table} WHERE member = ?`, row.id);
+  retire(db, row.id);
   return db.run("DELETE FROM receipts WHERE member = ? AND state = 0", row.id);
 }

@@ -23,13 +23,13 @@ export function lastRevival(db: Database, member: number): number {
   return db.get<{ last: number | null }>(sql, member)?.last ?? 0;
 }
 
-function revive(db: Database, member: number, seq: number): void {
+export function revive(db: Database, member: number, seq: number): void {
   // The clock keeps the order rising even after earlier revivals are pruned.
   const revived = Math.max(Date.now(), lastRevival(db, member) + 1);
   db.run("UPDATE receipts SET state = 0, revived = ? WHERE seq = ? AND member = ?", revived, seq, member);
 }
 
-function dropOffers(db: Database, member: number, seq: number): void {
+export function dropOffers(db: Database, member: number, seq: number): void {
   db.run("DELETE FROM offers WHERE member = ? AND seq = ?", member, seq);
 }
 

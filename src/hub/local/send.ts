@@ -7,7 +7,7 @@ import { newMessageId } from "../ids.ts";
 import { sameName } from "../names.ts";
 import { hopsMax, loopNotice, resetHops, spendHops } from "./hops.ts";
 import { connect } from "./membership.ts";
-import { type Head, headColumns, iso, loadTracked, requireHead } from "./messages.ts";
+import { type Head, headColumns, insertMessage, iso, loadTracked, requireHead } from "./messages.ts";
 import { type NameRow, nameColumns, requireName, systemSender } from "./names.ts";
 import { recipients } from "./recipients.ts";
 
@@ -17,22 +17,8 @@ function store(db: Database, sender: NameRow, target: NameRow, { id, body, key }
   const owed = recipients(db, sender, target, body, parent?.sender);
   const hops = spendHops(db, sender);
   const at = Date.now();
-  // Bound as text, a body would lose a leading byte order mark on Bun.
-  const bytes = Buffer.from(body);
-  const seq = db.insert(
-    `INSERT INTO messages (id, at, sender, target, reply_to, thread, key, hops, bytes, body)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT))`,
-    id,
-    at,
-    sender.id,
-    target.id,
-    parent?.id ?? null,
-    parent ? (parent.thread ?? parent.id) : null,
-    key ?? null,
-    hops,
-    bytes.length,
-    bytes,
-  );
+  const [replyTo, thread] = parent ? [parent.id, parent.thread ?? parent.id] : [null, null];
+  const seq = insertMessage(db, sender.id, target.id, { id, at, replyTo, thread, key: key ?? null, hops, body });
   for (const member of owed) {
     db.run("INSERT INTO receipts (seq, member) VALUES (?, ?)", seq, member.id);
     if (sender.human && !member.human) resetHops(db, member.id, "person");
@@ -44,7 +30,7 @@ function store(db: Database, sender: NameRow, target: NameRow, { id, body, key }
     to: target.name,
     kind: target.kind === "room" ? "room" : "direct",
     body,
-    replyTo: parent?.id ?? null,
+    replyTo,
     receipts: owed
       .map(({ name }) => ({ name, state: "pending" as const }))
       .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1)),

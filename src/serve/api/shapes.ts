@@ -34,6 +34,8 @@ export const Member = v.looseObject({
   activity: v.nullable(
     v.looseObject({ host: v.string(), state: v.picklist(agentStates), reason: v.optional(v.string()), since: Time }),
   ),
+  machine: v.optional(v.nullable(v.string()), null),
+  remote: v.optional(v.boolean(), false),
 });
 
 export const Membership = v.looseObject({

@@ -52,6 +52,8 @@ onBothHubs((start, overHttp) => {
         oldestUnreadAt: at,
         rooms: ["dev"],
         instance: null,
+        machine: null,
+        remote: false,
         lastSeenAt: expect.any(String),
         activity: { host: "claude", state: "waiting", reason: "approval", since: expect.any(String) },
       },

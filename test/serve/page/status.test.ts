@@ -30,7 +30,17 @@ for (const [state, facts, label, need] of cases) {
     const activity = state && { host: "claude", state, since: new Date(now).toJSON() };
     const quiet = { human: false, online: true, listening: false, unread: 0, waking: 0, oldestUnreadAt: null };
     const members = colleagues([
-      { name: "a", rooms: [], instance: null, lastSeenAt: null, activity, ...quiet, ...facts },
+      {
+        name: "a",
+        rooms: [],
+        instance: null,
+        machine: null,
+        remote: false,
+        lastSeenAt: null,
+        activity,
+        ...quiet,
+        ...facts,
+      },
     ]);
     expect(members[0]?.label).toBe(label);
     expect(needs(members, [], now).map(({ what }) => what)).toEqual(need ? [need] : []);

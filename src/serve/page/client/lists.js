@@ -15,9 +15,15 @@ const none = (text) => [h("li", { class: "none" }, text)];
  * @param {Colleague} member
  * @param {string} now
  */
-export function describe({ status, label, online, lastSeenAt, activity, unread }, now) {
+export function describe({ status, label, online, lastSeenAt, activity, unread, machine, remote }, now) {
   const silent = !online && lastSeenAt && status === "working" && `silent for ${age(lastSeenAt, now)}`;
-  return [label, silent, status !== "person" && activity?.host, unread > 0 && `${unread} unread`]
+  return [
+    label,
+    silent,
+    status !== "person" && activity?.host,
+    remote && `on ${machine}`,
+    unread > 0 && `${unread} unread`,
+  ]
     .filter(Boolean)
     .join(" · ");
 }
