@@ -13,7 +13,7 @@ async function project(how: "packed" | "linked"): Promise<Team> {
   mkdirSync(`${team.project}/node_modules`);
   if (how === "linked") symlinkSync(repository, `${team.project}/node_modules/belay`);
   else {
-    const script = `npm pack --silent --offline "$REPO" && tar xzf belay-*.tgz && mv package node_modules/belay`;
+    const script = `npm pack --silent --offline --ignore-scripts "$REPO" && tar xzf belay-*.tgz && mv package node_modules/belay`;
     const env = { REPO: repository, PATH: `${dirname(runtimes.node[0] as string)}:${team.env.PATH}` };
     expect(await team.shell(script, { env })).toMatchObject({ code: 0 });
   }
