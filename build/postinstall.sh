@@ -1,6 +1,7 @@
 #!/bin/sh
 # The package carries the executable of the machine that packed it. A machine of another kind builds its own.
 set -eu
+# npm also runs this in a checkout, which builds in its own way.
 [ -f dist/platform ] && [ ! -d src ] || exit 0
 platform=$(sh build/platform.sh)
 [ "$(cat dist/platform)" != "$platform" ] || exit 0
