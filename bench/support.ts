@@ -1,6 +1,6 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 
 export const belay = resolve(import.meta.dir, "../dist/belay");
 
@@ -33,10 +33,18 @@ export class Scratch {
   }
 
   /** The floor for start-up: an empty program, compiled as Belay is. */
-  async emptyProgram(): Promise<string> {
+  emptyProgram(): Promise<string> {
     writeFileSync(`${this.root}/empty.ts`, "");
-    const compile = { outfile: `${this.root}/empty`, autoloadDotenv: false, autoloadBunfig: false };
-    await Bun.build({ entrypoints: [`${this.root}/empty.ts`], bytecode: true, format: "esm", minify: true, compile });
+    return this.compile(`${this.root}/empty.ts`);
+  }
+
+  async compile(source: string): Promise<string> {
+    const compile = {
+      outfile: `${this.root}/${basename(source, ".ts")}`,
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+    };
+    await Bun.build({ entrypoints: [source], bytecode: true, format: "esm", minify: true, compile });
     return compile.outfile;
   }
 
@@ -72,7 +80,7 @@ export function race<Name extends string>(contenders: Record<Name, () => unknown
   return Object.fromEntries(lanes.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>;
 }
 
-export function ratio(name: string, ms: number, baselineMs: number, atMost: number): Figure {
+export function ratio(name: string, ms: number, baselineMs: number, atMost?: number): Figure {
   return {
     name,
     value: ms / baselineMs,

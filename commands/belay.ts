@@ -1,19 +1,23 @@
 import manifest from "../package.json" with { type: "json" };
 import { command } from "../src/cli/command.ts";
 import { UsageError } from "../src/errors.ts";
+import hook from "./hook.ts";
+import inbox from "./hub/inbox.ts";
+import send from "./hub/send.ts";
 
 export default command({
   meta: { name: "belay", description: "Keep a team of coding agents and their humans connected" },
   examples: ["belay setup", "belay hub join dev --as ana", 'belay send dev "the build is green" --as ana'],
   args: { version: { type: "boolean", description: "Print the version" } },
   subCommands: {
-    send: () => import("./hub/send.ts"),
-    inbox: () => import("./hub/inbox.ts"),
+    // Loading a file takes longer than defining what is in it, so the commands that run most come with the entry.
+    send: async () => ({ default: send }),
+    inbox: async () => ({ default: inbox }),
     watch: () => import("./watch.ts"),
     hub: () => import("./hub.ts"),
     setup: () => import("./setup.ts"),
     rules: () => import("./rules.ts"),
-    hook: () => import("./hook.ts"),
+    hook: async () => ({ default: hook }),
     doctor: () => import("./doctor.ts"),
     reap: () => import("./reap.ts"),
     pane: () => import("./pane.ts"),

@@ -1,11 +1,17 @@
-import { dlopen, FFIType, type Pointer, read } from "bun:ffi";
+import type { FFIType, Pointer } from "bun:ffi";
 import type { NativeFunction, NativeType } from "../contract.ts";
 
-const types = { i32: FFIType.i32, isize: FFIType.i64_fast, buffer: FFIType.ptr };
+/** What `bun:ffi` is a thin wrapper of. Loading the wrapper would add a twentieth to every command. */
+const { dlopen, read } = (Bun as unknown as { FFI: Pick<typeof import("bun:ffi"), "dlopen" | "read"> }).FFI;
+
+const types: { i32: FFIType.i32; isize: FFIType.i64_fast; buffer: FFIType.ptr } = { i32: 5, isize: 15, buffer: 12 };
 
 export function bindFunction(library: string, name: string, args: NativeType[], returns: NativeType): NativeFunction {
   const definition = { args: args.map((type) => types[type]), returns: types[returns] };
-  return dlopen(library, { [name]: definition }).symbols[name] as unknown as NativeFunction;
+  const opened = dlopen(library, { [name]: definition });
+  // Throwing is left to the wrapper.
+  if (opened instanceof Error) throw opened;
+  return opened.symbols[name] as unknown as NativeFunction;
 }
 
 /** A reader of the integer whose address the function `name` returns. */
