@@ -110,6 +110,25 @@ test("a full disk is one clear error, and what was stored survives it", async ()
   );
 });
 
+test("a server frees the name of a watcher that left while the disk was full", async () => {
+  await using team = await startTeam();
+  const result = await mounting(
+    team,
+    `mkdir disk; mount -t tmpfs -o size=4m none disk; export BELAY_HOME=$PWD/disk/state
+     belay hub join --as bob >/dev/null; token=$(belay hub token bob)
+     listening() { for _ in $(seq 300); do belay hub who --json | grep -q "listening.:$1" && return; sleep 0.1; done; false; }
+     belay hub serve --socket "$PWD/hub.sock" --as ana >/dev/null 2>&1 &
+     BELAY_HOME=$PWD/far BELAY_URL=$PWD/hub.sock BELAY_TOKEN=$token BELAY_RETRY_FOR=1m belay watch --owner none >out 2>&1 &
+     listening true
+     cat /dev/zero >disk/filler 2>/dev/null || true
+     kill $!; wait $! || true
+     listening true
+     rm disk/filler
+     listening false; echo freed`,
+  );
+  expect(result.lines).toEqual(["freed"]);
+});
+
 test("a broken config is exit 2, naming the line or the key", async () => {
   await using team = await startTeam(["bob"]);
   const cases = [

@@ -5,6 +5,9 @@ import { newNumber } from "../ids.ts";
 /** A lock file younger than this may belong to a process that is about to lock it. */
 const unlockedMsMax = 60_000;
 
+/** A name is free again within this of the store becoming writable. */
+const letGoAgainMs = 100;
+
 /**
  * Tells whether the process behind a claim or a stream still lives. Each keeps a file locked, which works where pids
  * mean nothing, as between a sandbox and its host.
@@ -31,6 +34,18 @@ export class Holders {
   isAlive(id: number): boolean {
     // The id comes from a store that sandboxes can write, so only a number may become part of a path.
     return id === this.#own?.id || (Number.isSafeInteger(id) && isLocked(this.#path(id)));
+  }
+
+  /**
+   * Runs `release`, and if the store cannot be written, keeps trying for as long as this process is a holder. A server
+   * outlives its readers, and would otherwise hold their names for good.
+   */
+  letGo(release: () => void): void {
+    try {
+      release();
+    } catch {
+      setTimeout(() => this.#own && this.letGo(release), letGoAgainMs).unref();
+    }
   }
 
   /** Deletes the files of holders that were killed. */

@@ -197,10 +197,12 @@ export class LocalReader implements Reader {
     this.#wake?.();
     const { parts, member } = this;
     if (!this.#claiming && !this.#question && !this.options.stream) return;
-    parts.db.write(() => {
-      release(parts, member.id, this.#id);
-      releaseName(parts, member.id, this.#id);
-    }, unsynced);
-    parts.bell.ring([member.id]);
+    parts.holders.letGo(() => {
+      parts.db.write(() => {
+        release(parts, member.id, this.#id);
+        releaseName(parts, member.id, this.#id);
+      }, unsynced);
+      parts.bell.ring([member.id]);
+    });
   }
 }
