@@ -1,0 +1,105 @@
+/** Injects faults. Only one that hit something is logged, since the log is what excuses a repeat. */
+import type { Disk } from "./disk.ts";
+import type { Fault, FaultKind } from "./ledger.ts";
+import type { PlannedFault } from "./plan.ts";
+import { type Actor, type Child, until, type World } from "./world.ts";
+
+/** How long a fault waits for its moment: a target between two commands, a line in the pipe, a write that fails. */
+const momentMsMax = 3000;
+
+export interface Cast {
+  senders: Actor[];
+  readers: Actor[];
+  server: Actor;
+}
+
+const isAlive = (child?: Child) => child?.process.exitCode === null && child.process.signalCode === null;
+
+export class Injector {
+  /** A second fault of one kind on one target waits for the first, which would otherwise end it early. */
+  readonly #queues = new Map<string, Promise<void>>();
+
+  constructor(
+    private readonly world: World,
+    private readonly cast: Cast,
+    private readonly disk: Disk,
+  ) {}
+
+  #targets(kind: FaultKind): Actor[] {
+    const { senders, readers, server } = this.cast;
+    if (kind === "kill watcher's owner") return readers.filter(({ owner }) => owner);
+    return kind.includes("sender") ? senders : kind.includes("reader") ? readers : [server];
+  }
+
+  #log(kind: FaultKind, child?: Child): Fault {
+    const from = performance.now();
+    const fault = { kind, process: child?.index, from, until: from };
+    this.world.ledger.faults.push(fault);
+    return fault;
+  }
+
+  /** A store has some room in its log, so the disk stays full until a command has met that. */
+  async #fill({ kind, lastsMs }: PlannedFault): Promise<void> {
+    const { failures } = this.world.ledger;
+    const fault = this.#log(kind);
+    const met = () => failures.some(({ until, text }) => until > fault.from && text.includes("is full"));
+    const keepFull = (enough: () => boolean) => () => {
+      this.disk.fill();
+      return enough();
+    };
+    await until(keepFull(met), momentMsMax, 10);
+    await until(
+      keepFull(() => false),
+      lastsMs,
+      10,
+    );
+    this.disk.free();
+    fault.until = performance.now();
+  }
+
+  /** Stops reading, so that what comes next hits a reader with a line under way. */
+  async #catchWriting({ output }: Child): Promise<void> {
+    output.held = true;
+    await until(() => output.hasUnread || !output.isOpen, momentMsMax);
+    output.held = false;
+  }
+
+  /** Gives whether it hit. */
+  async #hit({ kind, pick, lastsMs }: PlannedFault, actor: Actor): Promise<boolean> {
+    if (!(await until(() => isAlive(actor.child), momentMsMax))) return false;
+    const child = actor.child as Child;
+    // The targets are few, so the rest of `pick` is free to choose the moment.
+    if (kind === "close reader's pipe" || (kind.includes("reader") && pick & 256)) await this.#catchWriting(child);
+    else await Bun.sleep(pick >> 12);
+    if (!isAlive(child) || !child.output.isOpen) return false;
+    const fault = this.#log(kind, child);
+    if (kind === "kill watcher's owner") actor.owner?.kill("SIGKILL");
+    else if (kind.startsWith("close")) child.output.close();
+    else if (kind.startsWith("kill")) child.process.kill("SIGKILL");
+    else {
+      child.process.kill("SIGSTOP");
+      await Bun.sleep(lastsMs);
+      child.process.kill("SIGCONT");
+    }
+    fault.until = performance.now();
+    return true;
+  }
+
+  async #inject(planned: PlannedFault, actor: Actor): Promise<void> {
+    if (planned.kind === "fill disk") return this.#fill(planned);
+    if (await until(() => this.#hit(planned, actor), momentMsMax)) return;
+    // A sender that is ahead of the others has no process, so the fault moves on.
+    const targets = this.#targets(planned.kind);
+    await until(() => targets.some(({ child }) => isAlive(child)), momentMsMax);
+    await this.#hit(planned, targets.find(({ child }) => isAlive(child)) ?? actor);
+  }
+
+  inject(planned: PlannedFault): Promise<void> {
+    const targets = this.#targets(planned.kind);
+    const actor = targets[planned.pick % targets.length] as Actor;
+    const key = `${planned.kind} ${actor.label}`;
+    const done = (this.#queues.get(key) ?? Promise.resolve()).then(() => this.#inject(planned, actor));
+    this.#queues.set(key, done);
+    return done;
+  }
+}

@@ -1,0 +1,75 @@
+/** All that the checker may know of a run. Times are milliseconds on one clock. */
+
+export const faultKinds = [
+  "kill sender",
+  "kill reader",
+  "kill server",
+  "kill watcher's owner",
+  "close sender's pipe",
+  "close reader's pipe",
+  "stop sender",
+  "stop reader",
+  "stop server",
+  "fill disk",
+] as const;
+
+export type FaultKind = (typeof faultKinds)[number];
+
+export interface Fault {
+  kind: FaultKind;
+  /** The index of the process that it hit. A full disk hits them all. */
+  process?: number;
+  from: number;
+  until: number;
+}
+
+/** One run of one Belay command. */
+export interface Lifetime {
+  actor: string;
+  /** It goes through `hub serve`. */
+  remote: boolean;
+  from: number;
+  until: number;
+  /** 128 + the signal if one ended it. Undefined if it never ended. */
+  code?: number;
+}
+
+export interface Content {
+  from: string;
+  to: string;
+  body: string;
+}
+
+export interface Sent extends Content {
+  /** Whom the sender meant it for. */
+  audience: string[];
+  /** Undefined if the sender never heard that it was stored. It may arrive or not. */
+  told?: { id: string; owed: string[] };
+}
+
+export interface Print extends Content {
+  id: string;
+  /** Whose mail it was read as. */
+  name: string;
+  process: number;
+  at: number;
+}
+
+/** An error that a command reported. */
+export interface Failure {
+  process: number;
+  /** When the call that failed began and ended. */
+  from: number;
+  until: number;
+  text: string;
+}
+
+export interface Ledger {
+  processes: Lifetime[];
+  /** Each sender's messages are in the order that it sent them. */
+  sent: Sent[];
+  /** In the order that they were read. */
+  printed: Print[];
+  failures: Failure[];
+  faults: Fault[];
+}

@@ -1,0 +1,67 @@
+import { expect, test } from "bun:test";
+import { repository, Team } from "../support/team.ts";
+import { faultKinds } from "./ledger.ts";
+import { buildMutant } from "./mutant.ts";
+
+function soak(team: Team, flags: string, env = {}) {
+  return team.spawn([process.execPath, `${repository}/test/soak/run.ts`, ...flags.split(" ")], { env }).done;
+}
+
+const countOf = (report: string, what: string) => Number(new RegExp(`^ +(\\d+)  ${what}$`, "m").exec(report)?.[1]);
+
+test("a short run meets every kind of fault, and keeps every promise", async () => {
+  await using team = new Team();
+  const { code, stdout, stderr } = await soak(team, "--messages 3000 --faults 30", { SOAK_SEED: "1" });
+  expect(stdout + stderr).toMatch(/\nseed 1, \d+ s: PASSED\n$/);
+  expect(code).toBe(0);
+  expect(countOf(stdout, "accepted")).toBe(3000);
+  for (const way of ["locally", "through the server"]) {
+    expect(countOf(stdout, `accepted ${way}`)).toBe(1500);
+    expect(countOf(stdout, `printed ${way}`)).toBeGreaterThan(400);
+  }
+  expect(faultKinds.filter((kind) => !(countOf(stdout, kind) > 0))).toEqual([]);
+  expect(stdout).toMatch(/the disk that holds .* is full/);
+  expect(team.pids()).toEqual([]);
+});
+
+test("a build that marks a message before it writes it is caught losing mail", async () => {
+  await using team = new Team();
+  const write = "const count = await sink.put(";
+  const mutant = await buildMutant(team, [
+    { find: write, replace: `await reader.settle([ids[taken]], ids.slice(taken)); ${write}` },
+  ]);
+  const { code, stdout } = await soak(team, `--seed 1 --messages 1000 --faults 20 --program ${mutant}`);
+  expect(stdout).toMatch(/none lost: FAILED.*\n +\w+ never got \w{12} /);
+  // The store says that all was delivered, so only what readers printed shows the loss.
+  expect(stdout).toContain("store: ok");
+  expect(code).toBe(1);
+});
+
+test("a build that breaks the other promises fails each of their verdicts", async () => {
+  await using team = new Team();
+  const mutant = await buildMutant(team, [
+    { find: "const ids = batch.map(", replace: "batch.reverse(); const ids = batch.map(" },
+    { find: "taken += count;", replace: "taken += count; if (taken === 2) await sink.put(rest, { signal });" },
+    { find: "    bytes.length,\n", replace: "    bytes.length + 1,\n" },
+    {
+      find: "return serve(options,",
+      replace: `Bun.spawn(["/bin/sleep", "600"], { stdio: ["ignore", "ignore", "ignore"] }); return serve(options,`,
+    },
+  ]);
+  const { code, stdout } = await soak(team, `--seed 1 --messages 500 --faults 0 --program ${mutant}`);
+  expect(stdout).toEndWith(": FAILED order, repeats, processes, store\n");
+  expect(stdout).toContain("still running: /bin/sleep 600");
+  expect(stdout).toContain("a message of the wrong size: 500");
+  expect(code).toBe(1);
+  expect(team.pids()).toEqual([]);
+});
+
+test.each(["--messages many", "--messages 5", "--mesages 500", "--program /missing"])(
+  "%s is refused",
+  async (flags) => {
+    await using team = new Team();
+    const { code, stderr } = await soak(team, flags);
+    expect(stderr).toContain(flags.split(" ")[0] as string);
+    expect(code).toBe(2);
+  },
+);
