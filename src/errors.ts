@@ -46,3 +46,16 @@ export function errorCode(error: unknown): string | undefined {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function errorHint(error: unknown): string | undefined {
+  return error instanceof BelayError ? error.hint : undefined;
+}
+
+/** For work that is only a courtesy, where any failure means the same as no answer. */
+export function orUndefined<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -2,14 +2,10 @@ import { command } from "../../src/cli/command.ts";
 import { withHub } from "../../src/cli/with-hub.ts";
 import type { Message } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
-import { oneLine } from "../../src/text/escape.ts";
 import { Count, Duration } from "../../src/text/values.ts";
-import { escapeBody } from "../../src/watch/line.ts";
+import { escapeBody, historyFrame } from "../../src/watch/line.ts";
 
-function formatEntry({ at, id, from, to, kind, replyTo, body }: Message): string {
-  const head = `${at} [${id}] from ${from} ${kind === "room" ? "in" : "to"} ${to}${replyTo ? ` (re ${replyTo})` : ""}`;
-  return `${oneLine(head)}: ${escapeBody(body)}`;
-}
+const formatEntry = (message: Message) => `${historyFrame(message)}: ${escapeBody(message.body)}`;
 
 export default command({
   meta: { name: "log", description: "Print history, oldest first; marks nothing" },

@@ -1,17 +1,18 @@
 /** Outside a wrapper, a short-lived `belay drain` delivers for a caller that must not wait. */
+
 import { selfCommand } from "#runtime/self";
 import { errorMessage } from "../errors.ts";
+import { ownIdentity } from "../process/identity.ts";
+import { environment, extraDescriptors } from "../runtime/inherited.ts";
+import { spawn } from "../runtime/spawn.ts";
 import { openPrivateStore } from "../store/private.ts";
-import { me } from "./me.ts";
 import { backgroundVariable } from "./wanted.ts";
-import { environment, extraDescriptors } from "./wrap/inherited.ts";
-import { spawn } from "./wrap/spawn.ts";
 
 export function startInBackground(deadlineMs: number | undefined): void {
   const argv = [...selfCommand(), "drain", ...(deadlineMs === undefined ? [] : [`--deadline=${deadlineMs}ms`])];
   // A host waits until every pipe that it gave its hook has closed.
   const close = extraDescriptors();
-  spawn(argv, { env: environment({ [backgroundVariable]: me() }), quiet: true, detached: true, close });
+  spawn(argv, { env: environment({ [backgroundVariable]: ownIdentity() }), quiet: true, detached: true, close });
 }
 
 /** `holder` is the caller, whose events these are. */

@@ -1,5 +1,5 @@
 import { env } from "../env.ts";
-import { liveness } from "../process/identity.ts";
+import { liveness, ownIdentity, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import type { Delivered } from "./delivery.ts";
@@ -7,7 +7,6 @@ import { type Report, record } from "./events/record.ts";
 import { readRun } from "./events/runs.ts";
 import { Ledger } from "./events/session.ts";
 import { isAwaited } from "./library/events.ts";
-import { me } from "./me.ts";
 import type { SettleOptions } from "./settle.ts";
 import { mayHaveHandlers, wrapperVariable } from "./wanted.ts";
 
@@ -32,7 +31,7 @@ function isLate({ type, host, owner }: Report): boolean {
 /** SIGURG is ignored by default, so it could harm no other process. A wrapper out of sight finds the rows by itself. */
 function ring(wrapper: string): void {
   try {
-    if (liveness(wrapper) === "alive") process.kill(Number.parseInt(wrapper, 10), "SIGURG");
+    if (liveness(wrapper) === "alive") process.kill(pidOf(wrapper), "SIGURG");
   } catch {
     // It has just ended, and took the rows as it did.
   }
@@ -43,10 +42,10 @@ function store(db: Database, report: Report, { wait, findOwner }: EmitOptions) {
   const wrapper = env(wrapperVariable);
   const run = wrapper ? readRun(db, wrapper) : undefined;
   const courier = run && liveness(run.wrapper) !== "dead" ? run.wrapper : undefined;
-  const here = mayHaveHandlers() ? me() : undefined;
+  const here = mayHaveHandlers() ? ownIdentity() : undefined;
   const holders = {
     events: wait ? (here ?? courier) : (courier ?? here),
-    spans: courier ?? (wait && !run ? me() : null),
+    spans: courier ?? (wait && !run ? ownIdentity() : null),
   };
   const ledger = new Ledger(db, holders);
   const owner = report.owner ?? (run ? undefined : findOwner?.(db));

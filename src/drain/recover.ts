@@ -1,13 +1,13 @@
 /** Agents that died with no wrapper to see it, and wrappers that were killed themselves. */
+
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
-import { liveness } from "../process/identity.ts";
+import { liveness, ownIdentity, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { adoptAbandoned } from "./events/queue.ts";
 import { agentDied } from "./events/record.ts";
 import { endRun, isOver, type Run } from "./events/runs.ts";
 import { Ledger, type Session } from "./events/session.ts";
-import { me } from "./me.ts";
 import { openIfThere } from "./status.ts";
 
 /** A session whose owner cannot be seen is forgotten after this long in silence, unless a turn is open. */
@@ -31,7 +31,7 @@ function findDead(db: Database) {
 
 /** Queues the end events of the certainly dead and spools their spans. Gives the sessions that were in a turn. */
 export function buryDead(db: Database): { ended: EndedSession[]; work: boolean } {
-  const ledger = new Ledger(db, { events: me(), spans: null });
+  const ledger = new Ledger(db, { events: ownIdentity(), spans: null });
   const open: Session[] = [];
   const adopted = adoptAbandoned(db);
   const seen = findDead(db);
@@ -53,7 +53,7 @@ export function buryDead(db: Database): { ended: EndedSession[]; work: boolean }
   const ended = open.map(({ host, session, owner }) => ({
     host,
     session,
-    pid: owner ? Number.parseInt(owner, 10) : null,
+    pid: pidOf(owner) || null,
   }));
   return { ended, work: adopted || ledger.events > 0 };
 }

@@ -6,6 +6,7 @@ import { hostProcesses } from "../hosts/processes.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
 import { formatIdentity } from "../process/identity.ts";
+import { turnIsOpen } from "../sessions/advance.ts";
 import { parseName } from "../sessions/caller.ts";
 import { chooseName, chooseRoom, isHeld } from "../sessions/naming.ts";
 import {
@@ -16,7 +17,7 @@ import {
   sessionsByOwner,
   updateSession,
 } from "../sessions/records.ts";
-import { isLive, type Session, turnIsOpen } from "../sessions/session.ts";
+import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import { transcriptSize } from "../sessions/transcript.ts";
 import type { setupFor } from "../setup/settings.ts";

@@ -1,4 +1,4 @@
-import { BelayError, errorMessage } from "../errors.ts";
+import { errorHint, errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { explainFailure } from "../store/failures.ts";
 import { logHookFailure } from "./log.ts";
@@ -10,7 +10,7 @@ export async function recordFailure(thrown: unknown, host: string, event: string
   const error = explainFailure(thrown);
   const cut = (text: string) => text.slice(0, charactersMax);
   const message = cut(errorMessage(error));
-  const hint = error instanceof BelayError ? error.hint : undefined;
+  const hint = errorHint(error);
   try {
     logHookFailure({ host: cut(host), event: cut(event), message, hint });
   } catch {

@@ -1,11 +1,12 @@
 import { type Agent, asAgent } from "../hosts/agents.ts";
 import { walkUp } from "../process/ancestry.ts";
-import { formatIdentity, identityOf } from "../process/identity.ts";
+import { storedIdentity } from "../process/identity.ts";
 import { readProcess } from "../process/read.ts";
+import { isShell } from "../process/shells.ts";
 import type { Process } from "../process/source.ts";
 
-/** What hosts put between themselves and a hook. */
-const shell = /(^|\/)-?((ba|da|z|k|a|fi)?sh|env|timeout)$/;
+/** What hosts put between themselves and a hook, besides a shell. */
+const prefix = /(^|\/)(env|timeout)$/;
 
 /** The process that ran this hook. `agent` is undefined if Belay does not recognise it, as under another name. */
 export interface Runner {
@@ -15,9 +16,10 @@ export interface Runner {
 }
 
 /** Whether it ends with the hook, where a session goes on: a shell, a launcher such as `npx`, or a subshell. */
-function isGoBetween({ argv, forked, ppid }: Process, words: string[]): boolean {
+function isGoBetween(found: Process, words: string[]): boolean {
+  const { argv, forked, ppid } = found;
   const line = argv.join(" ");
-  if (shell.test(argv[0] ?? "") || line.endsWith(` hook ${words.join(" ")}`)) return true;
+  if (isShell(found) || prefix.test(argv[0] ?? "") || line.endsWith(` hook ${words.join(" ")}`)) return true;
   return forked === true && readProcess(ppid)?.argv.join(" ") === line;
 }
 
@@ -25,7 +27,7 @@ function isGoBetween({ argv, forked, ppid }: Process, words: string[]): boolean 
 export function findRunner(words: string[]): Runner {
   for (const above of walkUp()) {
     const agent = asAgent(above);
-    if (agent || !isGoBetween(above, words)) return { agent, owner: formatIdentity(identityOf(above)) };
+    if (agent || !isGoBetween(above, words)) return { agent, owner: storedIdentity(above) };
   }
   return { agent: undefined, owner: null };
 }

@@ -13,7 +13,7 @@ import { changeNote, type Note, watchLockFile } from "../sessions/note.ts";
 import { taskOf } from "./prompt.ts";
 
 /** Keeps the name present in the hub, and finds mail whose sender died before it rang the bell. */
-export const noteMsMax = 20_000;
+const noteMsMax = 20_000;
 
 /** File times move in steps, so a change just after a look can leave the time as it was. */
 const fileTimeStepMs = 12;

@@ -3,10 +3,10 @@
 import { BelayError, TimeoutError, UnknownError } from "../errors.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
-import { activityOf, type Move } from "../sessions/advance.ts";
+import { activityOf, type Move, turnIsOpen } from "../sessions/advance.ts";
 import { moveSession, reportSession } from "../sessions/move.ts";
 import { readNote } from "../sessions/note.ts";
-import { type Session, turnIsOpen } from "../sessions/session.ts";
+import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";

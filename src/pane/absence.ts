@@ -1,8 +1,9 @@
 /** The evidence for a pane in which no agent runs: whether one did, and how it ended. */
-import { liveness } from "../process/identity.ts";
+import { liveness, pidOf } from "../process/identity.ts";
+import { isInteractiveShell } from "../process/shells.ts";
 import { setupFor } from "../setup/settings.ts";
 import { missedTenant } from "./agents/missed.ts";
-import { foregroundOf, isInteractiveShell } from "./agents/occupant.ts";
+import { foregroundOf } from "./agents/occupant.ts";
 import { hasMoved, learnFrom, sessionOf } from "./agents/tenant.ts";
 import type { Sight } from "./decide.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
@@ -11,7 +12,7 @@ import { atEmptyShellPrompt, ending, type Remains } from "./screen/ending.ts";
 import type { CapturedPane } from "./tmux/observe.ts";
 
 function whoseStatus({ processes: [own], shell, output }: Tenant, pane: CapturedPane): Remains["status"] {
-  if (!own || own.startsWith(`${pane.pid}:`)) return "own";
+  if (!own || pidOf(own) === pane.pid) return "own";
   if (shell && pane.exit) return "shell";
   return output && output.to !== "file" ? "pipe" : "wrapper";
 }

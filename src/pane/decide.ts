@@ -5,10 +5,10 @@ import { plural } from "../text/table.ts";
 import type { Ending } from "./screen/ending.ts";
 
 /** A moving spinner shows that the program is alive, and a model can think for minutes. */
-export const spinnerFactor = 3;
+const spinnerFactor = 3;
 
 /** A build or a test run can be silent for most of an hour. */
-export const toolFactor = 15;
+const toolFactor = 15;
 
 /** An agent that needs more restarts than this in the window has a fault that restarting does not mend. */
 export const restartsMax = 3;

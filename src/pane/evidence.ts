@@ -2,18 +2,12 @@
 import { digest } from "#runtime/digest";
 import type { Reading } from "../hosts/pane-profile.ts";
 import { unknown } from "../hosts/screen.ts";
+import { storedIdentity } from "../process/identity.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
 import { setupFor } from "../setup/settings.ts";
 import { absent } from "./absence.ts";
 import type { Kind } from "./agents/kinds.ts";
-import {
-  findOccupant,
-  guestOf,
-  hasTerminal,
-  type Occupant,
-  storedIdentity,
-  toolCandidates,
-} from "./agents/occupant.ts";
+import { findOccupant, guestOf, hasTerminal, type Occupant, toolCandidates } from "./agents/occupant.ts";
 import { type Output, outputPulse } from "./agents/output.ts";
 import { learnFrom, sessionOf, tenantFor } from "./agents/tenant.ts";
 import type { Evidence, Running } from "./decide.ts";

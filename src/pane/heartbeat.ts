@@ -1,5 +1,5 @@
 /** Which watchdogs are running, and whether they still check. */
-import { liveness } from "../process/identity.ts";
+import { liveness, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { plural } from "../text/table.ts";
 import { loadRecords } from "./record.ts";
@@ -52,10 +52,9 @@ export function isWatched(db: Database, socket: string, session: string): boolea
 /** For `doctor`. With no watchdog and no agent that counts on one, all is well. */
 export function watchdogHealth(db: Database): { ok: boolean; detail: string; fix?: string } {
   const all = heartbeats(db);
-  const pid = ({ process }: Heartbeat) => Number.parseInt(process, 10);
   const start = "start it: belay pane --daemon";
   for (const it of all) {
-    const which = `the watchdog (pid ${pid(it)})`;
+    const which = `the watchdog (pid ${pidOf(it.process)})`;
     if (liveness(it.process) === "dead") {
       return { ok: false, detail: `${which} has died; its last check was ${ago(it.beatAt)}`, fix: start };
     }

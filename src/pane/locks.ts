@@ -1,35 +1,28 @@
 /** One watchdog judges at a time, and one restarts a pane. A lock goes with its holder, however that ends. */
+
 import { TimeoutError } from "../errors.ts";
 import { stateDir } from "../paths.ts";
 import { nodeFs } from "../runtime/files.ts";
-import { isLocked, type Lock, tryLock } from "../runtime/lock.ts";
-import { pause } from "../time.ts";
+import { awaitLock, isLocked, type Lock, tryLock } from "../runtime/lock.ts";
 import type { PaneKey } from "./record.ts";
 
 /** Longer than a check whose alerts all time out. */
 const waitMsMax = 90_000;
-const lookMs = 20;
 
 function lockFile(name: string): string {
   return `${stateDir()}/pane/${name}.lock`;
 }
 
-function take(name: string): Lock | undefined {
+function preparedLockFile(name: string): string {
   nodeFs().mkdirSync(`${stateDir()}/pane`, { recursive: true, mode: 0o700 });
-  return tryLock(lockFile(name));
+  return lockFile(name);
 }
 
 const paneName = ({ server, pane }: PaneKey) => `${server}-${pane.slice(1)}`;
 
 export async function exclusively<Result>(name: "check" | "daemon", work: () => Promise<Result>): Promise<Result> {
-  const deadline = performance.now() + waitMsMax;
-  let lock = take(name);
-  for (; !lock; lock = take(name)) {
-    if (performance.now() > deadline) {
-      throw new TimeoutError("another watchdog has not finished its check", { hint: "See: belay doctor" });
-    }
-    await pause(lookMs);
-  }
+  const lock = await awaitLock(preparedLockFile(name), waitMsMax);
+  if (!lock) throw new TimeoutError("another watchdog has not finished its check", { hint: "See: belay doctor" });
   try {
     return await work();
   } finally {
@@ -39,7 +32,7 @@ export async function exclusively<Result>(name: "check" | "daemon", work: () => 
 
 /** Call it only within `exclusively("check")`. Until it is released, checks leave the pane and its record alone. */
 export function claimPane(key: PaneKey): Lock | undefined {
-  return take(paneName(key));
+  return tryLock(preparedLockFile(paneName(key)));
 }
 
 export function isClaimed(key: PaneKey): boolean {

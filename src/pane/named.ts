@@ -1,12 +1,15 @@
 /** `peek`, `restart` and `stop`: what a person does to one agent. */
+
 import { BelayError, RefusedError, UnknownError } from "../errors.ts";
 import { sameName } from "../hub/names.ts";
+import { pidOf } from "../process/identity.ts";
+import { isInteractiveShell } from "../process/shells.ts";
 import type { Lock } from "../runtime/lock.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { beginRestart, endAgent, restart } from "./act/restart.ts";
 import { reportActivity } from "./act/tell.ts";
-import { findOccupant, foregroundOf, isInteractiveShell } from "./agents/occupant.ts";
+import { findOccupant, foregroundOf } from "./agents/occupant.ts";
 import { claimPane, dropClaim, exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
 import { forget, saveRecords, type Tenant } from "./record.ts";
@@ -114,7 +117,7 @@ export function stopByName(name: string): Promise<PaneResult> {
         Object.assign(tenant, { over: "it was stopped", down: undefined });
         Object.assign(record, { status: "OK", reason: tenant.over, action: "stopped" });
         saveRecords(watchdog.db, [record]);
-        if (pane.exit || tenant.processes[0]?.startsWith(`${pane.pid}:`)) {
+        if (pane.exit || pidOf(tenant.processes[0]) === pane.pid) {
           await closePane(pane.id);
           forget(watchdog.db, record);
           dropClaim(record);

@@ -1,9 +1,11 @@
 /** Everything that one check looks at, read once. */
+
 import { type Config, loadConfig } from "../config/load.ts";
 import { errorMessage } from "../errors.ts";
 import type { Hub, Member } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
 import { log } from "../log.ts";
+import { pidOf } from "../process/identity.ts";
 import { type ProcessTable, readTable } from "../process/table.ts";
 import { awakeMs } from "../runtime/awake.ts";
 import { allSessions } from "../sessions/records.ts";
@@ -76,7 +78,7 @@ export async function readScene(watchdog: Watchdog, records: PaneRecord[]): Prom
       server === first.server.id &&
       tenant &&
       !(tenant.over ?? tenant.down) &&
-      (table.get(Number.parseInt(tenant.processes[0] ?? "", 10))?.state ?? "zombie") === "zombie",
+      (table.get(pidOf(tenant.processes[0]))?.state ?? "zombie") === "zombie",
   );
   const { server, panes } = justGone
     ? await observe(

@@ -6,9 +6,10 @@ import { hostPanes } from "../hosts/panes.ts";
 import { hostProcesses } from "../hosts/processes.ts";
 import { type HostName, hostNames } from "../hosts/profile.ts";
 import { configFile, stateDir } from "../paths.ts";
+import { findProgram } from "../process/find-program.ts";
 import { nodeFs, realPath } from "../runtime/files.ts";
 import { quoted } from "../text/escape.ts";
-import { findProgram, paneVariables } from "./act/ticket.ts";
+import { paneVariables } from "./act/ticket.ts";
 import type { Launch } from "./agents/launch.ts";
 
 export interface StartRequest {

@@ -33,6 +33,23 @@ export function formatIdentity({ pid, start, boot, namespace }: Identity): strin
   return `${pid}:${start}:${boot}:${namespace}`;
 }
 
+export function storedIdentity(process: Pick<Status, "pid" | "start">): string {
+  return formatIdentity(identityOf(process));
+}
+
+let own: string | undefined;
+
+/** This process's, stored. Where it cannot see itself, others find it neither alive nor dead. */
+export function ownIdentity(): string {
+  own ??= formatIdentity(identify(process.pid) ?? unseenIdentity(process.pid));
+  return own;
+}
+
+/** The pid in a stored identity, whatever has become of that process. With none it is 0, which is nobody's. */
+export function pidOf(stored: string | null | undefined): number {
+  return Number.parseInt(stored ?? "", 10) || 0;
+}
+
 export function parseIdentity(text: string | null | undefined): Identity | undefined {
   const [, pid, start, boot, namespace] = /^(\d{1,10}):(\d{1,15}):([\w-]+):([\w-]+)$/.exec(text ?? "") ?? [];
   return boot && namespace && isPid(Number(pid))

@@ -34,7 +34,7 @@ const ambiguous = "its command line can be read in more than one way";
 
 const no = (reason: string): Mismatch => ({ matched: false, reason });
 
-function baseName(path: string): string {
+export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
 }
 

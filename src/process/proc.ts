@@ -1,4 +1,5 @@
 /** Linux's /proc, read through the C library because `send`, `inbox` and `hook` come this way. */
+import { orUndefined } from "../errors.ts";
 import { exists, nodeFs, readAtOnce, readLink, readText } from "../runtime/files.ts";
 import type { Process, Realm, Source, Status } from "./source.ts";
 
@@ -14,11 +15,7 @@ const kernelFlag = 0x200000;
 const sandboxPrograms = /(^|\/)(bwrap|codex-linux-sandbox|firejail|nsjail)$/;
 
 function read(path: string): string | undefined {
-  try {
-    return readText(`/proc/${path}`);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => readText(`/proc/${path}`));
 }
 
 /** The fields of `stat` from the state on. The name before them may hold spaces and brackets. */
@@ -120,13 +117,5 @@ export const procSource: Source = {
     if (text === undefined) return undefined;
     const entries = strings(text).filter((entry) => entry.indexOf("=") > 0);
     return new Map(entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]));
-  },
-  terminal(pid) {
-    const device = Number(statFields(pid)?.[4]);
-    const major = (device >> 8) & 0xfff;
-    const minor = (device & 0xff) | ((device >>> 12) & 0xfff00);
-    if (major >= 136 && major <= 143) return `/dev/pts/${(major - 136) * 256 + minor}`;
-    if (major === 4) return minor < 64 ? `/dev/tty${minor}` : `/dev/ttyS${minor - 64}`;
-    return device ? "/dev/tty" : undefined;
   },
 };

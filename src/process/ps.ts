@@ -73,8 +73,4 @@ export const psSource: Source = {
   cwd: (pid) => /^n(\/.*)$/m.exec(run("lsof", ["-a", "-p", String(pid), "-d", "cwd", "-Fn"]) ?? "")?.[1],
   // `ps` runs the variables and the arguments together, so neither could be trusted.
   environ: () => undefined,
-  terminal(pid) {
-    const name = field(pid, "tty");
-    return name && !name.startsWith("?") ? `/dev/${name}` : undefined;
-  },
 };

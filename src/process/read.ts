@@ -29,4 +29,3 @@ export const readUid = guarded(system.uid);
 export const readCwd = guarded(system.cwd);
 /** The variables that it was started with. Always undefined on macOS. */
 export const readEnviron = guarded(system.environ);
-export const readTerminal = guarded(system.terminal);

@@ -45,6 +45,4 @@ export interface Source {
   uid(pid: number): number | undefined;
   cwd(pid: number): string | undefined;
   environ(pid: number): Map<string, string> | undefined;
-  /** The path of its controlling terminal. */
-  terminal(pid: number): string | undefined;
 }

@@ -1,4 +1,4 @@
-import { liveness, parseIdentity } from "../process/identity.ts";
+import { liveness, parseIdentity, pidOf } from "../process/identity.ts";
 import type { ProcessTable } from "../process/table.ts";
 import { protection } from "../process/terminate.ts";
 import type { WatcherRow } from "../watch/binding/records.ts";
@@ -10,7 +10,7 @@ function recorded({ id, process, owner, host, name, instance, project }: Watcher
   const state = liveness(identity);
   // Whatever has a dead watcher's pid now is a stranger.
   if (!identity || state === "dead") return [];
-  const label = `${host ? `${host} ` : ""}pid ${parseIdentity(owner)?.pid}`;
+  const label = `${host ? `${host} ` : ""}pid ${pidOf(owner)}`;
   const verdict = judgeWatcher(state, owner === null ? undefined : { label, liveness: liveness(owner) });
   return { identity, kind: "belay", name, instance, project, record: id, ...verdict };
 }

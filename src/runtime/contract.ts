@@ -17,3 +17,25 @@ export interface SqlConnection {
 
 export type NativeType = "i32" | "isize" | "buffer";
 export type NativeFunction = (...values: (number | Uint8Array | Int32Array | null)[]) => number;
+
+/** For `run`, which throws only if the program cannot be started. */
+export interface RunOptions {
+  input?: string;
+  /** The whole environment, in place of this process's. */
+  env?: Record<string, string>;
+  timeoutMs: number;
+}
+
+export interface RunResult {
+  /** Null if it was killed, as it is when its time is up. */
+  status: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** PEM texts: the authority to trust, and the client's own certificate and key. */
+export interface Certificates {
+  ca?: string | undefined;
+  cert?: string | undefined;
+  key?: string | undefined;
+}

@@ -1,4 +1,5 @@
 /** File locks. The kernel frees one when its holder dies, and they work across PID namespaces. */
+import { pause } from "../time.ts";
 import { closeFile, nodeFs, openFile, openFlags } from "./files.ts";
 import { errno, native, systemError } from "./libc.ts";
 
@@ -6,6 +7,8 @@ const flock = native("flock", ["i32", "i32"]);
 const shared = 1;
 const exclusive = 2;
 const noWait = 4;
+
+const retryMs = 20;
 
 export interface Lock {
   release(): void;
@@ -24,6 +27,14 @@ export function tryLock(path: string): Lock | undefined {
   closeFile(held);
   if (code === "EAGAIN") return undefined;
   throw systemError(`lock ${path}`, code);
+}
+
+/** As `tryLock`, but keeps trying for `waitMs`, and lets the event loop run meanwhile. */
+export async function awaitLock(path: string, waitMs: number): Promise<Lock | undefined> {
+  for (const deadline = performance.now() + waitMs; ; await pause(retryMs)) {
+    const lock = tryLock(path);
+    if (lock || performance.now() > deadline) return lock;
+  }
 }
 
 /** Waits for the lock on a file that is already open. Closing the file frees it. */

@@ -2,9 +2,9 @@ import { fireEvent } from "../drain/fire.ts";
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Database } from "../store/database.ts";
-import { activityOf, advance, type Move } from "./advance.ts";
+import { activityOf, advance, type Move, turnIsOpen } from "./advance.ts";
 import { progressOf, reclaimSession, updateSession } from "./records.ts";
-import { type Session, turnIsOpen } from "./session.ts";
+import type { Session } from "./session.ts";
 
 /** Records a step, changing `session` to match, and fires the turn events that it amounts to. */
 export async function moveSession(

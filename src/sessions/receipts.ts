@@ -1,14 +1,15 @@
 /** Moves delivered mail on: to `seen` when its marker shows, and back to `pending` when it never will. */
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Offer } from "../hub/hub.ts";
+import { turnIsOpen } from "./advance.ts";
 import { updateSession } from "./records.ts";
-import { isStopped, type Session, turnIsOpen } from "./session.ts";
+import { isStopped, type Session } from "./session.ts";
 import type { Stores } from "./stores.ts";
 
 export type OpenOffer = Offer & { at: number };
 
 /** Whether the host has had every chance to show this marker. */
-export function isOverdue(offer: OpenOffer, session: Session, queueMs: number, now: number): boolean {
+function isOverdue(offer: OpenOffer, session: Session, queueMs: number, now: number): boolean {
   // What a session is handed at its start is written down only with its first prompt.
   if (offer.via === "start" && (session.turnAt ?? 0) < offer.at) return false;
   return !turnIsOpen(session) && now - Math.max(session.eventAt, offer.at) >= queueMs;

@@ -1,8 +1,6 @@
 import type { HostName, Mode } from "../hosts/profile.ts";
-import { liveness, parseIdentity } from "../process/identity.ts";
+import { liveness, pidOf } from "../process/identity.ts";
 import { readStatus } from "../process/read.ts";
-
-export { turnIsOpen } from "./advance.ts";
 
 /**
  * `working`: a turn is open. `tool`: so is a tool call. `waiting`: for a person's permission or answer. `limited`: the
@@ -68,5 +66,5 @@ export function isLive({ state, owner }: Pick<Session, "state" | "owner">): bool
 
 /** Suspended, as by Ctrl-Z. What is queued for it is not lost, however long that lasts. */
 export function isStopped({ owner }: Pick<Session, "owner">): boolean {
-  return readStatus(parseIdentity(owner)?.pid ?? 0)?.state === "stopped";
+  return readStatus(pidOf(owner))?.state === "stopped";
 }

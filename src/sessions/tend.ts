@@ -1,10 +1,11 @@
 /** What a watcher does for its session between hooks. */
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Sink } from "../watch/sink.ts";
+import { turnIsOpen } from "./advance.ts";
 import { moveSession, reportSession } from "./move.ts";
 import { settleReceipts } from "./receipts.ts";
 import { sessionByRun } from "./records.ts";
-import { type Session, turnIsOpen } from "./session.ts";
+import type { Session } from "./session.ts";
 import type { Stores } from "./stores.ts";
 
 /** A host's own status lags its hooks, so it is believed only after they have been quiet for this long. */

@@ -3,10 +3,9 @@ import { dirname } from "node:path";
 import { BelayError, errorMessage, RefusedError, TimeoutError } from "../errors.ts";
 import { stateDir } from "../paths.ts";
 import { exists } from "../runtime/files.ts";
-import { tryLock } from "../runtime/lock.ts";
+import { awaitLock } from "../runtime/lock.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
-import { pause } from "../time.ts";
 import { mayWrite, missingFolders, readSettings, writeAtomically } from "./disk.ts";
 import { forgetFolder, madeFolder, noteFolder } from "./journal.ts";
 import type { FilePlan } from "./plan.ts";
@@ -14,7 +13,6 @@ import { type Projects, projectsFile } from "./settings.ts";
 
 /** A setup takes about a second, and a script may start a dozen agents at once. */
 const lockMsMax = 60_000;
-const lockRetryMs = 25;
 
 /** Gives `look` the private store if there is one, and makes nothing. */
 export async function looking<Result>(look: (db: Database | undefined) => Promise<Result>): Promise<Result> {
@@ -30,11 +28,8 @@ export async function looking<Result>(look: (db: Database | undefined) => Promis
 export async function changing<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {
   const db = await openPrivateStore();
   try {
-    for (let waitedMs = 0; waitedMs < lockMsMax; waitedMs += lockRetryMs) {
-      const lock = tryLock(`${stateDir()}/setup.lock`);
-      if (lock) return await work(db).finally(lock.release);
-      await pause(lockRetryMs);
-    }
+    const lock = await awaitLock(`${stateDir()}/setup.lock`, lockMsMax);
+    if (lock) return await work(db).finally(lock.release);
     throw new TimeoutError("another belay setup is still running", { hint: "wait for it or end it, then try again" });
   } finally {
     db.close();

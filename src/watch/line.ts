@@ -6,12 +6,19 @@ export function frame({ id, from, to, kind, replyTo }: Message): string {
   return oneLine(`[${id}] from ${from}${kind === "room" ? ` in ${to}` : ""}${replyTo ? ` (re ${replyTo})` : ""}`);
 }
 
+/** `at [id] from ana to bob (re id)`, since history holds other people's mail too. */
+export function historyFrame({ at, id, from, to, kind, replyTo }: Message): string {
+  return oneLine(
+    `${at} [${id}] from ${from} ${kind === "room" ? "in" : "to"} ${to}${replyTo ? ` (re ${replyTo})` : ""}`,
+  );
+}
+
 /** Backslashes are doubled, so that an escaped line break differs from one that was typed as `\n`. */
 export function escapeBody(body: string): string {
   return oneLine(body.replaceAll("\\", "\\\\"));
 }
 
-export function textLine(message: Message): string {
+function textLine(message: Message): string {
   return `${frame(message)}: ${escapeBody(message.body)}`;
 }
 

@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { ancestry } from "../../src/process/ancestry.ts";
 import { formatIdentity, type Identity, identify, liveness, parseIdentity } from "../../src/process/identity.ts";
 import { parsePsLine, psSource } from "../../src/process/ps.ts";
-import { readCwd, readEnviron, readProcess, readStatus, readTerminal, readUid } from "../../src/process/read.ts";
+import { readCwd, readEnviron, readProcess, readStatus, readUid } from "../../src/process/read.ts";
 import { readTable } from "../../src/process/table.ts";
 import { protection, terminate } from "../../src/process/terminate.ts";
 import { isRunning } from "../support/running.ts";
@@ -46,15 +46,14 @@ test("a process is read exactly, whatever its name and arguments hold", async ()
   await child.waitForLines(1);
   const { pid } = child;
   expect(readProcess(pid)).toMatchObject({ argv, ppid: process.pid, state: "running", pgid: pid, foregroundPgid: -1 });
-  expect([readUid(pid), readCwd(pid), readTerminal(pid)]).toEqual([process.getuid?.(), team.project, undefined]);
+  expect([readUid(pid), readCwd(pid)]).toEqual([process.getuid?.(), team.project]);
   expect(readEnviron(pid)?.get("ODD")).toBe("a=b\nc");
 });
 
-test("a terminal and its foreground group are read", async () => {
+test("a terminal's foreground group is read", async () => {
   await using team = new Team();
-  const child = team.spawn(["script", "-qc", "echo $$ $(tty); read -r _", "/dev/null"], { input: null });
-  const [pid, terminal] = (await child.waitForLines(1))[0]?.trim().split(" ") ?? [];
-  expect(readTerminal(Number(pid))).toBe(terminal);
+  const child = team.spawn(["script", "-qc", "echo $$; read -r _", "/dev/null"], { input: null });
+  const [pid] = await child.waitForLines(1);
   expect(readStatus(Number(pid))?.foregroundPgid).toBe(Number(pid));
 });
 

@@ -1,9 +1,8 @@
 /** Events wait here until their handlers have run, so that a crash in between repeats them and loses none. */
-import { liveness } from "../../process/identity.ts";
+import { liveness, ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import { pause } from "../../time.ts";
 import { instanceDisposed, isAwaited, sessionIdle } from "../library/events.ts";
-import { me } from "../me.ts";
 
 const lookMs = 10;
 
@@ -16,7 +15,7 @@ export interface Queued {
 }
 
 export function ownEvents(db: Database, afterId: number): Queued[] {
-  return db.all<Queued>("SELECT * FROM drain_events WHERE holder = ? AND id > ? ORDER BY id", me(), afterId);
+  return db.all<Queued>("SELECT * FROM drain_events WHERE holder = ? AND id > ? ORDER BY id", ownIdentity(), afterId);
 }
 
 export function forgetEvents(db: Database, events: Queued[]): void {
@@ -26,7 +25,7 @@ export function forgetEvents(db: Database, events: Queued[]): void {
 
 /** Takes over the events of `holder`. */
 export function adopt(db: Database, holder: string): void {
-  db.write(() => db.run("UPDATE drain_events SET holder = ? WHERE holder = ?", me(), holder));
+  db.write(() => db.run("UPDATE drain_events SET holder = ? WHERE holder = ?", ownIdentity(), holder));
 }
 
 /** Takes over the events whose holders have died: those of one scope, or all. Says whether there were any. */

@@ -1,4 +1,5 @@
 /** One session's state, and the events and spans that its changes give. Call within a transaction. */
+import { pidOf } from "../../process/identity.ts";
 import { realPath } from "../../runtime/files.ts";
 import type { Database } from "../../store/database.ts";
 import { instanceDisposed, isIdle, nextPhase, type Phase, sessionIdle, turnStarted } from "../library/events.ts";
@@ -39,7 +40,7 @@ export function handlerEvent(type: string, of?: Partial<Session>, ending?: Endin
     host: of?.host ?? null,
     session: of?.session ?? undefined,
     cwd: of?.cwd ?? null,
-    pid: of?.owner ? Number.parseInt(of.owner, 10) : null,
+    pid: pidOf(of?.owner) || null,
     traceparent: turn ? traceparentOf(turn) : null,
     error: ending?.error ?? null,
     exitCode: ending?.exitCode ?? null,

@@ -1,7 +1,6 @@
-import { liveness } from "../../process/identity.ts";
+import { liveness, ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import { pause } from "../../time.ts";
-import { me } from "../me.ts";
 import type { Signal } from "../wanted.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { Lane, type LaneOptions } from "./lane.ts";
@@ -15,7 +14,7 @@ const lookMs = 25;
 /** Frees the requests whose holders are gone. */
 function freeAbandoned(db: Database): void {
   const holders = "SELECT DISTINCT holder FROM drain_spool WHERE holder IS NOT NULL AND holder != ?";
-  for (const { holder } of db.all<{ holder: string }>(holders, me())) {
+  for (const { holder } of db.all<{ holder: string }>(holders, ownIdentity())) {
     const state = liveness(holder);
     if (state === "alive") continue;
     const before = state === "dead" ? Number.MAX_SAFE_INTEGER : Date.now() - unseenHoldMsMax;
@@ -51,7 +50,10 @@ export class Forwarder {
   /** Stores a request, and sends it soon. */
   accept(signal: Signal, request: Omit<Export, "signal" | "destination">, headers: Headers): void {
     const lane = this.#lanes.find(({ endpoint }) => endpoint.signal === signal) as Lane;
-    lane.remember(spool(this.db, me(), { ...request, signal, destination: lane.endpoint.destination }), headers);
+    lane.remember(
+      spool(this.db, ownIdentity(), { ...request, signal, destination: lane.endpoint.destination }),
+      headers,
+    );
     lane.wake();
   }
 
@@ -73,7 +75,7 @@ export class Forwarder {
     const held =
       "SELECT 1 FROM drain_spool WHERE holder != ? AND id <= ? AND (? OR content_type IS NULL AND destination = ?)";
     const all = Number(this.options.errand === "flush");
-    return this.#lanes.some(({ endpoint }) => this.db.get(held, me(), lastId, all, endpoint.destination));
+    return this.#lanes.some(({ endpoint }) => this.db.get(held, ownIdentity(), lastId, all, endpoint.destination));
   }
 
   /** `end` is the deadline, on the clock of `performance.now()`. */
@@ -85,7 +87,9 @@ export class Forwarder {
   async close(): Promise<Forwarded> {
     this.#closed = true;
     await Promise.all(this.#lanes.map((lane) => lane.stop()));
-    this.db.write(() => this.db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ?", me()), { synced: false });
+    this.db.write(() => this.db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ?", ownIdentity()), {
+      synced: false,
+    });
     return {
       sent: this.#lanes.reduce((sum, { sent }) => sum + sent, 0),
       lost: this.#lanes.reduce((sum, { lost }) => sum + lost, 0),

@@ -1,7 +1,7 @@
 import { errorMessage } from "../../errors.ts";
+import { ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import { pause } from "../../time.ts";
-import { me } from "../me.ts";
 import type { Outcome } from "./answer.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Send } from "./send.ts";
@@ -96,7 +96,7 @@ export class Lane {
          ORDER BY content_type IS NOT NULL, id LIMIT 1`,
         ...[signal, holder, Number(any), destination, JSON.stringify([...this.#refused])],
       )?.id;
-    const own = first(me(), true);
+    const own = first(ownIdentity(), true);
     const id = own ?? first(null, this.options.errand === "flush");
     return id === undefined ? undefined : { id, borrowed: own === undefined };
   }
@@ -105,11 +105,11 @@ export class Lane {
     this.#send ??= (await import("./send.ts")).sender(this.endpoint);
     const write = (sql: string, ...values: (string | number | null)[]) =>
       this.db.write(() => this.db.run(sql, ...values), { synced: false });
-    const borrowed = write("UPDATE drain_spool SET holder = ? WHERE id = ? AND holder IS NULL", me(), id) > 0;
+    const borrowed = write("UPDATE drain_spool SET holder = ? WHERE id = ? AND holder IS NULL", ownIdentity(), id) > 0;
     const request = this.db.get<Export>(
       `SELECT signal, destination, content_type AS contentType, content_encoding AS contentEncoding, body
        FROM drain_spool WHERE id = ? AND holder = ?`,
-      ...[id, me()],
+      ...[id, ownIdentity()],
     );
     if (!request) return;
     const outcome = await this.#send(request, this.#given.get(id), this.#stop.signal);

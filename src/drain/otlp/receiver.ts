@@ -1,6 +1,6 @@
 import { listen } from "#runtime/http";
+import { nextTurn } from "#runtime/traits";
 import { errorMessage } from "../../errors.ts";
-import { pause } from "../../time.ts";
 import { readBody } from "./body.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Forwarder } from "./forwarder.ts";
@@ -11,9 +11,6 @@ const idleMs = 120_000;
 
 /** A connection that is waiting takes a few turns of the event loop to be accepted and read. */
 const acceptTurns = 10;
-
-/** Deno looks at its sockets only when it sleeps. */
-const nextTurn = () => (process.versions.bun ? new Promise(setImmediate) : pause(1));
 
 /** Headers that describe this hop, and not the export. */
 const hopHeaders =

@@ -5,7 +5,7 @@ import { noteProblem } from "../problems.ts";
 import type { Signal } from "../wanted.ts";
 
 /** Days of an agent's telemetry, and little of a disk. */
-export const spoolBytesMax = 64 * 1024 * 1024;
+const spoolBytesMax = 64 * 1024 * 1024;
 
 /** Keeps the check of the bound, and the catching up, quick. */
 export const spoolRequestsMax = 10_000;

@@ -1,8 +1,8 @@
+import { environment, extraDescriptors, hiddenDescriptors } from "../../runtime/inherited.ts";
 import { native } from "../../runtime/libc.ts";
-import { environment, extraDescriptors, hiddenDescriptors } from "./inherited.ts";
+import { type Change, changeOf } from "../../runtime/spawn.ts";
 import { launch } from "./launch.ts";
 import { ignoredSignals, ignoring, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
-import { type Change, changeOf } from "./spawn.ts";
 import { Witness } from "./witness.ts";
 
 const getpgid = native("getpgid", ["i32"]);

@@ -1,8 +1,8 @@
 import { BelayError, errorCode } from "../../errors.ts";
 import { exists } from "../../runtime/files.ts";
+import { exactWords } from "../../runtime/inherited.ts";
+import { type SpawnOptions, spawn } from "../../runtime/spawn.ts";
 import { quoted } from "../../text/escape.ts";
-import { exactWords } from "./inherited.ts";
-import { type SpawnOptions, spawn } from "./spawn.ts";
 
 /** What the C library searches when PATH is unset. */
 const defaultPath = "/bin:/usr/bin";

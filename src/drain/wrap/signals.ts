@@ -1,23 +1,16 @@
 import { readStatus } from "../../process/read.ts";
 import { readText } from "../../runtime/files.ts";
-import { isMac, native } from "../../runtime/libc.ts";
-import { fixedBytes } from "./spawn.ts";
-
-const sigaction = native("sigaction", ["i32", "buffer", "buffer"]);
-const setHandler = native("signal", ["i32", "isize"], "isize");
-const raise = native("raise", ["i32"]);
-
-const handlers = { default: 0, ignore: 1 };
+import { isMac } from "../../runtime/libc.ts";
+import { handlerOf, handlers, withHandler } from "../../runtime/signal-actions.ts";
+import { signalNumbers } from "../../runtime/signals.ts";
 
 /** The signals that the wrapper passes on. */
 export const passedOn = {
-  SIGHUP: 1,
-  SIGINT: 2,
+  ...signalNumbers,
   SIGQUIT: 3,
   SIGUSR1: isMac ? 30 : 10,
   SIGUSR2: isMac ? 31 : 12,
   SIGALRM: 14,
-  SIGTERM: 15,
   SIGTSTP: isMac ? 18 : 20,
   SIGWINCH: 28,
 } as const;
@@ -28,16 +21,6 @@ export type Passed = keyof typeof passedOn;
 export const runtimeIgnored = isMac ? [13, 25] : [13, 25, 32, 33];
 
 const sigttou = 22;
-
-function actionOf(number: number): Uint8Array {
-  const action = fixedBytes();
-  sigaction(number, null, action);
-  return action;
-}
-
-function handlerOf(number: number): number {
-  return Number(new DataView(actionOf(number).buffer).getBigUint64(0, true));
-}
 
 /** Whether the parent is a script's shell that ignores the signal, and so handed that on. */
 function scriptIgnores(number: number): boolean {
@@ -59,25 +42,6 @@ export function ignoredSignals(): Passed[] {
   });
 }
 
-/** Ignores some signals while `start` runs, for its child to inherit. */
-export function ignoring<Result>(names: Passed[], start: () => Result): Result {
-  const actions = names.map((name) => [passedOn[name], actionOf(passedOn[name])] as const);
-  for (const [number] of actions) setHandler(number, handlers.ignore);
-  try {
-    return start();
-  } finally {
-    for (const [number, action] of actions) sigaction(number, action, null);
-  }
-}
-
-/** Suffers a signal's default action. For one that stops, this returns once the process has been continued. */
-export function suffer(number: number): void {
-  const action = actionOf(number);
-  setHandler(number, handlers.default);
-  raise(number);
-  sigaction(number, action, null);
-}
-
 /** Whether this process is in the group that its terminal's keys signal. */
 export function inForeground(): boolean {
   const status = readStatus(process.pid);
@@ -87,4 +51,10 @@ export function inForeground(): boolean {
 export function signalName(number: number): string {
   const names = Object.entries(process.getBuiltinModule("node:os").constants.signals);
   return names.find(([, value]) => value === number)?.[0] ?? `signal ${number}`;
+}
+
+/** Ignores some signals while `start` runs, for its child to inherit. */
+export function ignoring<Result>(names: Passed[], start: () => Result): Result {
+  const numbers = names.map((name) => passedOn[name]);
+  return withHandler(numbers, handlers.ignore, start);
 }

@@ -1,7 +1,7 @@
 import { readStatus } from "../../process/read.ts";
 import { isMac } from "../../runtime/libc.ts";
-import { suffer } from "./signals.ts";
-import { type Change, changeOf, spawn } from "./spawn.ts";
+import { suffer } from "../../runtime/signal-actions.ts";
+import { type Change, changeOf, spawn } from "../../runtime/spawn.ts";
 
 /** A stopped wrapper cannot see its command being continued or killed by pid, so this wakes it then. */
 const wakeScript = `while kill -0 $PPID; do

@@ -1,14 +1,14 @@
 /** A wrapper's run as the store keeps it: its turns, its events and its spool. */
+
 import type { HandlerConfig } from "../../config/drain.ts";
 import { errorMessage } from "../../errors.ts";
-import { formatIdentity, identify } from "../../process/identity.ts";
+import { formatIdentity, identify, ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import type { Delivery } from "../delivery.ts";
 import { adoptAbandoned } from "../events/queue.ts";
 import { endRun, noteCommand, startRun } from "../events/runs.ts";
 import { Ledger } from "../events/session.ts";
 import { type Ending, readTracing } from "../events/turn.ts";
-import { me } from "../me.ts";
 import type { Endpoint } from "../otlp/endpoints.ts";
 import { type Receiver, startReceiver } from "../otlp/receiver.ts";
 import { redirect } from "../otlp/redirect.ts";
@@ -53,8 +53,11 @@ export class StoredRun {
     buryDead(db);
     const forwarder = async () => (await this.#deliver()).forwarder;
     this.#receiver = endpoints.length > 0 ? startReceiver(forwarder, endpoints, warn) : undefined;
-    startRun(db, me(), readTracing());
-    this.variables = { ...(this.#receiver && redirect(endpoints, this.#receiver.url)), [wrapperVariable]: me() };
+    startRun(db, ownIdentity(), readTracing());
+    this.variables = {
+      ...(this.#receiver && redirect(endpoints, this.#receiver.url)),
+      [wrapperVariable]: ownIdentity(),
+    };
     process.on("SIGURG", this.#wake);
     this.#timers = [setTimeout(this.#begin), setInterval(this.#wake, lookMs)];
   }
@@ -64,10 +67,13 @@ export class StoredRun {
     const { db } = this;
     process.off("SIGURG", this.#wake);
     for (const timer of this.#timers) clearTimeout(timer);
-    adoptAbandoned(db, me());
-    const ledger = new Ledger(db, { events: this.plan.handlers.length > 0 ? me() : undefined, spans: me() });
+    adoptAbandoned(db, ownIdentity());
+    const ledger = new Ledger(db, {
+      events: this.plan.handlers.length > 0 ? ownIdentity() : undefined,
+      spans: ownIdentity(),
+    });
     // If a power cut undoes this, the next drain finds a dead wrapper and ends the run.
-    db.write(() => endRun(ledger, me(), ending, this.command.pid), { synced: false });
+    db.write(() => endRun(ledger, ownIdentity(), ending, this.command.pid), { synced: false });
   }
 
   /** Delivers what is left, within the deadline. */
@@ -96,7 +102,7 @@ export class StoredRun {
   readonly #begin = (): void => {
     try {
       const command = identify(this.command.pid ?? 0);
-      if (command) noteCommand(this.db, me(), formatIdentity(command));
+      if (command) noteCommand(this.db, ownIdentity(), formatIdentity(command));
     } catch (error) {
       this.plan.warn(errorMessage(error));
     }

@@ -1,6 +1,6 @@
 import { closeFile, exists, readText } from "../../runtime/files.ts";
 import { isMac, native } from "../../runtime/libc.ts";
-import { changeOf, spawn } from "./spawn.ts";
+import { changeOf, spawn } from "../../runtime/spawn.ts";
 
 const pipe2 = native("pipe2", ["buffer", "i32"]);
 const closeOnExec = 0x80000;

@@ -1,8 +1,9 @@
-import { BelayError, errorMessage } from "../../errors.ts";
+import { BelayError, errorHint, errorMessage } from "../../errors.ts";
 import { native } from "../../runtime/libc.ts";
+import { suffer } from "../../runtime/signal-actions.ts";
 import { mayHaveEndpoint, mayHaveHandlers } from "../wanted.ts";
 import { Child, type End } from "./child.ts";
-import { inForeground, passedOn, suffer } from "./signals.ts";
+import { inForeground, passedOn } from "./signals.ts";
 
 const exitAtOnce = native("_exit", ["i32"]);
 
@@ -22,7 +23,7 @@ export async function wrap(command: string[], deadlineMs: number): Promise<never
   try {
     end = await child.run(command, run?.variables ?? {});
   } catch (error) {
-    await (await import("../../log.ts")).log.error(errorMessage(error), (error as BelayError).hint);
+    await (await import("../../log.ts")).log.error(errorMessage(error), errorHint(error));
     end = { exitCode: error instanceof BelayError ? error.exitCode : 126 };
   }
   await run?.drain(end);

@@ -1,5 +1,5 @@
 import { BelayError } from "../../errors.ts";
-import { liveness, parseIdentity } from "../../process/identity.ts";
+import { liveness, pidOf } from "../../process/identity.ts";
 import { readLink } from "../../runtime/files.ts";
 import type { Session } from "../../sessions/session.ts";
 import { transcriptTail } from "../../sessions/transcript.ts";
@@ -10,7 +10,7 @@ const queueMsMax = 30_000;
 
 /** The session's own program knows its queue, and need not be on PATH. */
 function program(owner: string | null): string {
-  const path = liveness(owner) === "alive" ? readLink(`/proc/${parseIdentity(owner)?.pid}/exe`) : undefined;
+  const path = liveness(owner) === "alive" ? readLink(`/proc/${pidOf(owner)}/exe`) : undefined;
   return path && /\/codex[\w-]*$/.test(path) ? path : "codex";
 }
 

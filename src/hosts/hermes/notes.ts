@@ -1,6 +1,8 @@
 /** The manifest and logs that some fleets keep under the name of each Hermes's tmux session. */
+
 import { parse } from "jsonc-parser";
 import * as v from "valibot";
+import { orUndefined } from "../../errors.ts";
 import { homeDir } from "../../paths.ts";
 import { nodeFs, readText } from "../../runtime/files.ts";
 import type { Environment } from "../pane-profile.ts";
@@ -10,15 +12,6 @@ import { plainId } from "../process-profile.ts";
 const logBytesMax = 4 * 1024 * 1024;
 
 const Manifest = v.object({ session_id: v.nullish(v.string()), id: v.nullish(v.string()) });
-
-/** These files are optional and not ours, so a missing or broken one only means that nothing is known. */
-function ifReadable<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 function conversationIn(file: string): string | undefined {
   const manifest = v.parse(Manifest, parse(readText(file) ?? "{}"));
@@ -50,11 +43,12 @@ function taskIn(folder: string, session: string): string | undefined {
   return task && process.getBuiltinModule("node:util").stripVTControlCharacters(task).trim();
 }
 
+/** These files are optional and not ours, so a missing or broken one only means that nothing is known. */
 export function hermesNotes(session: string, environment: Environment) {
   if (session.includes("/")) return {};
   const home = environment.HERMES_HOME || `${environment.HOME || homeDir()}/.hermes`;
   return {
-    conversation: ifReadable(() => conversationIn(`${home}/sessions/${session}/manifest.json`)),
-    task: ifReadable(() => taskIn(`${home}/logs`, session)),
+    conversation: orUndefined(() => conversationIn(`${home}/sessions/${session}/manifest.json`)),
+    task: orUndefined(() => taskIn(`${home}/logs`, session)),
   };
 }

@@ -1,17 +1,11 @@
 /** Starts a command in a pane whose agent has gone, and sees whether it comes up. */
 import { join } from "shlex";
 import type { Reading } from "../../hosts/pane-profile.ts";
-import { liveness } from "../../process/identity.ts";
+import { liveness, storedIdentity } from "../../process/identity.ts";
+import { isInteractiveShell } from "../../process/shells.ts";
 import { readTable } from "../../process/table.ts";
 import { pause } from "../../time.ts";
-import {
-  findOccupant,
-  foregroundOf,
-  hasTerminal,
-  isInteractiveShell,
-  type Occupant,
-  storedIdentity,
-} from "../agents/occupant.ts";
+import { findOccupant, foregroundOf, hasTerminal, type Occupant } from "../agents/occupant.ts";
 import type { PaneKey } from "../record.ts";
 import type { Watchdog } from "../scene.ts";
 import { atEmptyShellPrompt } from "../screen/ending.ts";

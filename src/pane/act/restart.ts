@@ -1,11 +1,12 @@
 /** Restarts a pane's agent in place. The caller holds the pane's claim. */
 import { errorMessage } from "../../errors.ts";
-import { type Identity, identityOf, liveness, parseIdentity } from "../../process/identity.ts";
+import { findProgram } from "../../process/find-program.ts";
+import { type Identity, identityOf, liveness, parseIdentity, storedIdentity } from "../../process/identity.ts";
+import { isInteractiveShell } from "../../process/shells.ts";
 import { readTable } from "../../process/table.ts";
 import { protection, terminate } from "../../process/terminate.ts";
 import { attempts } from "../agents/attempts.ts";
 import { loadLaunch } from "../agents/launch.ts";
-import { isInteractiveShell, storedIdentity } from "../agents/occupant.ts";
 import { recollect } from "../agents/tenant.ts";
 import { restartsMax } from "../decide.ts";
 import { type PaneRecord, saveRecords, type Tenant } from "../record.ts";
@@ -13,7 +14,6 @@ import type { Watchdog } from "../scene.ts";
 import { keepPane } from "../tmux/control.ts";
 import { observeOne } from "../tmux/observe.ts";
 import { awaitVacancy, bringUp } from "./bring-up.ts";
-import { findProgram } from "./ticket.ts";
 import { typeLine } from "./type.ts";
 
 /** Time for a host to save its conversation and run its last hook. */

@@ -2,13 +2,14 @@
  * Carries a command into a pane. What tmux or a shell is given names only a ticket, so neither ever parses a flag, a
  * task or a secret: `belay pane launch` takes the command from the private store and turns into it.
  */
+
 import { selfCommand } from "#runtime/self";
 import { BelayError, errorMessage, UnknownError } from "../../errors.ts";
 import type { Environment } from "../../hosts/pane-profile.ts";
 import { stateDir } from "../../paths.ts";
+import { findProgram } from "../../process/find-program.ts";
 import { formatIdentity, identify } from "../../process/identity.ts";
 import { replaceProcess } from "../../runtime/exec.ts";
-import { nodeFs } from "../../runtime/files.ts";
 import { writeAll } from "../../runtime/stdio.ts";
 import type { Database } from "../../store/database.ts";
 import { openPrivateStore } from "../../store/private.ts";
@@ -51,23 +52,6 @@ export function issueTicket(db: Database, command: Command): Ticket {
       db.get("SELECT process, failure FROM pane_tickets WHERE id = ?", id) ?? { process: null, failure: null },
     [Symbol.dispose]: () => db.run("DELETE FROM pane_tickets WHERE id = ?", id),
   };
-}
-
-/** Where a shell in `cwd` with this PATH would find the program. */
-export function findProgram(name: string, path: string | undefined, cwd: string): string | undefined {
-  const { accessSync, statSync, constants } = nodeFs();
-  const { resolve } = process.getBuiltinModule("node:path");
-  const folders = name.includes("/") ? [cwd] : (path ?? "/usr/bin:/bin").split(":");
-  return folders
-    .map((folder) => resolve(cwd, folder, name))
-    .find((file) => {
-      try {
-        accessSync(file, constants.X_OK);
-        return statSync(file).isFile();
-      } catch {
-        return false;
-      }
-    });
 }
 
 function become({ argv, cwd, env, name, output }: Command): never {

@@ -1,5 +1,5 @@
 /** Types into an agent's prompt. */
-import { liveness } from "../../process/identity.ts";
+import { liveness, pidOf } from "../../process/identity.ts";
 import { readProcess } from "../../process/read.ts";
 import { pause } from "../../time.ts";
 import type { Kind } from "../agents/kinds.ts";
@@ -42,7 +42,7 @@ export async function typeLine(record: PaneRecord, kind: Kind, text: string): Pr
   const look = async () => {
     const pane = await lookAgain(record, kind);
     const own = record.tenant?.processes[0];
-    const agent = liveness(own) === "alive" ? readProcess(Number.parseInt(own ?? "", 10)) : undefined;
+    const agent = liveness(own) === "alive" ? readProcess(pidOf(own)) : undefined;
     return pane && !pane.exit && !pane.inMode && agent?.state === "running" && hasTerminal(agent) ? pane : undefined;
   };
   const before = await look();

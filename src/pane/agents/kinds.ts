@@ -1,11 +1,12 @@
 /** The kinds of agent that the watchdog knows, and what it may do to each. */
+
 import type { PaneAgent } from "../../config/pane.ts";
 import { asAgent } from "../../hosts/agents.ts";
 import type { PaneProfile, Reading } from "../../hosts/pane-profile.ts";
 import { hostPanes } from "../../hosts/panes.ts";
 import { hostProcesses } from "../../hosts/processes.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
-import { invocation, matchInvocation } from "../../process/match.ts";
+import { baseName, invocation, matchInvocation } from "../../process/match.ts";
 import type { Process } from "../../process/source.ts";
 import { readPlain, usualPrompt } from "../screen/plain.ts";
 
@@ -26,10 +27,6 @@ const loop = /^(claude|gemini)-loop(\.\w+)?$/;
 const otherAgent = /^(timmy|kimi)(\.\w+|-cli)?$|agent/i;
 const serviceAgent =
   /^(ssh|gpg|pkttyagent|polkit|zabbix|datadog|qemu|spice|newrelic|elastic|amazon|google)|secret-?agent/i;
-
-export function baseName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
 
 /** A check asks about each screen more than once. */
 const readings = new WeakMap<string[], { host: HostName; reading: Reading }>();

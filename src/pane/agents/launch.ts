@@ -1,14 +1,17 @@
 /** How an agent was started, and the commands that start it again. */
 import type { Environment, Grammar } from "../../hosts/pane-profile.ts";
 import { hostProcesses } from "../../hosts/processes.ts";
+import { storedIdentity } from "../../process/identity.ts";
+import { baseName } from "../../process/match.ts";
 import { readCwd, readEnviron, readUid } from "../../process/read.ts";
+import { isInteractiveShell, isShell } from "../../process/shells.ts";
 import type { Process } from "../../process/source.ts";
 import type { ProcessTable } from "../../process/table.ts";
 import { exists, readLink } from "../../runtime/files.ts";
 import type { Database } from "../../store/database.ts";
 import type { PaneKey, Tenant } from "../record.ts";
-import { baseName, type Kind } from "./kinds.ts";
-import { isInteractiveShell, isShell, type Occupant, storedIdentity } from "./occupant.ts";
+import type { Kind } from "./kinds.ts";
+import type { Occupant } from "./occupant.ts";
 import { readOutput, streamOf } from "./output.ts";
 
 export interface Launch {

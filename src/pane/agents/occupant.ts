@@ -1,10 +1,11 @@
 /** Finds what runs in a pane, from its process tree. */
-import { formatIdentity, identityOf } from "../../process/identity.ts";
-import { invocation } from "../../process/match.ts";
+
+import { baseName, invocation } from "../../process/match.ts";
+import { isInteractiveShell, isShell } from "../../process/shells.ts";
 import type { Process } from "../../process/source.ts";
 import type { ProcessTable } from "../../process/table.ts";
 import type { Pane } from "../tmux/observe.ts";
-import { baseName, type Kind, type Kinds } from "./kinds.ts";
+import type { Kind, Kinds } from "./kinds.ts";
 import { isTee, isTerminal, streamOf } from "./output.ts";
 
 export interface Occupant {
@@ -14,29 +15,11 @@ export interface Occupant {
   processes: [Process, ...Process[]];
 }
 
-const shell = /^-?((ba|da|z|k|mk|a|fi|t?c)?sh|nu|xonsh|elvish)$/;
 const editor = /^(n?vim?|vim\.\w+|view|nano|pico|micro|emacs(client)?|hx|kak|joe|mcedit|editor|less|more|pager)$/;
 
 /** What an editor, a debugger or a terminal inside the pane runs is on a terminal of its own, not on the pane's. */
 function sharesTerminal(process: Process, root: Process): boolean {
   return process.foregroundPgid === root.foregroundPgid;
-}
-
-export function storedIdentity(process: Process): string {
-  return formatIdentity(identityOf(process));
-}
-
-export function isShell({ argv }: Process): boolean {
-  return shell.test(baseName(argv[0] ?? ""));
-}
-
-/** A shell that takes commands from a person: it has no script and no `-c`. */
-export function isInteractiveShell(process: Process): boolean {
-  const words = process.argv.slice(1);
-  const isOption = (word: string, index: number) =>
-    /^--(rcfile|init-file)$|^-o$/.test(words[index - 1] ?? "") ||
-    (word.startsWith("-") && !/^-[a-z]*c|^--command/.test(word));
-  return isShell(process) && words.every(isOption);
 }
 
 export function foregroundOf(pane: Pane, table: ProcessTable): Process | undefined {

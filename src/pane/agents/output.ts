@@ -1,11 +1,11 @@
 /** Where an agent's output goes when that is not straight to its pane. Only Linux says. */
 import { quote } from "shlex";
+import { baseName } from "../../process/match.ts";
 import { readCwd } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
 import { readTable } from "../../process/table.ts";
 import { nodeFs, readLink } from "../../runtime/files.ts";
 import { cString, native, systemError } from "../../runtime/libc.ts";
-import { baseName } from "./kinds.ts";
 
 export interface Output {
   /** `tee` also shows it in the pane. `elsewhere` is another command or a device, and is not set up again. */

@@ -1,13 +1,14 @@
 /** Keeps what is known about a pane's agent up to date. */
 import { safeParse } from "valibot";
 import { Name } from "../../hub/names.ts";
+import { storedIdentity } from "../../process/identity.ts";
 import { readEnviron } from "../../process/read.ts";
 import { isLive, type Session } from "../../sessions/session.ts";
 import { loadRecords, type PaneRecord, type Tenant } from "../record.ts";
 import type { Scene } from "../scene.ts";
 import type { Pane } from "../tmux/observe.ts";
 import { loadLaunch, saveLaunch, sight } from "./launch.ts";
-import { type Occupant, storedIdentity } from "./occupant.ts";
+import type { Occupant } from "./occupant.ts";
 
 /** The newest session that the agent's own process has run. */
 export function sessionOf({ sessions }: Scene, tenant: Tenant): Session | undefined {

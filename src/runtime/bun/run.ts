@@ -1,4 +1,4 @@
-import type { RunOptions, RunResult } from "../spawn.ts";
+import type { RunOptions, RunResult } from "../contract.ts";
 
 /** Runs a program to its end. `node:child_process` takes as long to load as tmux takes to capture a hundred panes. */
 export async function run(argv: string[], { input, env, timeoutMs }: RunOptions): Promise<RunResult> {

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import type { RunOptions, RunResult } from "../spawn.ts";
+import type { RunOptions, RunResult } from "../contract.ts";
 
 /** Runs a program to its end. */
 export function run([program = "", ...args]: string[], { input, env, timeoutMs }: RunOptions): Promise<RunResult> {

@@ -1,4 +1,4 @@
-import type { Certificates } from "../bun/tls.ts";
+import type { Certificates } from "../contract.ts";
 
 declare const Deno: { createHttpClient(options: object): unknown };
 

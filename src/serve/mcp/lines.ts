@@ -3,7 +3,7 @@ import type { Message } from "../../hub/hub.ts";
 import { escapeBody } from "../../watch/line.ts";
 
 /** Hosts cut long tool results without telling the server, the strictest at about 10 KiB. The rest is for notes. */
-export const linesBytesMax = 9_000;
+const linesBytesMax = 9_000;
 
 /** They also cut by count of lines, at 256. */
 export const linesMax = 200;

@@ -1,4 +1,5 @@
 // The SDK's higher-level McpServer takes only zod schemas.
+
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
   CallToolRequestSchema,
@@ -8,7 +9,7 @@ import {
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../../package.json" with { type: "json" };
-import { BelayError, errorMessage } from "../../errors.ts";
+import { errorHint, errorMessage } from "../../errors.ts";
 import { log } from "../../log.ts";
 import { explainFailure } from "../../store/failures.ts";
 import { quoted, safeLines } from "../../text/escape.ts";
@@ -31,8 +32,10 @@ const errorCharactersMax = 2_000;
 
 function failure(thrown: unknown): CallToolResult {
   const error = explainFailure(thrown);
-  const hint = error instanceof BelayError && error.hint ? `\n${error.hint}` : "";
-  const text = safeLines(`${errorMessage(error)}${hint}`).slice(0, errorCharactersMax);
+  const text = safeLines([errorMessage(error), errorHint(error)].filter(Boolean).join("\n")).slice(
+    0,
+    errorCharactersMax,
+  );
   return { isError: true, content: [{ type: "text", text: text.toWellFormed() }] };
 }
 

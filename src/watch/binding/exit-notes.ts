@@ -1,4 +1,5 @@
 /** The exit log of watchers that can write only `mail/`. Any sandbox can forge a note, so one is only ever shown. */
+
 import {
   closeSync,
   constants,
@@ -10,6 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import * as v from "valibot";
+import { orUndefined } from "../../errors.ts";
 import { mailDir } from "../../paths.ts";
 import { readLink } from "../../runtime/files.ts";
 import { oneLine } from "../../text/escape.ts";
@@ -41,20 +43,12 @@ function noteFiles(): string[] {
   return names.sort((a, b) => (a < b ? 1 : -1)).map((name) => `${mailDir()}/${name}`);
 }
 
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    // A note is a courtesy. One that cannot be written or read must not fail a watcher or `doctor`.
-    return undefined;
-  }
-}
-
+/** A note that cannot be written must not fail a watcher. */
 export function leaveNote(note: Note): void {
   if (readLink(mailDir()) !== undefined) return;
-  for (const old of attempt(noteFiles)?.slice(notesMax - 1) ?? []) attempt(() => unlinkSync(old));
+  for (const old of orUndefined(noteFiles)?.slice(notesMax - 1) ?? []) orUndefined(() => unlinkSync(old));
   const file = `${mailDir()}/exit-${Date.now()}-${crypto.randomUUID().slice(0, 8)}.json`;
-  attempt(() => writeFileSync(file, JSON.stringify(note), { flag: "wx", mode: 0o600 }));
+  orUndefined(() => writeFileSync(file, JSON.stringify(note), { flag: "wx", mode: 0o600 }));
 }
 
 function readNote(file: string): Note | undefined {
@@ -70,5 +64,5 @@ function readNote(file: string): Note | undefined {
 }
 
 export function readNotes(): Note[] {
-  return (attempt(noteFiles) ?? []).slice(0, notesMax).flatMap((file) => attempt(() => readNote(file)) ?? []);
+  return (orUndefined(noteFiles) ?? []).slice(0, notesMax).flatMap((file) => orUndefined(() => readNote(file)) ?? []);
 }

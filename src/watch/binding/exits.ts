@@ -1,5 +1,5 @@
 /** Why each watcher ended. Hosts discard a watcher's stderr, so this is often the only trace. */
-import { BelayError, errorMessage, RefusedError, TimeoutError } from "../../errors.ts";
+import { errorHint, errorMessage, RefusedError, TimeoutError } from "../../errors.ts";
 import { liveness } from "../../process/identity.ts";
 import type { Note } from "./exit-notes.ts";
 import { type Ending, exitsMax, type Facts, hasRecords, useRecords, vanished, withRecords } from "./records.ts";
@@ -46,9 +46,8 @@ let lastLogged: unknown;
 export async function logFailure(facts: Facts, error: unknown, record?: number): Promise<void> {
   if (error === lastLogged) return;
   lastLogged = error;
-  const known = error instanceof BelayError ? error : undefined;
   const cause = error instanceof TimeoutError ? "timeout" : error instanceof RefusedError ? "refused" : "failed";
-  await logExit(facts, { cause, reason: errorMessage(error) + (known?.hint ? `; ${known.hint}` : "") }, record);
+  await logExit(facts, { cause, reason: [errorMessage(error), errorHint(error)].filter(Boolean).join("; ") }, record);
 }
 
 /** Newest first. Changes nothing. A watcher that was killed outright is dated by its start until a sweep finds it. */

@@ -1,6 +1,7 @@
 /** The private store's record of watchers: who runs, for whom, and why each one ended. */
+
 import { stateDir } from "../../paths.ts";
-import { formatIdentity, type Identity, identify, liveness, unseenIdentity } from "../../process/identity.ts";
+import { formatIdentity, type Identity, liveness, ownIdentity } from "../../process/identity.ts";
 import { exists, isWritable } from "../../runtime/files.ts";
 import type { Database } from "../../store/database.ts";
 import { openPrivateStore } from "../../store/private.ts";
@@ -62,12 +63,11 @@ export class Records {
 
   /** Records this process as a watcher. */
   open({ owner, name, host, session, instance, project }: Facts): number {
-    const self = formatIdentity(identify(process.pid) ?? unseenIdentity(process.pid));
     const values = [owner && formatIdentity(owner), name, host, session, instance, project];
     return this.db.insert(
       `INSERT INTO watchers (started_at, process, owner, name, host, session, instance, project)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[Date.now(), self, ...values.map((value) => value ?? null)],
+      ...[Date.now(), ownIdentity(), ...values.map((value) => value ?? null)],
     );
   }
 

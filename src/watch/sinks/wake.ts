@@ -1,5 +1,6 @@
 import type { Hub } from "../../hub/hub.ts";
-import { isStopped, mayWake, type Session, turnIsOpen } from "../../sessions/session.ts";
+import { turnIsOpen } from "../../sessions/advance.ts";
+import { isStopped, mayWake, type Session } from "../../sessions/session.ts";
 import { pause } from "../../time.ts";
 import type { Sink } from "../sink.ts";
 import { parcel } from "./fit.ts";

@@ -3,8 +3,8 @@ import { UsageError } from "../../../errors.ts";
 import type { Hub, LogQuery, Message } from "../../../hub/hub.ts";
 import { bodyBytesMax } from "../../../hub/limits.ts";
 import { Name } from "../../../hub/names.ts";
-import { oneLine } from "../../../text/escape.ts";
 import { Duration } from "../../../text/values.ts";
+import { historyFrame } from "../../../watch/line.ts";
 import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
 import { described, tool, wholeNumber } from "../tool.ts";
 
@@ -12,9 +12,7 @@ import { described, tool, wholeNumber } from "../tool.ts";
 const defaultLimit = 20;
 
 function entry(message: Message, offset?: number): string {
-  const { at, id, from, to, kind, replyTo } = message;
-  const head = `${at} [${id}] from ${from} ${kind === "room" ? "in" : "to"} ${to}${replyTo ? ` (re ${replyTo})` : ""}`;
-  return `${oneLine(head)}: ${bodyPart(message, offset)}`;
+  return `${historyFrame(message)}: ${bodyPart(message, offset)}`;
 }
 
 async function history(hub: Hub, query: LogQuery & { limit: number }): Promise<string> {

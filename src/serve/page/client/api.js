@@ -4,7 +4,7 @@
 /** A hub answers in milliseconds, unless it waits on a locked store or indexes a long history. */
 const answerMs = 30_000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {string} message
    * @param {number} status 0 when no answer came.

@@ -1,9 +1,12 @@
 /** What this process was started with, from before the runtime decoded or changed it. */
-import { closeFile, exists, nodeFs, openFile, readBytes, readLink } from "../../runtime/files.ts";
-import { isMac, native } from "../../runtime/libc.ts";
-import type { Word } from "./spawn.ts";
+import { hidesDescriptors } from "#runtime/traits";
+import type { Word } from "./c-data.ts";
+import { closeFile, exists, nodeFs, openFile, readBytes, readLink } from "./files.ts";
+import { isMac, native } from "./libc.ts";
 
-const readEntries = native("getdents64", ["i32", "buffer", "isize"], "isize");
+const syscall = native("syscall", ["isize", "isize", "buffer", "isize"], "isize");
+/** Called by number, since neither musl nor a glibc before 2.30 has a function of this name. */
+const getdents64 = process.arch === "arm64" ? 61 : 217;
 
 function rawWords(name: "cmdline" | "environ"): Uint8Array[] | undefined {
   const bytes = isMac || !exists("/proc/self/stat") ? undefined : readBytes(`/proc/self/${name}`);
@@ -44,7 +47,7 @@ export function extraDescriptors(): number[] {
   const found: number[] = [];
   const entries = new Uint8Array(8192);
   const view = new DataView(entries.buffer);
-  const read = () => readEntries(folder, entries, entries.length);
+  const read = () => syscall(getdents64, folder, entries, entries.length);
   for (let size = read(); size > 0; size = read()) {
     // A Linux directory entry has its length at byte 16 and its name from byte 19.
     for (let at = 0; at < size; at += view.getUint16(at + 16, true)) {
@@ -55,9 +58,9 @@ export function extraDescriptors(): number[] {
   return found.filter((fd) => fd > 2 && fd !== folder);
 }
 
-/** Of `open`, those that Bun marked close-on-exec as it started, though they came from the caller. */
+/** Of `open`, those that the runtime marked close-on-exec as it started, though they came from the caller. */
 export function hiddenDescriptors(open: number[]): number[] {
-  if (isMac || !process.versions.bun) return [];
+  if (isMac || !hidesDescriptors) return [];
   const runtimes = new RegExp(`^(anon_inode:|/proc/${process.pid}/|/dev/u?random$)`);
   return open.filter((fd) => !runtimes.test(readLink(`/proc/self/fd/${fd}`) ?? "anon_inode:"));
 }
