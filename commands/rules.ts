@@ -1,7 +1,7 @@
 import { command } from "../src/cli/command.ts";
 import { Host, HostMode } from "../src/hosts/names.ts";
 import { Name } from "../src/hub/names.ts";
-import { rulesFor } from "../src/rules/print.ts";
+import { rulesFor } from "../src/setup/rules.ts";
 
 export default command({
   meta: { name: "rules", description: "Print the rules that an agent is given" },

@@ -2,12 +2,12 @@ import { prepareToIdle } from "#runtime/idle";
 import { command } from "../src/cli/command.ts";
 import { asMe } from "../src/cli/with-hub.ts";
 import { Host } from "../src/hosts/names.ts";
+import { outputKind, refuseNowhere } from "../src/runtime/output.ts";
 import { Count, Duration } from "../src/text/values.ts";
 import type { Binding } from "../src/watch/binding/bind.ts";
 import { logFailure } from "../src/watch/binding/exits.ts";
 import { OwnerFlag } from "../src/watch/binding/owner.ts";
 import { SessionId } from "../src/watch/binding/session.ts";
-import { outputKind, refuseNowhere } from "../src/watch/output.ts";
 import { sinkFor } from "../src/watch/sinks/for-host.ts";
 import { watch } from "../src/watch/watch.ts";
 

@@ -49,3 +49,8 @@ export function configFile(): string {
     throw error;
   }
 }
+
+/** The path that hooks and agents run Belay by. It stays the same when Belay moves or is upgraded. */
+export function installedProgram(): string {
+  return `${stateDir()}/bin/belay`;
+}

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { command } from "../../src/cli/command.ts";
-import { EventName } from "../../src/drain/events/name.ts";
+import { EventName } from "../../src/config/event-name.ts";
 import { emitFromScript } from "../../src/drain/script.ts";
 import { Count, Duration } from "../../src/text/values.ts";
 

@@ -1,5 +1,5 @@
 import { command } from "../../src/cli/command.ts";
-import { redeemTicket } from "../../src/pane/act/ticket.ts";
+import { redeemTicket } from "../../src/pane/act/redeem.ts";
 
 export default command({
   meta: { name: "launch", description: "What the watchdog runs in a pane to start its agent" },

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { EventName } from "../drain/events/name.ts";
 import { Duration } from "../text/values.ts";
+import { EventName } from "./event-name.ts";
 
 const Events = v.pipe(
   v.union([v.string(), v.array(v.string())], 'expected a list of events, such as ["session.idle"]'),

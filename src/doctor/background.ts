@@ -1,10 +1,10 @@
 /** What runs, or should, with nobody looking. */
 import { describeBacklog, drainStatus } from "../drain/status.ts";
 import { RefusedError } from "../errors.ts";
-import { watchdogHealth } from "../pane/heartbeat.ts";
-import { ago } from "../pane/results.ts";
+import { watchdogHealth } from "../pane/health.ts";
 import { reap } from "../reap/reap.ts";
-import { looking } from "../setup/apply.ts";
+import { looking } from "../store/existing.ts";
+import { ago } from "../time.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
 
 export async function checkOrphans(): Promise<Verdict[]> {

@@ -4,12 +4,12 @@ import { hookFailures, hookLogFile } from "../hooks/log.ts";
 import type { Member } from "../hub/hub.ts";
 import { isListeningHere } from "../hub/listening.ts";
 import { sameName } from "../hub/names.ts";
-import { ago } from "../pane/results.ts";
 import { liveSessions } from "../sessions/records.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
-import { looking } from "../setup/apply.ts";
 import { setupFor } from "../setup/settings.ts";
+import { looking } from "../store/existing.ts";
 import { plural } from "../text/table.ts";
+import { ago } from "../time.ts";
 import { recentExits, type WatcherExit } from "../watch/binding/exits.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
 

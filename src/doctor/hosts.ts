@@ -1,15 +1,17 @@
 /** Whether this project's hosts are as setup would leave them. */
 import { type HostName, hostNames } from "../hosts/profile.ts";
 import { hostSetups } from "../hosts/setups.ts";
+import { installedProgram } from "../paths.ts";
 import { exists } from "../runtime/files.ts";
-import { differs, looking } from "../setup/apply.ts";
+import { differs } from "../setup/apply.ts";
 import { recordOf } from "../setup/journal.ts";
 import { modeLabel } from "../setup/modes.ts";
 import { planFile } from "../setup/plan.ts";
 import { holdsState, programChange } from "../setup/program.ts";
 import { installedHosts } from "../setup/run.ts";
-import { installedProgram, projectOf, readProjects, setupFor } from "../setup/settings.ts";
+import { projectOf, readProjects, setupFor } from "../setup/settings.ts";
 import { attendedCaveat, contextOf } from "../setup/setup.ts";
+import { looking } from "../store/existing.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
 
 export function checkProject(folder: string): Verdict[] {

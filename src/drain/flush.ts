@@ -1,13 +1,15 @@
 /** A bare `belay drain`. */
 import { exitCodes } from "../errors.ts";
+import { openIfThere } from "../store/existing.ts";
 import { type Delivered, Delivery } from "./delivery.ts";
 import { readEndpoints } from "./otlp/endpoints.ts";
 import { newestId } from "./otlp/spool.ts";
 import { takeProblems } from "./problems.ts";
 import { buryDead } from "./recover.ts";
-import { backlog, describeBacklog, openIfThere } from "./status.ts";
+import { skipOnSignals } from "./skip.ts";
+import { backlog, describeBacklog } from "./status.ts";
 import { loadHandlers, signals } from "./wanted.ts";
-import { skipOnSignals, Warnings } from "./warnings.ts";
+import { Warnings } from "./warnings.ts";
 
 export interface Flushed {
   /** Turns of dead agents. */

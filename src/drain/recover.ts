@@ -4,11 +4,11 @@ import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { liveness, ownIdentity, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
+import { openIfThere } from "../store/existing.ts";
 import { adoptAbandoned } from "./events/queue.ts";
 import { agentDied } from "./events/record.ts";
 import { endRun, isOver, type Run } from "./events/runs.ts";
 import { Ledger, type Session } from "./events/session.ts";
-import { openIfThere } from "./status.ts";
 
 /** A session whose owner cannot be seen is forgotten after this long in silence, unless a turn is open. */
 const silenceMsMax = 30 * 86_400_000;

@@ -6,8 +6,8 @@ import { givenOwner, scriptOwner } from "./events/owner.ts";
 import { isDraining } from "./fire.ts";
 import { exitCodeOf } from "./flush.ts";
 import { isAwaited, turnStarted } from "./library/events.ts";
+import { skipOnSignals } from "./skip.ts";
 import { loadHandlers } from "./wanted.ts";
-import { skipOnSignals } from "./warnings.ts";
 
 export interface ScriptEvent {
   type: string;

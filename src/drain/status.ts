@@ -1,8 +1,6 @@
-import { stateDir } from "../paths.ts";
 import { liveness } from "../process/identity.ts";
-import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
-import { openPrivateStore } from "../store/private.ts";
+import { looking } from "../store/existing.ts";
 import type { Backlog } from "./otlp/spool.ts";
 import { type Problem, readProblems } from "./problems.ts";
 
@@ -12,11 +10,6 @@ const sendingMsMax = 60_000;
 export interface DrainStatus extends Backlog {
   /** Failures of handlers and exports that ran in the background. */
   problems: Problem[];
-}
-
-/** The store, or undefined if there is none yet: looking must not make one. */
-export async function openIfThere(): Promise<Database | undefined> {
-  return exists(`${stateDir()}/private.db`) ? openPrivateStore() : undefined;
 }
 
 /** What is in the spool: all up to an id, or what no process is sending. */
@@ -39,12 +32,8 @@ function stranded(db: Database): Backlog {
   return db.get(sql, Date.now() - sendingMsMax, JSON.stringify(running)) as Backlog;
 }
 
-export async function drainStatus(): Promise<DrainStatus> {
-  const db = await openIfThere();
-  if (!db) return { requests: 0, bytes: 0, problems: [] };
-  try {
-    return { ...stranded(db), problems: readProblems(db) };
-  } finally {
-    db.close();
-  }
+export function drainStatus(): Promise<DrainStatus> {
+  return looking((db) =>
+    db ? { ...stranded(db), problems: readProblems(db) } : { requests: 0, bytes: 0, problems: [] },
+  );
 }

@@ -1,10 +1,7 @@
 import { log } from "../log.ts";
-import { endingSignals } from "../runtime/signals.ts";
 
 /** A collector that refuses everything for a day must not fill the memory, or the screen at the end. */
 const distinctMax = 50;
-
-export const stillDraining = "still draining; press Ctrl-C again to skip the wait";
 
 /** Warnings from callbacks, which cannot await the log. Held ones wait while a command has the terminal. */
 export class Warnings {
@@ -37,14 +34,4 @@ export class Warnings {
   #write(message: string): void {
     this.#written = this.#written.then(() => log.warn(message));
   }
-}
-
-/** Aborts at a second Ctrl-C, or at SIGTERM or SIGHUP, so that handlers are ended and not orphaned. */
-export function skipOnSignals(): AbortSignal {
-  const skip = new AbortController();
-  let interrupts = 0;
-  for (const name of endingSignals()) {
-    process.on(name, () => (name === "SIGINT" && ++interrupts < 2 ? log.info(stillDraining) : skip.abort()));
-  }
-  return skip.signal;
 }

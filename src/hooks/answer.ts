@@ -34,7 +34,7 @@ export async function answer(
     }
     const [{ parcel }, { outputKind, refuseNowhere }] = await Promise.all([
       import("../watch/sinks/fit.ts"),
-      import("../watch/output.ts"),
+      import("../runtime/output.ts"),
     ]);
     refuseNowhere(outputKind());
     const lead = text ? `${text}\n\n` : "";

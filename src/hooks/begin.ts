@@ -6,6 +6,7 @@ import { hostProcesses } from "../hosts/processes.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
 import { formatIdentity } from "../process/identity.ts";
+import { readableSize } from "../runtime/long-file.ts";
 import { turnIsOpen } from "../sessions/advance.ts";
 import { parseName } from "../sessions/caller.ts";
 import { chooseName, chooseRoom, isHeld } from "../sessions/naming.ts";
@@ -19,7 +20,6 @@ import {
 } from "../sessions/records.ts";
 import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
-import { transcriptSize } from "../sessions/transcript.ts";
 import type { setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import type { Call } from "./call.ts";
@@ -85,7 +85,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
   const [fixed, { isMember, isAnothers, isRoom }] = await Promise.all([hub.identify([]), namesInUse(hub)]);
   const asked = askedName(call, isRoom);
   const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
-  const scanned = transcriptSize(transcript) ?? 0;
+  const scanned = readableSize(transcript) ?? 0;
   const session = db.write(() => {
     const { session: meanwhile } = findSession(db, call);
     if (meanwhile) return meanwhile;

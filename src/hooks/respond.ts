@@ -32,7 +32,7 @@ function mailFor(call: Call, session: Session, watched: boolean, awaited: OpenOf
 
 async function greeting(call: Call, { host, mode, name, room, id, greeted }: Session) {
   if (greeted || (call.step !== "start" && call.step !== "prompt") || !reachesModel(call)) return undefined;
-  return (await import("../rules/onboarding.ts")).onboarding({ host, mode, name, room, session: id });
+  return (await import("../hosts/rules.ts")).onboarding({ host, mode, name, room, session: id });
 }
 
 /** What the hook has given its host. */

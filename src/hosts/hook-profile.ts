@@ -1,6 +1,4 @@
-import type { Session } from "../sessions/session.ts";
-import type { MonitorLimits } from "../watch/sinks/monitor.ts";
-import type { Waker } from "../watch/sinks/wake.ts";
+import type { MonitorLimits, Waker } from "./wake-profile.ts";
 
 /**
  * What an event means, whatever its host calls it. `turn-end` can be put off by giving the agent more to read; `halt`
@@ -42,6 +40,18 @@ export interface Reply {
   watch?: string;
 }
 
+/** What a profile is told of a session. */
+export interface HostSession {
+  /** The host's own id for the conversation, safe to pass as one word. */
+  id: string;
+  /** The stored identity of the process that runs it. */
+  owner: string | null;
+  cwd: string;
+  transcript: string | null;
+  /** Its project was set up with `--unattended`. */
+  unattended: boolean;
+}
+
 /** How a host's hooks work. */
 export interface HookProfile {
   /** The events to install, by the host's own names. */
@@ -64,11 +74,11 @@ export interface HookProfile {
   /** The host waits for its last hook, so the last turn's events can be delivered before it exits. */
   awaitsEnd?: boolean;
   /** Where the conversation is kept, if the input does not say. */
-  transcript?(session: Pick<Session, "id" | "cwd">): string;
+  transcript?(session: Pick<HostSession, "id" | "cwd">): string;
   /** Whether a line of the transcript is part of the conversation, rather than a note of what is queued. */
   entered?(line: string): boolean;
   /** Whether a marker that arrived would have shown by now. If not, its absence proves nothing. */
-  showsMarkers(session: Session): boolean;
+  showsMarkers(session: HostSession): boolean;
   /** The longest that an idle host leaves a message in its queue. */
   queueMs: number;
   /** The host's own way to start a turn. */

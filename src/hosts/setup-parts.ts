@@ -1,10 +1,6 @@
-/** What the hosts' setup profiles have in common. */
-import { resolve } from "node:path";
 import { quote } from "shlex";
-import { env } from "../env.ts";
-import { homeDir } from "../paths.ts";
-import type { Entry } from "../setup/entries.ts";
-import { installedProgram } from "../setup/settings.ts";
+import type { Entry } from "../edit/entries.ts";
+import { installedProgram } from "../paths.ts";
 import { hostHooks } from "./hooks.ts";
 import type { HostName } from "./profile.ts";
 import type { Caveat } from "./setup-profile.ts";
@@ -27,11 +23,6 @@ export const approvedCommands = [
 /** Belay as the first word of a shell command. */
 export function belayWord(): string {
   return quote(installedProgram());
-}
-
-/** The folder that `variable` names, else `usual` in the home folder. */
-export function hostFolder(variable: string, usual: string): string {
-  return resolve(env(variable)?.replace(/^~(?=\/|$)/, homeDir) ?? `${homeDir()}/${usual}`);
 }
 
 /** An entry under `hooks` for each of the host's events. */

@@ -1,5 +1,5 @@
-import type { Entry, FormatName } from "../setup/entries.ts";
-import type { Project } from "../setup/project.ts";
+import type { Entry, FormatName } from "../edit/entries.ts";
+import type { Project } from "../project/repository.ts";
 import type { Mode } from "./profile.ts";
 
 /** In every file that is Belay's alone. One without it is never overwritten or deleted. */

@@ -9,7 +9,7 @@ import type { Sight } from "./decide.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
 import type { Scene } from "./scene.ts";
 import { atEmptyShellPrompt, ending, type Remains } from "./screen/ending.ts";
-import type { CapturedPane } from "./tmux/observe.ts";
+import type { CapturedPane } from "./tmux/listing.ts";
 
 function whoseStatus({ processes: [own], shell, output }: Tenant, pane: CapturedPane): Remains["status"] {
   if (!own || pidOf(own) === pane.pid) return "own";

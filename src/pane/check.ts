@@ -13,15 +13,17 @@ import { lookAgain, typeLine } from "./act/type.ts";
 import { personAt } from "./evidence.ts";
 import { watchdogLines } from "./lines.ts";
 import { claimPane, dropClaim, exclusively } from "./locks.ts";
-import { describe, writeLog, writeStateFile } from "./log.ts";
+import { describe, writeLog } from "./log.ts";
 import { forget, loadRecords, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
 import { type PaneResult, resultOf } from "./results.ts";
 import { membersOf, type Scene, withWatchdog } from "./scene.ts";
 import { masked } from "./screen/mask.ts";
 import { resetTime } from "./screen/reset-time.ts";
 import { covers, type Settings } from "./settings.ts";
+import { writeStateFile } from "./state-file.ts";
 import { type Finding, survey } from "./survey.ts";
-import { listPanes, type Server } from "./tmux/observe.ts";
+import type { Server } from "./tmux/listing.ts";
+import { listPanes } from "./tmux/observe.ts";
 
 export interface Check {
   server: Server;

@@ -1,7 +1,4 @@
-/** Keeps checking. */
-import { selfCommand } from "#runtime/self";
-import { BelayError, errorMessage } from "../errors.ts";
-import type { Environment } from "../hosts/pane-profile.ts";
+import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { formatIdentity, identify, liveness } from "../process/identity.ts";
 import { endingSignals } from "../runtime/signals.ts";
@@ -9,16 +6,13 @@ import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { pause } from "../time.ts";
 import { check } from "./check.ts";
-import { beat, dropHeartbeat, isWatched } from "./heartbeat.ts";
+import { beat, dropHeartbeat } from "./heartbeat.ts";
 import { exclusively } from "./locks.ts";
-import { logFile, writeLog } from "./log.ts";
+import { writeLog } from "./log.ts";
 import type { PaneResult } from "./results.ts";
 import { covers, type Settings } from "./settings.ts";
-import { listPanes, type Server } from "./tmux/observe.ts";
-
-/** Start-up on a busy machine. */
-const firstBeatMsMax = 30_000;
-const lookMs = 25;
+import type { Server } from "./tmux/listing.ts";
+import { listPanes } from "./tmux/observe.ts";
 
 /** A watchdog that ends with its panes does so within a second of their server. */
 const serverLookMs = 700;
@@ -86,30 +80,5 @@ function retire(db: Database, identity: string | undefined, { sessions }: Settin
     if ((await listPanes()).panes.some(({ session }) => covers(sessions, session))) return false;
     if (identity) dropHeartbeat(db, identity);
     return true;
-  });
-}
-
-/** Starts a watchdog for that session in the background, unless one is running. */
-export function ensureWatchdog(db: Database, socket: string, session: string, env: Environment): Promise<void> {
-  return exclusively("daemon", async () => {
-    if (isWatched(db, socket, session)) return;
-    const { execa } = await import("execa");
-    const [program, ...args] = [...selfCommand(), "pane", "--daemon", "--until-empty"];
-    const child = execa(program, args, {
-      env,
-      extendEnv: false,
-      cwd: "/",
-      detached: true,
-      stdio: "ignore",
-      reject: false,
-    });
-    child.unref();
-    const deadline = performance.now() + firstBeatMsMax;
-    while (!isWatched(db, socket, session)) {
-      if (child.exitCode !== null || performance.now() > deadline) {
-        throw new BelayError("the watchdog did not start", { hint: `run belay pane --daemon, or see ${logFile()}` });
-      }
-      await pause(lookMs);
-    }
   });
 }

@@ -1,4 +1,5 @@
 /** Gathers one pane's evidence, and brings its record up to date. Nothing here acts. */
+
 import { digest } from "#runtime/digest";
 import type { Reading } from "../hosts/pane-profile.ts";
 import { unknown } from "../hosts/screen.ts";
@@ -9,14 +10,14 @@ import { absent } from "./absence.ts";
 import type { Kind } from "./agents/kinds.ts";
 import { findOccupant, guestOf, hasTerminal, type Occupant, toolCandidates } from "./agents/occupant.ts";
 import { type Output, outputPulse } from "./agents/output.ts";
-import { learnFrom, sessionOf, tenantFor } from "./agents/tenant.ts";
+import { learnFrom, refusalOf, sessionOf, tenantFor } from "./agents/tenant.ts";
 import type { Evidence, Running } from "./decide.ts";
 import { advance } from "./progress.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
 import type { Scene } from "./scene.ts";
 import { masked } from "./screen/mask.ts";
 import { resetTime } from "./screen/reset-time.ts";
-import type { CapturedPane, Pane } from "./tmux/observe.ts";
+import type { CapturedPane, Pane } from "./tmux/listing.ts";
 
 /** A person who has pressed a key this recently, or within the interval, is still at the pane. */
 const typingMsMin = 10_000;
@@ -120,11 +121,9 @@ export function gather(scene: Scene, record: PaneRecord, pane: CapturedPane): Ev
     ? { sight: running(scene, record, pane, occupant), inUse: guest && `${guest} is open in it` }
     : absent(scene, record, pane);
   const { tenant } = record;
-  const kind = tenant && scene.kinds.named(tenant.kind);
   return {
     sight: seen.sight,
-    // What the config allows is asked afresh, since it may have changed.
-    refusal: (kind?.host ? undefined : kind?.refusal([])) ?? tenant?.refusal,
+    refusal: tenant && refusalOf(scene, tenant),
     inUse: personAt(pane, scene.now.at, scene.settings.intervalMs) ?? seen.inUse,
     restartAgesMs: record.restarts.map((at) => scene.now.at - at),
   };

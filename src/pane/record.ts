@@ -3,7 +3,7 @@ import type { Database } from "../store/database.ts";
 import type { Output } from "./agents/output.ts";
 import type { Status } from "./decide.ts";
 import type { Progress } from "./progress.ts";
-import type { Pane, Server } from "./tmux/observe.ts";
+import type { Pane, Server } from "./tmux/listing.ts";
 
 export interface PaneKey {
   server: string;

@@ -1,6 +1,8 @@
 /** A pane's record as it is printed. */
+
 import type { Member } from "../hub/hub.ts";
 import { table } from "../text/table.ts";
+import { ago } from "../time.ts";
 import { restartWindowMs, type Status } from "./decide.ts";
 import type { PaneRecord } from "./record.ts";
 
@@ -50,12 +52,6 @@ export function resultOf(record: PaneRecord, members: Map<string, Member>): Pane
     lastChangeAt: new Date(progress?.changedAt ?? checkedAt).toISOString(),
     checkedAt: new Date(checkedAt).toISOString(),
   };
-}
-
-export function ago(at: number): string {
-  const seconds = Math.max(0, Math.round((Date.now() - at) / 1000));
-  if (seconds < 120) return `${seconds}s ago`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)}m ago` : `${Math.round(seconds / 3600)}h ago`;
 }
 
 export function formatResults(results: PaneResult[]): string {

@@ -16,7 +16,8 @@ import { Kinds } from "./agents/kinds.ts";
 import type { Moment } from "./progress.ts";
 import type { PaneRecord } from "./record.ts";
 import { covers, type Settings } from "./settings.ts";
-import { type CapturedPane, observe, type Server } from "./tmux/observe.ts";
+import type { CapturedPane, Server } from "./tmux/listing.ts";
+import { observe } from "./tmux/observe.ts";
 
 /** A hub on another machine that is down must not hold up the check. */
 const hubPatienceMs = 2000;

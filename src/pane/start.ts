@@ -1,9 +1,9 @@
 /** Opens a named agent in tmux, set up and supervised. */
+
 import { env } from "../env.ts";
 import { BelayError, RefusedError } from "../errors.ts";
 import type { Environment } from "../hosts/pane-profile.ts";
 import { hostPanes } from "../hosts/panes.ts";
-import { hostProcesses } from "../hosts/processes.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { sameName } from "../hub/names.ts";
 import { log } from "../log.ts";
@@ -11,12 +11,14 @@ import { liveness } from "../process/identity.ts";
 import { liveSessions } from "../sessions/records.ts";
 import { setUp } from "../setup/setup.ts";
 import { bringUp } from "./act/bring-up.ts";
-import { type Launch, loadLaunch, saveLaunch, splitArgs } from "./agents/launch.ts";
-import { ensureWatchdog } from "./daemon.ts";
+import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
+import { tenantOf } from "./agents/sighting.ts";
+import { splitArgs } from "./agents/split-args.ts";
+import { ensureWatchdog } from "./ensure-daemon.ts";
+import { agentPanes, claim, withEverySession } from "./find.ts";
 import { watchdogLines } from "./lines.ts";
 import { exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
-import { agentPanes, claim, withEverySession } from "./named.ts";
 import { newRecord, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
 import { type PaneResult, resultOf } from "./results.ts";
 import { membersOf, type Watchdog } from "./scene.ts";
@@ -110,16 +112,7 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
       const { record, into } = await paneFor(watchdog, request, launch, prepare);
       if (!into) return { record, into, lock: undefined };
       const lock = claim({ record });
-      const { resumeId, unattended } = hostProcesses[host];
-      const unchecked = unattended(launch.args) ? { folder: launch.cwd } : undefined;
-      record.tenant = {
-        kind: host,
-        name,
-        processes: [],
-        seenAt: Date.now(),
-        conversation: resumeId(launch.args),
-        unchecked,
-      };
+      record.tenant = { ...tenantOf(watchdog.kinds.named(host), launch.args, launch).tenant, name };
       Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: Date.now(), opened: true });
       Object.assign(record, { restarts: [], progress: undefined, told: undefined });
       saveLaunch(db, record, launch);

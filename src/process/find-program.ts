@@ -1,3 +1,4 @@
+import { env } from "../env.ts";
 import { nodeFs } from "../runtime/files.ts";
 
 /** Where a shell in `cwd` with this PATH would find the program. */
@@ -15,4 +16,10 @@ export function findProgram(name: string, path: string | undefined, cwd: string)
         return false;
       }
     });
+}
+
+/** Where this process's PATH has the program from any folder. A relative entry would lead into someone's project. */
+export function onPath(name: string): string | undefined {
+  const folders = (env("PATH") ?? "").split(":").filter((folder) => folder.startsWith("/"));
+  return folders.length > 0 ? findProgram(name, folders.join(":"), "/") : undefined;
 }

@@ -1,11 +1,12 @@
 /** Watchers that agmsg left behind: `watch.sh <session> <project> grok-build`, tied to no process. */
 import { hostProcesses } from "../hosts/processes.ts";
+import { agentFolders, folderOf } from "../hosts/working-folder.ts";
 import { identityOf } from "../process/identity.ts";
 import { type Invocation, invocation, matchInvocation, mightRun } from "../process/match.ts";
 import { readUid, system } from "../process/read.ts";
 import type { Process } from "../process/source.ts";
 import type { ProcessTable } from "../process/table.ts";
-import { agentFolders, fitsProject, folderOf, isWithin } from "../watch/binding/project.ts";
+import { fitsProject, isInside } from "../project/repository.ts";
 import { type Candidate, keep, orphaned, type Verdict } from "./verdict.ts";
 
 const script = { program: "watch.sh" };
@@ -20,7 +21,7 @@ interface Grok {
 function worksIn({ pid, folders }: Grok, project: string): boolean {
   // Another user's folders are always hidden, and their agents start no watcher of ours.
   if (!folders) return (readUid(pid) ?? process.getuid?.()) === process.getuid?.();
-  return folders.some((folder) => isWithin(folder, project) || fitsProject(folder, project));
+  return folders.some((folder) => isInside(folder, project) || fitsProject(folder, project));
 }
 
 function judge(

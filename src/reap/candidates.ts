@@ -1,8 +1,8 @@
 import { liveness, parseIdentity, pidOf } from "../process/identity.ts";
 import type { ProcessTable } from "../process/table.ts";
 import { protection } from "../process/terminate.ts";
-import type { WatcherRow } from "../watch/binding/records.ts";
 import { agmsgCandidates } from "./agmsg.ts";
+import type { WatcherRow } from "./records.ts";
 import { type Candidate, judgeWatcher, keep } from "./verdict.ts";
 
 function recorded({ id, process, owner, host, name, instance, project }: WatcherRow): Candidate | [] {

@@ -1,9 +1,10 @@
 import { RefusedError } from "../errors.ts";
 import { readTable } from "../process/table.ts";
 import { terminate } from "../process/terminate.ts";
-import { fitsProject } from "../watch/binding/project.ts";
-import { hasRecords, useRecords, withRecords } from "../watch/binding/records.ts";
+import { fitsProject } from "../project/repository.ts";
+import { hasPrivateStore } from "../store/existing.ts";
 import { findCandidates } from "./candidates.ts";
+import { useRecords, withRecords } from "./records.ts";
 import type { Candidate } from "./verdict.ts";
 
 /** A watcher that can still act on TERM is gone well within this. */
@@ -33,7 +34,7 @@ async function settle(candidate: Candidate): Promise<Reaping> {
 /** Each is checked and signalled alone, but their waits overlap, so many wedged ones take no longer than one. */
 async function settleAll(candidates: Candidate[]): Promise<Reaping[]> {
   const outcomes = await Promise.all(candidates.map(settle));
-  if (hasRecords()) await withRecords((records) => records.sweep());
+  if (hasPrivateStore()) await withRecords((records) => records.sweep());
   return outcomes;
 }
 
@@ -45,7 +46,7 @@ export async function reap({ dryRun }: { dryRun: boolean }): Promise<Reaping[]> 
       hint: "run belay reap outside the sandbox, as a user who can see the whole process table",
     });
   }
-  const candidates = findCandidates(table, hasRecords() ? await useRecords((records) => records.running()) : []);
+  const candidates = findCandidates(table, hasPrivateStore() ? await useRecords((records) => records.running()) : []);
   if (!dryRun) return settleAll(candidates);
   return candidates.map((candidate) => outcome(candidate, candidate.orphan ? "would-reap" : "kept"));
 }

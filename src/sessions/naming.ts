@@ -1,6 +1,7 @@
 /** Which name and room a new session gets. Call these in the transaction that stores it. */
+
 import type { HostName } from "../hosts/profile.ts";
-import { folderName } from "../setup/project.ts";
+import { nameCharactersMax } from "../hub/names.ts";
 import type { Database } from "../store/database.ts";
 import { sessionsByName } from "./records.ts";
 import { isLive } from "./session.ts";
@@ -10,6 +11,18 @@ const suffixCharacters = 14;
 
 /** Whether a name cannot be used, for a reason that only the hub knows. */
 type Barred = (name: string) => boolean;
+
+/** A folder's own name, made into a valid name with room left for a suffix. */
+function folderName(folder: string): string {
+  const own = folder.replace(/\/\.bare$|\.git$/, "").replace(/\/$/, "");
+  const name = own
+    .slice(own.lastIndexOf("/") + 1)
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^\w.-]+/g, "-")
+    .replace(/^[.-]+|[.-]+$/g, "");
+  return (name || "project").slice(0, nameCharactersMax - suffixCharacters);
+}
 
 export function isHeld(db: Database, name: string): boolean {
   return sessionsByName(db, name).some(isLive);
@@ -28,14 +41,14 @@ function numbered(db: Database, base: string, folder: string, barred: Barred): s
 
 /** The first of `wanted` that no live session holds, else one made from the worktree's folder. */
 export function chooseName(db: Database, host: HostName, worktree: string, wanted: string[], barred: Barred): string {
-  const base = `${folderName(worktree, suffixCharacters)}-${host}`;
+  const base = `${folderName(worktree)}-${host}`;
   return (
     wanted.find((name) => !isHeld(db, name)) ?? numbered(db, base, worktree, (name) => barred(name) || isHeld(db, name))
   );
 }
 
 export function chooseRoom(db: Database, project: string, barred: Barred): string {
-  return numbered(db, folderName(project, suffixCharacters), project, barred);
+  return numbered(db, folderName(project), project, barred);
 }
 
 /** The room that the project's latest session joined. */

@@ -1,3 +1,4 @@
+import type { HostSession } from "../hosts/hook-profile.ts";
 import type { HostName, Mode } from "../hosts/profile.ts";
 import { liveness, pidOf } from "../process/identity.ts";
 import { readStatus } from "../process/read.ts";
@@ -9,25 +10,19 @@ import { readStatus } from "../process/read.ts";
 export type SessionState = "idle" | "working" | "tool" | "waiting" | "limited" | "ended";
 
 /** One run of a host's conversation, as its hooks last described it. Times are epoch milliseconds. */
-export interface Session {
+export interface Session extends HostSession {
   run: number;
   host: HostName;
-  /** The host's own id for the conversation, safe to pass as one word. */
-  id: string;
   name: string;
   room: string;
-  /** The stored identity of the process that runs it. */
-  owner: string | null;
   /** The owner may run other sessions too, as Codex's daemon does, so it says nothing about this one. */
   shared: boolean;
   /** It has no screen of its own, like `claude -p`. */
   headless: boolean;
   project: string;
-  cwd: string;
   /** Unknown when the owner is shared or headless. */
   tmuxSocket: string | null;
   pane: string | null;
-  transcript: string | null;
   /** How many bytes of the transcript have been searched for markers. */
   scanned: number;
   /** Hosts leave some changes unreported (Esc, a granted permission, some API errors), so weigh it with `eventAt`. */
@@ -45,8 +40,6 @@ export interface Session {
   mode: Mode;
   /** Its permission checks are off. */
   unchecked: boolean;
-  /** Its project was set up with `--unattended`. */
-  unattended: boolean;
   /** The hub knows its name, room and keys. */
   joined: boolean;
   /** It has been told who it is. */

@@ -1,28 +1,17 @@
 import { mkdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { mayWrite, missingFolders, readSettings, writeAtomically } from "../edit/disk.ts";
 import { BelayError, errorMessage, RefusedError, TimeoutError } from "../errors.ts";
 import { stateDir } from "../paths.ts";
-import { exists } from "../runtime/files.ts";
 import { awaitLock } from "../runtime/lock.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
-import { mayWrite, missingFolders, readSettings, writeAtomically } from "./disk.ts";
 import { forgetFolder, madeFolder, noteFolder } from "./journal.ts";
 import type { FilePlan } from "./plan.ts";
 import { type Projects, projectsFile } from "./settings.ts";
 
 /** A setup takes about a second, and a script may start a dozen agents at once. */
 const lockMsMax = 60_000;
-
-/** Gives `look` the private store if there is one, and makes nothing. */
-export async function looking<Result>(look: (db: Database | undefined) => Promise<Result>): Promise<Result> {
-  const db = exists(`${stateDir()}/private.db`) ? await openPrivateStore() : undefined;
-  try {
-    return await look(db);
-  } finally {
-    db?.close();
-  }
-}
 
 /** Runs `work` while no other setup does. */
 export async function changing<Result>(work: (db: Database) => Promise<Result>): Promise<Result> {

@@ -1,7 +1,8 @@
 /** What setup has done to each file, so that it can be undone. */
+
+import type { Entry, FormatName } from "../edit/entries.ts";
 import type { HostName } from "../hosts/profile.ts";
 import type { Database } from "../store/database.ts";
-import type { Entry, FormatName } from "./entries.ts";
 
 export interface FileRecord {
   path: string;

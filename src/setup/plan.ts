@@ -1,13 +1,15 @@
 /** Decides what a file's text should become. Nothing here writes. */
+
 import { quote } from "shlex";
+import { destination, readSettings } from "../edit/disk.ts";
+import { addEntry, type Entry, type FormatName, formats, holds, labelOf, locate, removeAt } from "../edit/entries.ts";
+import { Unreadable } from "../edit/formats/format.ts";
+import { keepingMark, withoutMark } from "../edit/mark.ts";
 import { UsageError } from "../errors.ts";
 import { type OwnFile, ownMark, type SharedFile } from "../hosts/setup-profile.ts";
+import { installedProgram } from "../paths.ts";
 import { readLink } from "../runtime/files.ts";
-import { destination, readSettings } from "./disk.ts";
-import { addEntry, type Entry, type FormatName, formats, holds, labelOf, locate, removeAt } from "./entries.ts";
-import { Unreadable } from "./formats/format.ts";
 import type { FileRecord } from "./journal.ts";
-import { installedProgram } from "./settings.ts";
 
 export interface FilePlan {
   path: string;
@@ -16,18 +18,8 @@ export interface FilePlan {
   after: string | null;
 }
 
-const byteOrderMark = "\ufeff";
-
 /** A hook line from a setup with another state folder, which would make every hook run twice. */
 const anyHookLine = /\/bin\/belay'? hook [a-z]+ [\w.]+$/;
-
-function withoutMark(text: string | null): string {
-  return text?.startsWith(byteOrderMark) ? text.slice(1) : (text ?? "");
-}
-
-function edit(text: string | null, change: (body: string) => string): string {
-  return (text?.startsWith(byteOrderMark) ? byteOrderMark : "") + change(withoutMark(text));
-}
 
 /** Explains a file that cannot be read or edited. */
 function naming<Result>(path: string, work: () => Result): Result {
@@ -37,16 +29,6 @@ function naming<Result>(path: string, work: () => Result): Result {
     if (!(cause instanceof Unreadable)) throw cause;
     const hint = "it was left as it is: mend it, then run belay setup again";
     throw new UsageError(`${path}: ${cause.message}`, { hint, cause });
-  }
-}
-
-/** The data in a file that Belay only looks at. One that cannot be read is its host's to complain about. */
-export function peek(path: string, format: FormatName): unknown {
-  try {
-    return formats[format].read(withoutMark(readSettings(path)));
-  } catch (error) {
-    if (error instanceof Unreadable) return undefined;
-    throw error;
   }
 }
 
@@ -62,7 +44,7 @@ function strip(
 ): string {
   const { read } = formats[format];
   const originalData = read(withoutMark(original));
-  return edit(text, (body) => {
+  return keepingMark(text, (body) => {
     let rest = body;
     for (const { path } of entries) {
       const next = () => locate(read(rest), path, (label) => unwanted(path, label));
@@ -94,7 +76,7 @@ function planShared({ format, entries }: SharedFile, before: string | null, reco
     const data = formats[format].read(withoutMark(text));
     return entries.filter((entry) => !holds(data, entry));
   };
-  const written = edit(kept, (body) =>
+  const written = keepingMark(kept, (body) =>
     lacking(kept).reduce((text, entry) => addEntry(formats[format], text, entry), body),
   );
   return { format, original, written, added: lacking(original) };

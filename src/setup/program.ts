@@ -14,13 +14,12 @@ import { tmpdir } from "node:os";
 import { dirname } from "node:path";
 import { join as shellJoin } from "shlex";
 import { selfCommand } from "#runtime/self";
+import { destination, replaceFile } from "../edit/disk.ts";
 import { env } from "../env.ts";
 import { RefusedError } from "../errors.ts";
-import { mailDir, stateDir } from "../paths.ts";
+import { installedProgram, mailDir, stateDir } from "../paths.ts";
+import { isInside, type Project, repositoryOf } from "../project/repository.ts";
 import { readLink, realPath } from "../runtime/files.ts";
-import { destination, replaceFile } from "./disk.ts";
-import { isInside, type Project, repositoryOf } from "./project.ts";
-import { installedProgram } from "./settings.ts";
 
 export interface ProgramChange {
   what: string;

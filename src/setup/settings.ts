@@ -3,8 +3,8 @@ import * as v from "valibot";
 import { BelayError, errorMessage } from "../errors.ts";
 import { type HostName, modes } from "../hosts/profile.ts";
 import { stateDir } from "../paths.ts";
+import { type Project, repositoryOf, selfAndAncestors } from "../project/repository.ts";
 import { readText, realPath } from "../runtime/files.ts";
-import { type Project, repositoryOf, selfAndAncestors } from "./project.ts";
 
 const HostSettings = v.object({ mode: v.picklist(modes), unattended: v.boolean() });
 
@@ -45,9 +45,4 @@ export function setupFor(host: HostName, folder: string): (HostSettings & { proj
   const project = projectOf(folder, projects);
   const settings = projects[project.root]?.[host];
   return settings && { ...settings, project };
-}
-
-/** The path that hooks and agents run Belay by. It stays the same when Belay moves or is upgraded. */
-export function installedProgram(): string {
-  return `${stateDir()}/bin/belay`;
 }

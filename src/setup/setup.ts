@@ -4,17 +4,18 @@ import type { HostName, Mode } from "../hosts/profile.ts";
 import type { Caveat, SetupContext } from "../hosts/setup-profile.ts";
 import { hostSetups } from "../hosts/setups.ts";
 import { openHub } from "../hub/open.ts";
-import { stateDir } from "../paths.ts";
+import { installedProgram, stateDir } from "../paths.ts";
+import type { Project } from "../project/repository.ts";
 import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
-import { apply, changing, differs, looking, refuseReadOnly, saveProjects } from "./apply.ts";
+import { looking } from "../store/existing.ts";
+import { apply, changing, differs, refuseReadOnly, saveProjects } from "./apply.ts";
 import { recordOf, saveRecord } from "./journal.ts";
 import { checkMode, modeLabel, modesOf } from "./modes.ts";
 import { planFile } from "./plan.ts";
 import { holdsState, installProgram, programChange } from "./program.ts";
-import type { Project } from "./project.ts";
 import { type Change, changeOf, type SetupReport } from "./report.ts";
-import { type HostSettings, installedProgram, projectOf, projectsFile, readProjects } from "./settings.ts";
+import { type HostSettings, projectOf, projectsFile, readProjects } from "./settings.ts";
 
 export interface SetupOptions {
   /** Any folder of the project. */

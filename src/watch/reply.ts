@@ -1,11 +1,11 @@
 import { BelayError, TimeoutError } from "../errors.ts";
 import { nearestAgent } from "../hosts/agents.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
+import { outputKind } from "../runtime/output.ts";
 import { GuardedSink } from "./binding/guarded-sink.ts";
 import { hasDied } from "./binding/owner.ts";
 import { deliver } from "./deliver.ts";
 import { lineFormat } from "./line.ts";
-import { outputKind } from "./output.ts";
 import type { Sink } from "./sink.ts";
 import { lineSink } from "./sinks/lines.ts";
 import { Stop, signalExitCode } from "./stop.ts";

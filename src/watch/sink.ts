@@ -1,5 +1,5 @@
 import type { Message, Offer } from "../hub/hub.ts";
-import type { Wait } from "./output.ts";
+import type { Wait } from "../runtime/output.ts";
 
 export interface Handover extends Wait {
   /** Records markers for what is about to be written. Only for hosts that can show them. */

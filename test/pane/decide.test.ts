@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { hostPanes } from "../../src/hosts/panes.ts";
-import { splitArgs } from "../../src/pane/agents/launch.ts";
+import { splitArgs } from "../../src/pane/agents/split-args.ts";
 import { decide, type Evidence, type Running } from "../../src/pane/decide.ts";
 import { advance } from "../../src/pane/progress.ts";
 import { atEmptyShellPrompt, ending } from "../../src/pane/screen/ending.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { watchdogHealth } from "../../src/pane/heartbeat.ts";
+import { watchdogHealth } from "../../src/pane/health.ts";
 import { openPrivateStore } from "../../src/store/private.ts";
 import { PaneTeam } from "../support/panes.ts";
 import { waitFor } from "../support/wait.ts";

@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { exitsMax, useRecords } from "../../src/reap/records.ts";
 import { leaveNote, notesMax } from "../../src/watch/binding/exit-notes.ts";
 import { logExit, recentExits } from "../../src/watch/binding/exits.ts";
-import { exitsMax, useRecords } from "../../src/watch/binding/records.ts";
 import { Team } from "../support/team.ts";
 
 const outer = process.env.BELAY_HOME;

@@ -1,5 +1,7 @@
 /** A tmux server of the team's own, and stand-in agents that show whatever screen a test gives them. */
+
 import { existsSync, readFileSync, renameSync } from "node:fs";
+import { dirname } from "node:path";
 import { join } from "shlex";
 import { isRunning, type Json } from "./running.ts";
 import { repository, Team } from "./team.ts";
@@ -128,6 +130,8 @@ export class PaneTeam extends Team {
     super();
     // Every check counts. No locale is set, so that tmux takes each client for one without UTF-8.
     Object.assign(this.env, { PANE_CHECK_INTERVAL: "1ms", SHELL: "/bin/bash" });
+    const otherTmux = process.env.BELAY_TEST_TMUX;
+    if (otherTmux) this.env.PATH = this.env.PATH?.replace(":", `:${dirname(otherTmux)}:`) ?? "";
   }
 
   async tmux(...args: string[]): Promise<string> {

@@ -1,10 +1,9 @@
-import * as v from "valibot";
 import { readEnviron } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
-import { readText } from "../../runtime/files.ts";
 import type { OwnStatus, PaneProfile, Reading } from "../pane-profile.ts";
 import { uuid } from "../process-profile.ts";
 import { dialogIn, findAtBottom, lastEntry, promptHolding, prose, rule, unknown } from "../screen.ts";
+import { readStatusFile } from "./status.ts";
 
 const entry = /^[^\s\w─]\s/;
 const spinner = /^[·✢✳✶✻✽*] [^…]+…/;
@@ -36,28 +35,14 @@ function read(lines: string[]): Reading {
   return { state: "limited", prompt, detail: prose(words).slice(2) };
 }
 
-const StatusFile = v.object({
-  sessionId: v.optional(v.string()),
-  procStart: v.optional(v.union([v.string(), v.number()])),
-  status: v.optional(v.string()),
-});
-
 const states: Record<string, OwnStatus["state"]> = { idle: "idle", busy: "working", waiting: "waiting" };
 
 function statusOf({ pid, start }: Process): OwnStatus | undefined {
-  const variables = readEnviron(pid) ?? new Map(Object.entries(process.env));
-  const folder = variables.get("CLAUDE_CONFIG_DIR") || `${variables.get("HOME")}/.claude`;
-  try {
-    const text = readText(`${folder}/sessions/${pid}.json`);
-    if (text === undefined) return undefined;
-    const { sessionId, procStart, status = "" } = v.parse(StatusFile, JSON.parse(text));
-    // A killed Claude leaves its file behind, for whichever process gets that pid next.
-    if (/^\d+$/.test(String(procStart)) && Number(procStart) !== start) return undefined;
-    return { state: Object.hasOwn(states, status) ? states[status] : undefined, conversation: uuid(sessionId) };
-  } catch {
-    // Caught in the middle of a write, or in a form that has changed: one witness fewer.
-    return undefined;
-  }
+  const variables = readEnviron(pid);
+  const file = readStatusFile(pid, variables && Object.fromEntries(variables));
+  if (!file || (/^\d+$/.test(String(file.procStart)) && Number(file.procStart) !== start)) return undefined;
+  const { status, sessionId } = file;
+  return { state: Object.hasOwn(states, status) ? states[status] : undefined, conversation: uuid(sessionId) };
 }
 
 export const claudePane: PaneProfile = {

@@ -1,7 +1,6 @@
-import { env } from "../../env.ts";
-import { homeDir } from "../../paths.ts";
 import { flagValue, hasFlag } from "../../process/flags.ts";
 import { type ProcessProfile, uuid } from "../process-profile.ts";
+import { claudeHome } from "./home.ts";
 
 const tools = /^(auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade|--version|-v|--help|-h)$/;
 
@@ -18,8 +17,7 @@ export const claudeProcess: ProcessProfile = {
     uuid(flagValue(args, "--session-id")) ??
     (hasFlag(args, "--fork-session") ? undefined : uuid(flagValue(args, "--resume", "-r"))),
   sessions: {
-    folder: (project) =>
-      `${env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`}/projects/${project.replace(/[^a-zA-Z\d]/g, "-")}`,
+    folder: (project) => `${claudeHome()}/projects/${project.replace(/[^a-zA-Z\d]/g, "-")}`,
     id: (entry) => uuid(entry.replace(/\.jsonl$/, "")),
   },
   unattended: (args) =>

@@ -1,16 +1,16 @@
 import * as v from "valibot";
+import { destination } from "../../edit/disk.ts";
+import { valueAt } from "../../edit/formats/format.ts";
+import { peek } from "../../edit/peek.ts";
 import { mailDir } from "../../paths.ts";
+import { isTracked } from "../../project/git.ts";
+import { gitFolder, type Project } from "../../project/repository.ts";
 import { exists, readText } from "../../runtime/files.ts";
-import { destination } from "../../setup/disk.ts";
-import { valueAt } from "../../setup/formats/format.ts";
-import { isTracked } from "../../setup/git.ts";
-import { peek } from "../../setup/plan.ts";
-import { gitFolder, type Project } from "../../setup/project.ts";
-import { approvedCommands, belayWord, hookEntries, hookGroup, hostFolder } from "../setup-parts.ts";
+import { approvedCommands, belayWord, hookEntries, hookGroup } from "../setup-parts.ts";
 import type { Caveat, SetupProfile, SharedFile } from "../setup-profile.ts";
+import { claudeHome } from "./home.ts";
 
 const local = ".claude/settings.local.json";
-const home = () => hostFolder("CLAUDE_CONFIG_DIR", ".claude");
 
 /** Claude Code reads the main worktree's local settings in every worktree and subfolder. */
 async function settingsFile({ root }: Project): Promise<string> {
@@ -18,7 +18,7 @@ async function settingsFile({ root }: Project): Promise<string> {
   const bare = exists(`${root}/HEAD`) && exists(`${root}/worktrees`);
   const committed = exists(file) && (await isTracked(root, local));
   // A link could lead to a file that is committed.
-  return bare || committed || destination(file) !== file ? `${home()}/settings.json` : file;
+  return bare || committed || destination(file) !== file ? `${claudeHome()}/settings.json` : file;
 }
 
 /** In a rule, a bracket or a backslash in the path would be read as syntax. */
@@ -26,7 +26,7 @@ const allow = (command: string) => `Bash(${belayWord().replace(/[\\()]/g, "\\$&"
 
 export const claudeSetup: SetupProfile = {
   title: "Claude Code",
-  home,
+  home: claudeHome,
 
   async files({ project }) {
     const path = await settingsFile(project);
@@ -50,7 +50,11 @@ export const claudeSetup: SetupProfile = {
 
   async caveats({ project, remote }) {
     const own = await settingsFile(project);
-    const layers = [`${project.root}/${local}`, `${project.worktree}/.claude/settings.json`, `${home()}/settings.json`];
+    const layers = [
+      `${project.root}/${local}`,
+      `${project.worktree}/.claude/settings.json`,
+      `${claudeHome()}/settings.json`,
+    ];
     const decides = (...path: string[]) => {
       const file = layers.find((layer) => valueAt(peek(layer, "json"), path) !== undefined);
       return file && valueAt(peek(file, "json"), path) === true ? file : undefined;

@@ -1,21 +1,16 @@
 import { connect } from "node:net";
-import * as v from "valibot";
 import { env } from "../../env.ts";
-import { homeDir } from "../../paths.ts";
-import { parseIdentity } from "../../process/identity.ts";
-import { readText } from "../../runtime/files.ts";
-import type { Session } from "../../sessions/session.ts";
-import type { Waker } from "../../watch/sinks/wake.ts";
+import { pidOf } from "../../process/identity.ts";
+import type { HostSession } from "../hook-profile.ts";
+import type { Waker } from "../wake-profile.ts";
+import { readStatusFile } from "./status.ts";
 
 /** Claude reads its socket at once, even while it is busy. */
 const acceptMsMax = 5000;
 
-const Status = v.pipe(v.string(), v.parseJson(), v.object({ sessionId: v.string(), status: v.string() }));
-
-function statusOf({ id, owner }: Session): string {
-  const folder = env("CLAUDE_CONFIG_DIR") ?? `${homeDir()}/.claude`;
-  const { success, output } = v.safeParse(Status, readText(`${folder}/sessions/${parseIdentity(owner)?.pid}.json`));
-  return success && output.sessionId === id ? output.status : "";
+function statusOf({ id, owner }: HostSession): string {
+  const file = readStatusFile(pidOf(owner));
+  return file?.sessionId === id ? file.status : "";
 }
 
 export const claudeWaker: Waker = {

@@ -1,9 +1,9 @@
-import { mailDir } from "../../paths.ts";
-import { locate } from "../../setup/entries.ts";
-import { valueAt } from "../../setup/formats/format.ts";
-import { peek } from "../../setup/plan.ts";
-import { installedProgram } from "../../setup/settings.ts";
-import { approvedCommands, hookEntries, hookGroup, hookSecondsMax, hostFolder } from "../setup-parts.ts";
+import { locate } from "../../edit/entries.ts";
+import { valueAt } from "../../edit/formats/format.ts";
+import { peek } from "../../edit/peek.ts";
+import { installedProgram, mailDir } from "../../paths.ts";
+import { hostFolder } from "../folder.ts";
+import { approvedCommands, hookEntries, hookGroup, hookSecondsMax } from "../setup-parts.ts";
 import { type Caveat, type OwnFile, ownMark, type SetupProfile, type SharedFile } from "../setup-profile.ts";
 
 /** Codex warns at every start about a longer timeout for this hook. */

@@ -1,12 +1,15 @@
 import { BelayError } from "../../errors.ts";
 import { liveness, pidOf } from "../../process/identity.ts";
 import { readLink } from "../../runtime/files.ts";
-import type { Session } from "../../sessions/session.ts";
-import { transcriptTail } from "../../sessions/transcript.ts";
-import type { Waker } from "../../watch/sinks/wake.ts";
+import { tailOf } from "../../runtime/long-file.ts";
+import type { HostSession } from "../hook-profile.ts";
+import type { Waker } from "../wake-profile.ts";
 
 /** `codex queue` takes a second or two. */
 const queueMsMax = 30_000;
+
+/** Enough for the last few entries of its transcript. */
+const tailBytes = 256 * 1024;
 
 /** The session's own program knows its queue, and need not be on PATH. */
 function program(owner: string | null): string {
@@ -14,8 +17,10 @@ function program(owner: string | null): string {
   return path && /\/codex[\w-]*$/.test(path) ? path : "codex";
 }
 
-function turnEvents({ transcript }: Session): string[] {
-  return transcriptTail(transcript).match(/(?<="payload":\{"type":")(task_started|task_complete|turn_aborted)/g) ?? [];
+function turnEvents({ transcript }: HostSession): string[] {
+  return (
+    tailOf(transcript, tailBytes).match(/(?<="payload":\{"type":")(task_started|task_complete|turn_aborted)/g) ?? []
+  );
 }
 
 export const codexWaker: Waker = {

@@ -1,16 +1,9 @@
 import { stringify } from "smol-toml";
+import { valueAt } from "../../edit/formats/format.ts";
+import { peek } from "../../edit/peek.ts";
 import { env } from "../../env.ts";
-import { valueAt } from "../../setup/formats/format.ts";
-import { peek } from "../../setup/plan.ts";
-import {
-  approvedCommands,
-  belayWord,
-  hookEntries,
-  hookGroup,
-  hookSecondsMax,
-  hostFolder,
-  wholeSandbox,
-} from "../setup-parts.ts";
+import { hostFolder } from "../folder.ts";
+import { approvedCommands, belayWord, hookEntries, hookGroup, hookSecondsMax, wholeSandbox } from "../setup-parts.ts";
 import { type Caveat, ownMark, type SetupProfile } from "../setup-profile.ts";
 
 const home = () => `${hostFolder("GEMINI_CLI_HOME", "")}/.gemini`;

@@ -1,7 +1,6 @@
-import { env } from "../../env.ts";
-import { homeDir } from "../../paths.ts";
 import { flagValue, hasFlag } from "../../process/flags.ts";
 import { exists } from "../../runtime/files.ts";
+import { hostFolder } from "../folder.ts";
 import { type ProcessProfile, plainId } from "../process-profile.ts";
 
 const tools =
@@ -17,7 +16,7 @@ export const grokProcess: ProcessProfile = {
     (hasFlag(args, "--fork-session") ? undefined : plainId(flagValue(args, "--resume", "-r"))),
   sessions: {
     folder(project) {
-      const root = `${env("GROK_HOME") ?? `${homeDir()}/.grok`}/sessions`;
+      const root = `${hostFolder("GROK_HOME", ".grok")}/sessions`;
       // Only the encoding of `/` is documented, so a path with spaces may be under either name.
       const plain = `${root}/${project.replaceAll("/", "%2F")}`;
       return exists(plain) ? plain : `${root}/${encodeURIComponent(project)}`;

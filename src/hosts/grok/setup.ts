@@ -1,10 +1,11 @@
+import { valueAt } from "../../edit/formats/format.ts";
+import { peek } from "../../edit/peek.ts";
 import { env } from "../../env.ts";
-import { render } from "../../rules/onboarding.ts";
-import { valueAt } from "../../setup/formats/format.ts";
-import { peek } from "../../setup/plan.ts";
-import { onPath } from "../../setup/program.ts";
-import { installedProgram } from "../../setup/settings.ts";
-import { approvedCommands, hookEntries, hookGroup, hostFolder, wholeSandbox } from "../setup-parts.ts";
+import { installedProgram } from "../../paths.ts";
+import { onPath } from "../../process/find-program.ts";
+import { hostFolder } from "../folder.ts";
+import { render } from "../rules.ts";
+import { approvedCommands, hookEntries, hookGroup, wholeSandbox } from "../setup-parts.ts";
 import { type Caveat, ownMark, type SetupProfile } from "../setup-profile.ts";
 
 const home = () => hostFolder("GROK_HOME", ".grok");

@@ -3,8 +3,9 @@
 import { parse } from "jsonc-parser";
 import * as v from "valibot";
 import { orUndefined } from "../../errors.ts";
-import { homeDir } from "../../paths.ts";
 import { nodeFs, readText } from "../../runtime/files.ts";
+import { tailOf } from "../../runtime/long-file.ts";
+import { hostFolder } from "../folder.ts";
 import type { Environment } from "../pane-profile.ts";
 import { plainId } from "../process-profile.ts";
 
@@ -18,18 +19,6 @@ function conversationIn(file: string): string | undefined {
   return plainId(manifest.session_id?.trim() || manifest.id?.trim());
 }
 
-function endOf(file: string): string {
-  const { openSync, fstatSync, readSync, closeSync } = nodeFs();
-  const fd = openSync(file, "r");
-  try {
-    const { size } = fstatSync(fd);
-    const bytes = new Uint8Array(Math.min(size, logBytesMax));
-    return new TextDecoder().decode(bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, size - bytes.length)));
-  } finally {
-    closeSync(fd);
-  }
-}
-
 function taskIn(folder: string, session: string): string | undefined {
   const { readdirSync, statSync } = nodeFs();
   // A date may follow the name, but `work-2.log` is another session's.
@@ -38,7 +27,9 @@ function taskIn(folder: string, session: string): string | undefined {
     .map((name) => ({ file: `${folder}/${name}`, status: statSync(`${folder}/${name}`) }))
     .filter(({ status }) => status.isFile())
     .sort((a, b) => b.status.mtimeMs - a.status.mtimeMs);
-  const tasks = newest ? [...endOf(newest.file).matchAll(/(?<![\w-])(?:task|prompt):[^\S\r\n]*(\S.*)/gi)] : [];
+  const tasks = newest
+    ? [...tailOf(newest.file, logBytesMax).matchAll(/(?<![\w-])(?:task|prompt):[^\S\r\n]*(\S.*)/gi)]
+    : [];
   const task = tasks.at(-1)?.[1];
   return task && process.getBuiltinModule("node:util").stripVTControlCharacters(task).trim();
 }
@@ -46,7 +37,7 @@ function taskIn(folder: string, session: string): string | undefined {
 /** These files are optional and not ours, so a missing or broken one only means that nothing is known. */
 export function hermesNotes(session: string, environment: Environment) {
   if (session.includes("/")) return {};
-  const home = environment.HERMES_HOME || `${environment.HOME || homeDir()}/.hermes`;
+  const home = hostFolder("HERMES_HOME", ".hermes", environment);
   return {
     conversation: orUndefined(() => conversationIn(`${home}/sessions/${session}/manifest.json`)),
     task: orUndefined(() => taskIn(`${home}/logs`, session)),

@@ -1,7 +1,8 @@
-import { holds } from "../../setup/entries.ts";
-import { valueAt } from "../../setup/formats/format.ts";
-import { peek } from "../../setup/plan.ts";
-import { hookEntries, hookSecondsMax, hostFolder } from "../setup-parts.ts";
+import { holds } from "../../edit/entries.ts";
+import { valueAt } from "../../edit/formats/format.ts";
+import { peek } from "../../edit/peek.ts";
+import { hostFolder } from "../folder.ts";
+import { hookEntries, hookSecondsMax } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
 
 const home = () => hostFolder("HERMES_HOME", ".hermes");

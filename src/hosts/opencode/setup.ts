@@ -1,5 +1,4 @@
-import { configHome } from "../../paths.ts";
-import { installedProgram } from "../../setup/settings.ts";
+import { configHome, installedProgram } from "../../paths.ts";
 import { approvedCommands, belayWord } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
 import approvals from "./approvals.plugin.js" with { type: "text" };

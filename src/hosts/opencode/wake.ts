@@ -1,7 +1,7 @@
 import { BelayError } from "../../errors.ts";
+import { Output } from "../../runtime/output.ts";
 import { jsonLine } from "../../text/escape.ts";
-import { Output } from "../../watch/output.ts";
-import type { Waker } from "../../watch/sinks/wake.ts";
+import type { Waker } from "../wake-profile.ts";
 
 const output = new Output();
 

@@ -8,7 +8,8 @@ import { personAt } from "../evidence.ts";
 import type { PaneRecord } from "../record.ts";
 import { withoutHints } from "../screen/hints.ts";
 import { paste } from "../tmux/control.ts";
-import { type CapturedPane, captureStyled, observeOne, screenLines } from "../tmux/observe.ts";
+import type { CapturedPane } from "../tmux/listing.ts";
+import { captureStyled, observeOne, screenLines } from "../tmux/observe.ts";
 
 /** Codex and Gemini take an Enter that closely follows other keys for part of a paste. */
 const enterDelayMs = 400;

@@ -1,7 +1,8 @@
 /** The ways to bring an agent back, best first. Pure. */
 import { freshStartPrompt, watchdogLines } from "../lines.ts";
 import type { Kind } from "./kinds.ts";
-import { type Launch, splitArgs } from "./launch.ts";
+import type { Launch } from "./launch.ts";
+import { splitArgs } from "./split-args.ts";
 
 export interface Attempt {
   argv: string[];

@@ -3,9 +3,10 @@ import { split } from "shlex";
 import { liveness } from "../../process/identity.ts";
 import { newRecord, type PaneRecord, type Tenant } from "../record.ts";
 import type { Scene } from "../scene.ts";
-import type { Pane } from "../tmux/observe.ts";
-import { type Launch, type Sighting, saveLaunch, tenantOf } from "./launch.ts";
+import type { Pane } from "../tmux/listing.ts";
+import { type Launch, saveLaunch } from "./launch.ts";
 import { notedLaunch, notedPanes } from "./noted.ts";
+import { type Sighting, tenantOf } from "./sighting.ts";
 
 const neverSeen = "it was never seen running, so its flags and environment are unknown";
 

@@ -6,8 +6,8 @@ import { ProcessTable } from "../../process/table.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Database } from "../../store/database.ts";
 import { Kinds } from "./kinds.ts";
-import { type Sighting, sight } from "./launch.ts";
 import { findOccupant } from "./occupant.ts";
+import { type Sighting, sight } from "./sighting.ts";
 
 /** Call it from a hook of the session. */
 export function noteLaunch(db: Database, { run, pane, owner }: Session): void {

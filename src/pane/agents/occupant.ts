@@ -4,7 +4,7 @@ import { baseName, invocation } from "../../process/match.ts";
 import { isInteractiveShell, isShell } from "../../process/shells.ts";
 import type { Process } from "../../process/source.ts";
 import type { ProcessTable } from "../../process/table.ts";
-import type { Pane } from "../tmux/observe.ts";
+import type { Pane } from "../tmux/listing.ts";
 import type { Kind, Kinds } from "./kinds.ts";
 import { isTee, isTerminal, streamOf } from "./output.ts";
 

@@ -6,9 +6,10 @@ import { readEnviron } from "../../process/read.ts";
 import { isLive, type Session } from "../../sessions/session.ts";
 import { loadRecords, type PaneRecord, type Tenant } from "../record.ts";
 import type { Scene } from "../scene.ts";
-import type { Pane } from "../tmux/observe.ts";
-import { loadLaunch, saveLaunch, sight } from "./launch.ts";
+import type { Pane } from "../tmux/listing.ts";
+import { loadLaunch, saveLaunch } from "./launch.ts";
 import type { Occupant } from "./occupant.ts";
+import { sight } from "./sighting.ts";
 
 /** The newest session that the agent's own process has run. */
 export function sessionOf({ sessions }: Scene, tenant: Tenant): Session | undefined {
@@ -63,4 +64,10 @@ export function recollect({ db, kinds }: Pick<Scene, "db" | "kinds">, record: Pa
     ? kinds.named(tenant.kind).profile?.notes?.(record.session, loadLaunch(db, record)?.env ?? {})
     : {};
   return { conversation: tenant.conversation ?? notes?.conversation, task: tenant.task ?? notes?.task };
+}
+
+/** Why it may never be restarted or typed into. What the config allows is asked afresh, since it may have changed. */
+export function refusalOf({ kinds }: Pick<Scene, "kinds">, tenant: Tenant): string | undefined {
+  const kind = kinds.named(tenant.kind);
+  return (kind.host ? undefined : kind.refusal([])) ?? tenant.refusal;
 }

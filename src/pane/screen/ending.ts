@@ -1,6 +1,6 @@
 /** Tells a crash from a clean quit, once an agent's process has gone. Pure. */
 import { tail } from "../../hosts/screen.ts";
-import type { CapturedPane } from "../tmux/observe.ts";
+import type { CapturedPane } from "../tmux/listing.ts";
 
 export interface Ending {
   how: "clean" | "crash" | "unknown";

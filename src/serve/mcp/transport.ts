@@ -1,7 +1,7 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
+import { Output, refuseNowhere } from "../../runtime/output.ts";
 import { jsonLine } from "../../text/escape.ts";
-import { Output, refuseNowhere } from "../../watch/output.ts";
 
 /** The SDK's transport, but writing through an output that can tell whether the host read a response. */
 export class TrackedTransport extends StdioServerTransport {

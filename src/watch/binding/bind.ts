@@ -4,10 +4,10 @@ import { hostProcesses } from "../../hosts/processes.ts";
 import type { HostName } from "../../hosts/profile.ts";
 import { formatIdentity, type Identity } from "../../process/identity.ts";
 import { ownRealm } from "../../process/read.ts";
+import { withRecords } from "../../reap/records.ts";
 import { realPath } from "../../runtime/files.ts";
 import { quoted } from "../../text/escape.ts";
 import { findOwner, type Owner, type OwnerChoice } from "./owner.ts";
-import { withRecords } from "./records.ts";
 import { likelySessions, statedSession } from "./session.ts";
 
 export interface BindingRequest {

@@ -1,8 +1,9 @@
 /** Why each watcher ended. Hosts discard a watcher's stderr, so this is often the only trace. */
 import { errorHint, errorMessage, RefusedError, TimeoutError } from "../../errors.ts";
 import { liveness } from "../../process/identity.ts";
+import { type Ending, exitsMax, type Facts, useRecords, vanished, withRecords } from "../../reap/records.ts";
+import { hasPrivateStore } from "../../store/existing.ts";
 import type { Note } from "./exit-notes.ts";
-import { type Ending, exitsMax, type Facts, hasRecords, useRecords, vanished, withRecords } from "./records.ts";
 
 /** An error can quote any amount of input. */
 const reasonCharactersMax = 1000;
@@ -52,7 +53,7 @@ export async function logFailure(facts: Facts, error: unknown, record?: number):
 
 /** Newest first. Changes nothing. A watcher that was killed outright is dated by its start until a sweep finds it. */
 export async function recentExits(limit = exitsMax): Promise<WatcherExit[]> {
-  const rows = hasRecords() ? await useRecords((records) => records.all()).catch(() => []) : [];
+  const rows = hasPrivateStore() ? await useRecords((records) => records.all()).catch(() => []) : [];
   const logged = rows
     .filter((row) => row.ended_at !== null || liveness(row.process) === "dead")
     .reverse()

@@ -1,10 +1,11 @@
 import { RefusedError } from "../../errors.ts";
 import { type Agent, agentsAmong, mightBeAgent } from "../../hosts/agents.ts";
 import type { HostName } from "../../hosts/profile.ts";
+import { agentFolders } from "../../hosts/working-folder.ts";
 import { readUid, system } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
 import { readTable } from "../../process/table.ts";
-import { agentFolders, fitsProject } from "./project.ts";
+import { fitsProject } from "../../project/repository.ts";
 
 const hint = "start the watcher from the agent's own shell, or name the agent with --owner PID (none for a service)";
 

@@ -4,10 +4,10 @@ import { env } from "../../env.ts";
 import { agentsAmong } from "../../hosts/agents.ts";
 import { hostProcesses } from "../../hosts/processes.ts";
 import type { HostName } from "../../hosts/profile.ts";
+import { agentFolders } from "../../hosts/working-folder.ts";
 import { readTable } from "../../process/table.ts";
 import { nodeFs } from "../../runtime/files.ts";
 import type { Owner } from "./owner.ts";
-import { agentFolders } from "./project.ts";
 
 /** Hosts' ids are under 40 characters, and an instance has to fit a column. */
 const sessionCharactersMax = 128;

@@ -2,8 +2,8 @@
 import { quote } from "shlex";
 import type { Message } from "../../hub/hub.ts";
 import { newMessageId } from "../../hub/ids.ts";
+import { installedProgram } from "../../paths.ts";
 import { markerText, ownPromptPrefix } from "../../sessions/markers.ts";
-import { installedProgram } from "../../setup/settings.ts";
 import { oneLine } from "../../text/escape.ts";
 import { escapeBody, frame } from "../line.ts";
 

@@ -5,15 +5,15 @@ import type { Actor, Hub } from "../../hub/hub.ts";
 import { offersMax } from "../../hub/limits.ts";
 import { sameName } from "../../hub/names.ts";
 import { formatIdentity, type Identity } from "../../process/identity.ts";
+import { Output } from "../../runtime/output.ts";
 import { ownerKey, sessionKey } from "../../sessions/keys.ts";
 import { sessionsByName } from "../../sessions/records.ts";
-import { tending } from "../../sessions/tend.ts";
 import { openPrivateStore } from "../../store/private.ts";
 import { lineFormat } from "../line.ts";
-import { Output } from "../output.ts";
 import type { Sink } from "../sink.ts";
 import { lineSink } from "./lines.ts";
 import { monitorSink } from "./monitor.ts";
+import { tending } from "./tending.ts";
 
 /** A message that comes back does so within a few pauses of the agent, so older ones need not be remembered. */
 const rememberedMax = 1024;

@@ -1,5 +1,5 @@
 import type { Message } from "../../hub/hub.ts";
-import { Output, refuseNowhere } from "../output.ts";
+import { Output, refuseNowhere } from "../../runtime/output.ts";
 import type { Sink } from "../sink.ts";
 
 /** A line per message on standard output, each taken by the reader before the next is written. */

@@ -1,23 +1,12 @@
+import type { MonitorLimits } from "../../hosts/wake-profile.ts";
 import type { Message } from "../../hub/hub.ts";
 import { newMessageId } from "../../hub/ids.ts";
+import type { Output } from "../../runtime/output.ts";
 import { markerText } from "../../sessions/markers.ts";
 import { jsonLine } from "../../text/escape.ts";
 import { pause } from "../../time.ts";
-import type { Output, OutputKind } from "../output.ts";
 import type { Handover, Sink } from "../sink.ts";
 import { belayCommand, disarm, fitLine, longestFit } from "./fit.ts";
-
-/** What a monitor tool lets through. Past any of these it cuts or drops without telling the writer. */
-export interface MonitorLimits {
-  lineCharactersMax: number;
-  /** Lines written within 200 ms are one event, of at most this size. */
-  batchCharactersMax: number;
-  /** So many events may come at once, and then one each `refillMs`. */
-  burst: number;
-  refillMs: number;
-  /** The output that shows a launch by another tool. */
-  wrongOutput?: { kind: OutputKind; hint: string };
-}
 
 /** Keeps two batches from merging into one that is too large, even when the host is slow to read. */
 const gapMs = 600;

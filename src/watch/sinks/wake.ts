@@ -1,23 +1,10 @@
+import type { Waker } from "../../hosts/wake-profile.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { turnIsOpen } from "../../sessions/advance.ts";
 import { isStopped, mayWake, type Session } from "../../sessions/session.ts";
 import { pause } from "../../time.ts";
 import type { Sink } from "../sink.ts";
 import { parcel } from "./fit.ts";
-
-/** A host's own way to start a turn. */
-export interface Waker {
-  /** Resolves once the host has accepted `text`, and throws if it has not. */
-  wake(session: Session, text: string, signal?: AbortSignal): Promise<void>;
-  /** Whether the host's own records show that the turn is over, though no hook said so. */
-  atRest?(session: Session): boolean;
-  /** Whether the host is keeping its queue back until a person acts, so that nothing in it is lost. */
-  holdsQueue?(session: Session): boolean;
-  /** Whether the far end has gone. */
-  gone?(): boolean;
-  /** How long a turn may take to start. Later mail waits for that, to join the turn rather than queue behind it. */
-  startMs: number;
-}
 
 /** Claude's socket was seen to take 30,000 characters whole, and one argument may have 128 KiB. */
 const wakeBytesMax = 24_000;

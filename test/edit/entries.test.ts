@@ -10,7 +10,7 @@ import {
   labelOf,
   locate,
   removeAt,
-} from "../../src/setup/entries.ts";
+} from "../../src/edit/entries.ts";
 
 const grant: Entry = { path: ["t", "list"], item: "/m" };
 

@@ -1,10 +1,10 @@
 /** Standard output as something that can tell whether its reader took a line. */
 import { errorCode, RefusedError } from "../errors.ts";
-import { nodeFs } from "../runtime/files.ts";
-import { isMac, native } from "../runtime/libc.ts";
-import { queuedBytes } from "../runtime/queued.ts";
-import { isTerminal, poll, pollEvents, writeSome } from "../runtime/stdio.ts";
 import { pause } from "../time.ts";
+import { nodeFs } from "./files.ts";
+import { isMac, native } from "./libc.ts";
+import { queuedBytes } from "./queued.ts";
+import { isTerminal, poll, pollEvents, writeSome } from "./stdio.ts";
 
 export type OutputKind = "pipe" | "socket" | "terminal" | "file" | "nowhere";
 

@@ -1,10 +1,10 @@
 /** The private store's record of watchers: who runs, for whom, and why each one ended. */
 
-import { stateDir } from "../../paths.ts";
-import { formatIdentity, type Identity, liveness, ownIdentity } from "../../process/identity.ts";
-import { exists, isWritable } from "../../runtime/files.ts";
-import type { Database } from "../../store/database.ts";
-import { openPrivateStore } from "../../store/private.ts";
+import { stateDir } from "../paths.ts";
+import { formatIdentity, type Identity, liveness, ownIdentity } from "../process/identity.ts";
+import { exists, isWritable } from "../runtime/files.ts";
+import type { Database } from "../store/database.ts";
+import { openPrivateStore } from "../store/private.ts";
 
 /** Days of relaunches for a team, and too few to notice on disk. */
 export const exitsMax = 200;
@@ -127,9 +127,4 @@ export async function useRecords<Result>(use: (records: Records) => Result): Pro
 export async function withRecords<Result>(use: (records: Records) => Result): Promise<Result | undefined> {
   if (exists(stateDir()) && !isWritable(stateDir())) return undefined;
   return useRecords(use).catch(() => undefined);
-}
-
-/** For those that only look, and so must not make a store. */
-export function hasRecords(): boolean {
-  return exists(`${stateDir()}/private.db`);
 }

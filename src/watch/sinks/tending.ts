@@ -1,12 +1,12 @@
 /** What a watcher does for its session between hooks. */
-import { hostHooks } from "../hosts/hooks.ts";
-import type { Sink } from "../watch/sink.ts";
-import { turnIsOpen } from "./advance.ts";
-import { moveSession, reportSession } from "./move.ts";
-import { settleReceipts } from "./receipts.ts";
-import { sessionByRun } from "./records.ts";
-import type { Session } from "./session.ts";
-import type { Stores } from "./stores.ts";
+import { hostHooks } from "../../hosts/hooks.ts";
+import { turnIsOpen } from "../../sessions/advance.ts";
+import { moveSession, reportSession } from "../../sessions/move.ts";
+import { settleReceipts } from "../../sessions/receipts.ts";
+import { sessionByRun } from "../../sessions/records.ts";
+import type { Session } from "../../sessions/session.ts";
+import type { Stores } from "../../sessions/stores.ts";
+import type { Sink } from "../sink.ts";
 
 /** A host's own status lags its hooks, so it is believed only after they have been quiet for this long. */
 const quietMs = 2000;

@@ -3,8 +3,8 @@ import monitor from "../../rules/monitor.md" with { type: "text" };
 import claudeTool from "../../rules/monitor-claude.md" with { type: "text" };
 import grokTool from "../../rules/monitor-grok.md" with { type: "text" };
 import template from "../../rules/onboarding.md" with { type: "text" };
-import type { HostName, Mode } from "../hosts/profile.ts";
-import { installedProgram } from "../setup/settings.ts";
+import { installedProgram } from "../paths.ts";
+import type { HostName, Mode } from "./profile.ts";
 
 export interface Newcomer {
   host: HostName;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { instanceDisposed, sessionIdle, turnStarted } from "../library/events.ts";
+import { instanceDisposed, sessionIdle, turnStarted } from "../drain/library/events.ts";
 
 const letters = (name: string) => [...name.replace(/[^a-z]/g, "")].sort().join("");
 

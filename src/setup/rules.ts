@@ -1,13 +1,14 @@
 import { quote, join as shellJoin } from "shlex";
 import { selfCommand } from "#runtime/self";
 import type { HostName, Mode } from "../hosts/profile.ts";
+import { render } from "../hosts/rules.ts";
+import { installedProgram } from "../paths.ts";
+import { onPath } from "../process/find-program.ts";
 import { exists } from "../runtime/files.ts";
 import { roomOf } from "../sessions/naming.ts";
-import { looking } from "../setup/apply.ts";
-import { checkMode, modesOf } from "../setup/modes.ts";
-import { onPath } from "../setup/program.ts";
-import { installedProgram, setupFor } from "../setup/settings.ts";
-import { render } from "./onboarding.ts";
+import { looking } from "../store/existing.ts";
+import { checkMode, modesOf } from "./modes.ts";
+import { setupFor } from "./settings.ts";
 
 /** The rules as a session in `folder` would get them, with commands that run there. */
 export async function rulesFor(host: HostName, options: { folder: string; mode?: Mode; name?: string }) {

@@ -1,5 +1,3 @@
-/** What a project is. Hooks ask on every event, so this reads a few small files and never runs git. */
-import { nameCharactersMax } from "../hub/names.ts";
 import { homeDir } from "../paths.ts";
 import { exists, readText, realPath } from "../runtime/files.ts";
 
@@ -67,14 +65,11 @@ export function repositoryOf(folder: string): Project | undefined {
   return undefined;
 }
 
-/** A folder's own name, made into a valid name with `spare` characters left for a suffix. */
-export function folderName(folder: string, spare = 0): string {
-  const own = folder.replace(/\/\.bare$|\.git$/, "").replace(/\/$/, "");
-  const name = own
-    .slice(own.lastIndexOf("/") + 1)
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .replace(/[^\w.-]+/g, "-")
-    .replace(/^[.-]+|[.-]+$/g, "");
-  return (name || "project").slice(0, nameCharactersMax - spare);
+/** A folder inside the project fits. So does one above it, but only within the same repository. */
+export function fitsProject(folder: string, project: string): boolean {
+  if (folder === project) return true;
+  const inside = isInside(folder, project);
+  if (!inside && !isInside(project, folder)) return false;
+  const worktree = repositoryOf(folder)?.worktree;
+  return worktree === repositoryOf(project)?.worktree && (inside || worktree !== undefined);
 }

@@ -1,0 +1,29 @@
+/** How mail reaches a host between its hooks. */
+import type { OutputKind } from "../runtime/output.ts";
+import type { HostSession } from "./hook-profile.ts";
+
+/** A host's own way to start a turn. */
+export interface Waker {
+  /** Resolves once the host has accepted `text`, and throws if it has not. */
+  wake(session: HostSession, text: string, signal?: AbortSignal): Promise<void>;
+  /** Whether the host's own records show that the turn is over, though no hook said so. */
+  atRest?(session: HostSession): boolean;
+  /** Whether the host is keeping its queue back until a person acts, so that nothing in it is lost. */
+  holdsQueue?(session: HostSession): boolean;
+  /** Whether the far end has gone. */
+  gone?(): boolean;
+  /** How long a turn may take to start. Later mail waits for that, to join the turn rather than queue behind it. */
+  startMs: number;
+}
+
+/** What a monitor tool lets through. Past any of these it cuts or drops without telling the writer. */
+export interface MonitorLimits {
+  lineCharactersMax: number;
+  /** Lines written within 200 ms are one event, of at most this size. */
+  batchCharactersMax: number;
+  /** So many events may come at once, and then one each `refillMs`. */
+  burst: number;
+  refillMs: number;
+  /** The output that shows a launch by another tool. */
+  wrongOutput?: { kind: OutputKind; hint: string };
+}

@@ -1,0 +1,57 @@
+/** Finds an agent by its name, for what a person does to one. */
+import { RefusedError, UnknownError } from "../errors.ts";
+import { sameName } from "../hub/names.ts";
+import type { Lock } from "../runtime/lock.ts";
+import { quoted } from "../text/escape.ts";
+import { didYouMean } from "../text/suggest.ts";
+import { claimPane } from "./locks.ts";
+import { saveRecords, type Tenant } from "./record.ts";
+import { type Scene, type Watchdog, withWatchdog } from "./scene.ts";
+import { readSettings } from "./settings.ts";
+import { type Finding, survey } from "./survey.ts";
+import type { CapturedPane } from "./tmux/listing.ts";
+
+export interface Found extends Finding {
+  scene: Scene;
+  pane: CapturedPane;
+  tenant: Tenant;
+}
+
+/** A name is looked for in every session. */
+export function withEverySession<Result>(use: (watchdog: Watchdog) => Promise<Result>): Promise<Result> {
+  return withWatchdog({ ...readSettings(), sessions: [] }, use);
+}
+
+/** Every pane that has or had an agent, those with a running one first. Call it within `exclusively("check")`. */
+export async function agentPanes(watchdog: Watchdog): Promise<Found[]> {
+  const { scene, findings } = await survey(watchdog);
+  // The look has saved each new agent's launch, which belongs with its record.
+  saveRecords(
+    watchdog.db,
+    findings.flatMap(({ record, verdict, vanished }) => (verdict && !vanished ? [record] : [])),
+  );
+  const gone = ({ tenant }: Found) => Number(Boolean(tenant.over || tenant.down));
+  return findings
+    .flatMap((finding) => {
+      const { tenant, pane: id } = finding.record;
+      const pane = scene.panes.find((it) => it.id === id);
+      return tenant && pane && !finding.vanished ? [{ ...finding, scene, pane, tenant }] : [];
+    })
+    .sort((a, b) => gone(a) - gone(b) || b.tenant.seenAt - a.tenant.seenAt);
+}
+
+export async function find(watchdog: Watchdog, name: string): Promise<Found> {
+  const all = await agentPanes(watchdog);
+  const found = all.find(({ tenant, pane }) => pane.id === name || sameName(tenant.name ?? "", name));
+  if (found) return found;
+  const near = didYouMean(name, new Set(all.flatMap(({ tenant }) => tenant.name ?? [])));
+  throw new UnknownError(`no pane has an agent named ${quoted(name)}`, { hint: `${near}See: belay pane --status` });
+}
+
+export function claim({ record }: Pick<Found, "record">): Lock {
+  const lock = claimPane(record);
+  if (lock) return lock;
+  throw new RefusedError(`${record.tenant?.name ?? record.pane} is being started or stopped`, {
+    hint: "try again in a moment",
+  });
+}

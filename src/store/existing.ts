@@ -1,0 +1,23 @@
+/** The private store for those that only look, and so must not make one. */
+import { stateDir } from "../paths.ts";
+import { exists } from "../runtime/files.ts";
+import type { Database } from "./database.ts";
+import { openPrivateStore } from "./private.ts";
+
+export function hasPrivateStore(): boolean {
+  return exists(`${stateDir()}/private.db`);
+}
+
+export async function openIfThere(): Promise<Database | undefined> {
+  return hasPrivateStore() ? openPrivateStore() : undefined;
+}
+
+/** Gives `look` the store if there is one, and closes it afterwards. */
+export async function looking<Result>(look: (db: Database | undefined) => Result | Promise<Result>): Promise<Result> {
+  const db = await openIfThere();
+  try {
+    return await look(db);
+  } finally {
+    db?.close();
+  }
+}

@@ -1,0 +1,59 @@
+import { expect, test } from "bun:test";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { repository } from "./support/team.ts";
+
+/** Lowest first. A file belongs to the longest entry that its path starts with, and imports only from there or below. */
+const layers = [
+  ...["src/env.ts", "src/errors.ts", "src/time.ts", "src/paths.ts"],
+  // It is published by itself.
+  "src/drain/library/",
+  ...["src/text/", "src/runtime/", "src/log.ts", "src/process/", "src/store/"],
+  // The config holds names, and the hub reads the config.
+  "src/hub/names.ts",
+  ...["src/config/", "src/project/", "src/edit/", "src/hosts/", "src/hub/"],
+  // The hub over HTTP, and then the one place that chooses between that and the local one.
+  ...["src/serve/limits.ts", "src/serve/loopback.ts", "src/serve/failures.ts", "src/serve/api/shapes.ts"],
+  ...["src/serve/client/", "src/hub/open.ts"],
+  ...["src/link/", "src/drain/", "src/sessions/", "src/setup/", "src/reap/", "src/watch/", "src/pane/", "src/hooks/"],
+  ...["src/serve/", "src/doctor/", "src/cli/", "src/completions/", "commands/", "src/main.ts"],
+];
+
+const files = ["src", "commands"]
+  .flatMap((top) => readdirSync(`${repository}/${top}`, { recursive: true }).map((file) => `${top}/${file}`))
+  .filter((file) => /(?<!\.d)\.ts$/.test(file))
+  .map((path) => ({ path, text: readFileSync(`${repository}/${path}`, "utf8") }));
+
+function layerOf(path: string): number {
+  const [longest] = layers.filter((layer) => path.startsWith(layer)).sort((a, b) => b.length - a.length);
+  if (!longest) throw new Error(`${path} is in no layer: add its folder to this test`);
+  return layers.indexOf(longest);
+}
+
+/** Imports of types and lazy ones count too. */
+function importsOf(text: string): string[] {
+  return Array.from(text.matchAll(/(?:from |import\()"([^"]+)"/g), (found) => found[1] as string);
+}
+
+test("imports run one way", () => {
+  const upward = files.flatMap(({ path, text }) =>
+    importsOf(text)
+      .filter((name) => /^\..*\.ts$|^#runtime/.test(name))
+      .map((name) => (name.startsWith("#") ? "src/runtime/" : join(dirname(path), name)))
+      .filter((target) => layerOf(target) > layerOf(path))
+      .map((target) => `${path} imports ${target}`),
+  );
+  expect(upward).toEqual([]);
+});
+
+test("only a runtime's own folder speaks to Bun or Deno", () => {
+  const direct = /\b(Bun|Deno)\.[a-zA-Z]|"bun(:\w+)?"|versions\.(bun|deno)|runtime\/(bun|deno)\/\w+\.ts"/;
+  const outside = files.filter(({ path }) => !/^src\/runtime\/(bun|deno)\//.test(path));
+  expect(outside.filter(({ text }) => direct.test(text)).map(({ path }) => path)).toEqual([]);
+});
+
+test("a host's own folder is reached only through the registries", () => {
+  const outside = files.filter(({ path }) => !path.startsWith("src/hosts/"));
+  const reaching = outside.filter(({ text }) => importsOf(text).some((name) => /\/hosts\/\w+\//.test(name)));
+  expect(reaching.map(({ path }) => path)).toEqual([]);
+});
