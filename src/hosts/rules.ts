@@ -4,6 +4,7 @@ import claudeTool from "../../rules/monitor-claude.md" with { type: "text" };
 import grokTool from "../../rules/monitor-grok.md" with { type: "text" };
 import template from "../../rules/onboarding.md" with { type: "text" };
 import { installedProgram } from "../paths.ts";
+import { asFlag } from "../text/as-flag.ts";
 import type { HostName, Mode } from "./profile.ts";
 
 export interface Newcomer {
@@ -36,8 +37,7 @@ export function render({ host, mode, belay, hooked, name, room, session }: Audie
     arrival: hooked
       ? "Mail is handed to you as it arrives, so do not poll for it."
       : "Read your mail when you start a task and before you finish one.",
-    // A name may start with a dash.
-    as: name ? ` --as${name.startsWith("-") ? "=" : " "}${name}` : "",
+    as: name ? ` ${asFlag(name)}` : "",
     target: `--host ${host}${session ? ` --session ${quote(session)}` : ""}`,
   };
   const tool = mode === "monitor" && monitorTools[host];

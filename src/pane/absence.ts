@@ -1,4 +1,5 @@
 /** The evidence for a pane in which no agent runs: whether one did, and how it ended. */
+
 import { liveness, pidOf } from "../process/identity.ts";
 import { isInteractiveShell } from "../process/shells.ts";
 import { setupFor } from "../setup/settings.ts";
@@ -9,6 +10,7 @@ import type { Sight } from "./decide.ts";
 import type { PaneRecord, Tenant } from "./record.ts";
 import type { Scene } from "./scene.ts";
 import { atEmptyShellPrompt, ending, type Remains } from "./screen/ending.ts";
+import { withoutNotice } from "./tmux/dead-notice.ts";
 import type { CapturedPane } from "./tmux/listing.ts";
 
 function whoseStatus({ processes: [own], shell, output }: Tenant, pane: CapturedPane): Remains["status"] {
@@ -49,9 +51,7 @@ export function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { 
     goodbye: kind.profile?.goodbye,
     endReported: session?.state === "ended" || silent,
     untouched,
-    midTurn:
-      kind.profile !== undefined &&
-      kind.read(pane.lines.filter((line) => !line.startsWith("Pane is dead"))).state === "working",
+    midTurn: kind.profile !== undefined && kind.read(withoutNotice(pane.lines)).state === "working",
   });
   const closed = tenant.shell && pane.exit && !pane.exit.signal;
   const how = tenant.down && !closed ? ({ how: "crash", why: tenant.down } as const) : found;

@@ -25,6 +25,7 @@ import { membersOf, type Watchdog } from "./scene.ts";
 import { covers, readSettings } from "./settings.ts";
 import { inheritedEnvironment, launchFor, type StartRequest } from "./start-request.ts";
 import { keepPane, openWindow } from "./tmux/control.ts";
+import { withoutNotice } from "./tmux/dead-notice.ts";
 import { listPanes, observeOne } from "./tmux/observe.ts";
 
 const defaultSession = "belay";
@@ -78,7 +79,7 @@ async function run(
     // Starting it again would only repeat the mistake.
     tenant.over = `it did not start: ${arrival.why}`;
     saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: tenant.over })]);
-    const words = (await observeOne(record))?.lines.filter((line) => line && !line.startsWith("Pane is dead")) ?? [];
+    const words = withoutNotice((await observeOne(record))?.lines ?? []).filter(Boolean);
     throw new BelayError(`${host} did not start: ${arrival.why}`, {
       hint: [...words.slice(-5), `See: belay pane peek ${tenant.name}`].join("\n  "),
     });

@@ -114,6 +114,9 @@ test("Claude is working by its spinner alone", () => {
 test.each([
   ["hermes", "⚕ model │ 3m\n───────\n❯\n───────", "idle"],
   ["hermes", "❯ old prompt\nreply\n⚕ ❯ type a message + Enter to interrupt", "working"],
+  ["hermes", "───────\n❯\n───────\n ☤ model │ 3m", "idle"],
+  ["hermes", "───────\n☤ ❯ type to redirect this turn\n───────\n ☤ model │ 3m", "working"],
+  ["hermes", "╭─ ⚙ Model Picker ─╮\n│ a model │\n╰──╯\n ☤ model │ 3m\n───────\n❯\n───────", "waiting"],
   ["hermes", "⚠ ❯", "waiting"],
   ["hermes", "? ❯", "waiting"],
   ["hermes", "✎ ❯", "waiting"],

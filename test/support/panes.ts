@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import { join } from "shlex";
-import { isRunning, type Json } from "./running.ts";
+import { isRunning, type Json, type Running } from "./running.ts";
 import { repository, Team } from "./team.ts";
 import { waitFor } from "./wait.ts";
 
@@ -140,6 +140,12 @@ export class PaneTeam extends Team {
     return stdout.trimEnd();
   }
 
+  /** Puts shell code in front of tmux, which the code finds as `$tmux`. */
+  wrapTmux(code: string): void {
+    const real = Bun.which("tmux", { PATH: this.env.PATH }) as string;
+    this.write(`${this.bin}/tmux`, `#!/bin/bash\ntmux=${join([real])}\n${code}\n`, 0o755);
+  }
+
   capture(pane: string): Promise<string> {
     return this.tmux("capture-pane", "-p", "-t", pane);
   }
@@ -184,6 +190,14 @@ export class PaneTeam extends Team {
 
   async result(agent: FakeAgent, times = 1, ...flags: string[]): Promise<Json> {
     return (await this.check(times, ...flags))[agent.pane];
+  }
+
+  /** A person's terminal, whose keys are its standard input. */
+  async attach(): Promise<Running> {
+    const terminal = ["env", "TERM=xterm", "script", "-qc", "stty cols 120 rows 41; tmux -u attach", "/dev/null"];
+    const person = this.spawn(terminal, { input: null });
+    await waitFor("the client", () => this.tmux("list-clients"));
+    return person;
   }
 
   /** Registers the person "pat". */

@@ -3,7 +3,6 @@ import { millisToHrTime, parseKeyPairsIntoRecord, TraceState } from "@openteleme
 import { JsonTraceSerializer, ProtobufTraceSerializer } from "@opentelemetry/otlp-transformer";
 import manifest from "../../../package.json" with { type: "json" };
 import type { EndedTurn } from "../events/turn.ts";
-import { setting } from "./endpoints.ts";
 
 type Span = Parameters<typeof JsonTraceSerializer.serializeRequest>[0][number];
 
@@ -55,10 +54,13 @@ function toSpan(turn: EndedTurn): Span {
   return { ...span, resource: { attributes: resource } as unknown as Span["resource"] };
 }
 
-/** A spooled turn as an export request: JSON, unless the protocol is set to protobuf. */
-export function encodeTurn(stored: Uint8Array): { contentType: string; body: Uint8Array } {
+/** A spooled turn as an export request. */
+export function encodeTurn(
+  stored: Uint8Array,
+  encoding: "json" | "protobuf",
+): { contentType: string; body: Uint8Array } {
   const spans = [toSpan(JSON.parse(new TextDecoder().decode(stored)))];
-  const binary = setting("traces", "PROTOCOL")?.toLowerCase() === "http/protobuf";
+  const binary = encoding === "protobuf";
   const body = (binary ? ProtobufTraceSerializer : JsonTraceSerializer).serializeRequest(spans) as Uint8Array;
   return { contentType: binary ? "application/x-protobuf" : "application/json", body };
 }

@@ -49,8 +49,9 @@ export function sender(endpoint: Endpoint): Send {
   const wantedMs = Number(setting(endpoint.signal, "TIMEOUT"));
   const timeoutMs = wantedMs > 0 ? wantedMs : timeoutMsDefault;
   const url = endpoint.url.origin + endpoint.url.pathname + endpoint.url.search;
-  return async (request, given, stop) => {
-    const { contentType, body } = request.contentType ? request : encodeTurn(request.body);
+  const protocol = setting(endpoint.signal, "PROTOCOL")?.toLowerCase();
+  const post: Send = async (request, given, stop) => {
+    const { contentType, body } = request;
     const headers = new Headers(configured);
     for (const [name, value] of given ?? []) headers.set(name, value);
     headers.set("content-type", contentType as string);
@@ -72,5 +73,13 @@ export function sender(endpoint: Endpoint): Send {
     } finally {
       cancel();
     }
+  };
+  return async (request, given, stop) => {
+    if (request.contentType) return post(request, given, stop);
+    const postTurn = (encoding: "json" | "protobuf") =>
+      post({ ...request, ...encodeTurn(request.body, encoding) }, given, stop);
+    const outcome = await postTurn(protocol === "http/protobuf" ? "protobuf" : "json");
+    // A collector need only take protobuf, and those that refuse JSON do not agree on a status for that.
+    return outcome.verdict === "drop" && !protocol ? postTurn("protobuf") : outcome;
   };
 }

@@ -3,7 +3,7 @@ import { readInput, Text } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
 const Input = v.object({
-  extra: v.fallback(v.object({ user_message: Text, platform: Text, parent_session_id: Text }), {}),
+  extra: v.fallback(v.object({ user_message: Text, platform: Text, failed: v.optional(v.unknown()) }), {}),
 });
 
 export const hermesHooks: HookProfile = {
@@ -20,8 +20,8 @@ export const hermesHooks: HookProfile = {
   },
   read(step, json) {
     const { extra } = v.parse(Input, json);
-    const subagent = extra.platform === "subagent" || extra.parent_session_id !== undefined;
-    return { ...readInput(step, json), prompt: extra.user_message, subagent };
+    const { user_message: prompt, platform, failed } = extra;
+    return { ...readInput(step, json), prompt, subagent: platform === "subagent", failed: failed === true };
   },
   carries: ["prompt"],
   reply: (_event, _step, { text }) => ({ context: text }),

@@ -4,21 +4,29 @@ import { hermesNotes } from "./notes.ts";
 
 /** A sign for its state, or a profile's name, comes before the arrow. */
 const promptLine = /^\s*(?:(\S+) )?❯(?: (.*))?$/;
-const hint = /Enter to interrupt|^msg=\w+ · /;
+const hint = /Enter to interrupt|^msg=\w+ · |^type to redirect this turn/;
+
+/** Its sign was a staff of Asclepius at first, and is a caduceus now. */
+const statusBar = /^\s*[⚕☤] (?!❯)/;
+
+/** These take the keys, while the prompt under them looks idle. */
+const panel = /^\s*╭.*\b(Model Picker|Command Palette)/i;
 
 /** The status bar and a spinner stand between the last output and the prompt. */
 const noticeLinesMax = 4;
 
 function read(lines: string[]): Reading {
   const at = findAtBottom(lines, (line) => promptLine.test(line));
-  const under = lines.slice(at + 1).filter((line) => !rule.test(line) && !/^\s*⚕/.test(line));
+  const below = lines.slice(at + 1).filter((line) => !statusBar.test(line));
+  const under = below.filter((line) => !rule.test(line));
   const match = promptLine.exec(lines[at] ?? "");
   // Only a ruled prompt can run on to further lines. Under any other, text means that it is an old one.
-  if (!match || (prose(under) !== "" && !rule.test(lines.at(-1) ?? ""))) return unknown;
+  if (!match || (prose(under) !== "" && !rule.test(below.at(-1) ?? ""))) return unknown;
   const [, sign = "", text = ""] = match;
   if (/^(⚠|🔐|🔑)/u.test(sign)) return { state: "waiting", detail: "an approval" };
   if (/^[?✎]/.test(sign)) return { state: "waiting", detail: "a question" };
 
+  if (lines.some((line) => panel.test(line))) return { state: "waiting", detail: "a menu" };
   const prompt = promptHolding(prose([text, ...under]), hint);
   const working = sign !== "" && !/^[\w.-]+$/.test(sign);
   const above = lines.slice(0, at).filter((line) => !rule.test(line));

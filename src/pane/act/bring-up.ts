@@ -1,4 +1,5 @@
 /** Starts a command in a pane whose agent has gone, and sees whether it comes up. */
+
 import { join } from "shlex";
 import type { Reading } from "../../hosts/pane-profile.ts";
 import { liveness, storedIdentity } from "../../process/identity.ts";
@@ -9,7 +10,7 @@ import { findOccupant, foregroundOf, hasTerminal, type Occupant } from "../agent
 import type { PaneKey } from "../record.ts";
 import type { Watchdog } from "../scene.ts";
 import { atEmptyShellPrompt } from "../screen/ending.ts";
-import { paste, respawn } from "../tmux/control.ts";
+import { paste, press, respawn } from "../tmux/control.ts";
 import { observeOne } from "../tmux/observe.ts";
 import { type Command, issueTicket, type Ticket } from "./ticket.ts";
 
@@ -26,9 +27,6 @@ const settleMs = 1500;
 
 /** The hosts take many seconds to start on a busy machine. */
 const startMsMax = 30_000;
-
-/** Ctrl-U. Drops whatever was typed at the dead agent and is still on its way to the shell. */
-const clearLine = "\x15";
 
 export type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupant } | { is: "taken"; why: string };
 
@@ -89,6 +87,13 @@ async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket): 
   }
 }
 
+async function runInShell(pane: string, argv: string[]): Promise<void> {
+  // Drops whatever was typed at the dead agent and is still on its way to the shell.
+  await press(pane, "clearLine");
+  // The space keeps the line out of the shell's history, where that is asked for.
+  await paste(pane, ` ${join(argv)}\n`);
+}
+
 /** `placeholder` is for a pane that was opened only to be given this command. */
 export async function bringUp(
   watchdog: Watchdog,
@@ -97,8 +102,7 @@ export async function bringUp(
   command: Command,
 ): Promise<Arrival> {
   using ticket = issueTicket(watchdog.db, command);
-  // The space keeps the line out of the shell's history, where that is asked for.
-  if (into === "shell") await paste(key.pane, `${clearLine} ${join(ticket.argv)}\r`);
+  if (into === "shell") await runInShell(key.pane, ticket.argv);
   else await respawn(key.pane, ticket.argv, { replace: into === "placeholder" });
   return await awaitArrival(watchdog, key, ticket);
 }

@@ -1,4 +1,5 @@
 /** Types into an agent's prompt. */
+
 import { liveness, pidOf } from "../../process/identity.ts";
 import { readProcess } from "../../process/read.ts";
 import { pause } from "../../time.ts";
@@ -7,7 +8,7 @@ import { hasTerminal } from "../agents/occupant.ts";
 import { personAt } from "../evidence.ts";
 import type { PaneRecord } from "../record.ts";
 import { withoutHints } from "../screen/hints.ts";
-import { paste } from "../tmux/control.ts";
+import { paste, press } from "../tmux/control.ts";
 import type { CapturedPane } from "../tmux/listing.ts";
 import { captureStyled, observeOne, screenLines } from "../tmux/observe.ts";
 
@@ -56,6 +57,6 @@ export async function typeLine(record: PaneRecord, kind: Kind, text: string): Pr
   // If a dialog has opened meanwhile, Enter would choose for the user. If they have typed, it would send their words.
   const after = await look();
   if (!after || after.keyAt > before.keyAt || kind.read(after.lines).state === "waiting") return false;
-  await paste(record.pane, "\r");
+  await press(record.pane, "enter");
   return true;
 }

@@ -1,4 +1,5 @@
 /** What the watchdog does to tmux. */
+import { errorMessage } from "../../errors.ts";
 import type { Environment } from "../../hosts/pane-profile.ts";
 import { oneLine } from "../../text/escape.ts";
 import { literal, TmuxError, tmux } from "./run.ts";
@@ -9,21 +10,34 @@ const statusMessageMs = 10_000;
 /** For a session that nobody is attached to yet, where tmux would give 80 by 24. */
 const newSessionSize = ["-x", "120", "-y", "40"];
 
+/** As tmux reads them in a command. */
+const keys = { enter: "\\r", clearLine: "\\025" };
+
 /**
  * Gives text to one pane's program. Unlike `send-keys`, a buffer is not parsed, and does not reach the other panes of a
- * synchronized window. `bracketed` marks it as a paste, if the program has asked for that.
+ * synchronized window.
  */
-export async function paste(pane: string, text: string, { bracketed = false } = {}): Promise<void> {
+async function pasteBuffer(pane: string, text: string, flags: string): Promise<void> {
   const buffer = `belay-${crypto.randomUUID()}`;
   const commands = [
     ["load-buffer", "-b", buffer, "-"],
     // tmux before 3.4 crashes on a paste into a dead pane, so the server itself checks at the last moment.
     [
       ...["if-shell", "-F", "-t", pane, "#{pane_dead}", `delete-buffer -b ${buffer}`],
-      `paste-buffer ${bracketed ? "-dp" : "-d"} -b ${buffer} -t ${pane}`,
+      `paste-buffer -d ${flags} -b ${buffer} -t ${pane}`,
     ],
   ];
   await tmux(commands, { input: text });
+}
+
+/** `bracketed` marks the text as a paste, if the program has asked for that. */
+export function paste(pane: string, text: string, { bracketed = false } = {}): Promise<void> {
+  return pasteBuffer(pane, text, bracketed ? "-p" : "");
+}
+
+/** Since 3.7 tmux spells out a buffer's control characters, but never what it is told to put for a line break. */
+export function press(pane: string, key: keyof typeof keys): Promise<void> {
+  return pasteBuffer(pane, "\n", `-s "${keys[key]}"`);
 }
 
 /** Makes the pane outlive its process, and with it the window and the session. */
@@ -55,8 +69,11 @@ export async function openWindow(session: string, name: string, env: Environment
 }
 
 export async function showMessage(clients: string[], text: string): Promise<void> {
-  const show = (client: string) =>
-    tmux([["display-message", "-c", client, "-d", String(statusMessageMs), "--", literal(oneLine(text))]]);
+  const show = (...client: string[]) =>
+    tmux([["display-message", ...client, "-d", String(statusMessageMs), "--", literal(oneLine(text))]]);
   // A client may have detached meanwhile.
-  await Promise.allSettled(clients.map(show));
+  const results = await Promise.allSettled(clients.map((client) => show("-c", client)));
+  // tmux 3.2 rejects its own -c, and can show a message only to the client that was last used.
+  const rejected = results.some((result) => result.status === "rejected" && /usage:/.test(errorMessage(result.reason)));
+  if (rejected) await show().catch(() => {});
 }

@@ -1,6 +1,7 @@
 /** Lists and captures every pane in one call of tmux, or two when there are new ones. */
 
 import { errorMessage } from "../../errors.ts";
+import { signalInNotice } from "./dead-notice.ts";
 import {
   type CapturedPane,
   clientFormats,
@@ -68,6 +69,13 @@ export function captureStyled(panes: Pane[]): Promise<string[]> {
   return outputsOf(panes.map(({ id }) => ["capture-pane", "-pe", "-t", id]));
 }
 
+const endedUnexplained = ({ exit }: Pane) => exit !== undefined && exit.status === undefined && !exit.signal;
+
+function withScreen(pane: Pane, screen = ""): CapturedPane {
+  const lines = screenLines(screen);
+  return { ...pane, lines, exit: endedUnexplained(pane) ? { signal: signalInNotice(lines) } : pane.exit };
+}
+
 /** The server, and each pane that is `wanted` once, with its screen. A good guess at their ids saves a call. */
 export async function observe(
   wanted: (pane: Pane) => boolean,
@@ -84,13 +92,13 @@ export async function observe(
     const { server } = seen;
     const screens = new Map(ids.map((id, index) => [id, seen.screens[index] ?? ""]));
     const panes = [...Map.groupBy(server.panes.filter(wanted), ({ id }) => id).values()].map(([pane]) => pane as Pane);
-    const captured = panes.filter(({ id }) => screens.has(id));
-    if (!prodded && panes.some(({ exit }) => exit && exit.status === undefined && !exit.signal)) {
+    const captured = panes.filter(({ id }) => screens.has(id)).map((pane) => withScreen(pane, screens.get(pane.id)));
+    if (!prodded && captured.some(endedUnexplained)) {
       // tmux can miss the signal that a child has ended, and then collects its status only when the next one ends.
       await tmux([["run-shell", "true"]]).catch(() => {});
       prodded = true;
     } else if (captured.length === panes.length || look >= looksMax) {
-      return { server, panes: captured.map((pane) => ({ ...pane, lines: screenLines(screens.get(pane.id) ?? "") })) };
+      return { server, panes: captured };
     }
     ids = panes.map(({ id }) => id);
   }

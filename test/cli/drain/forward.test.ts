@@ -99,6 +99,19 @@ test("429, 502, 503 and 504 are retried, no sooner than Retry-After says", async
   expect(taken - throttled).toBeGreaterThan(1990);
 });
 
+test.each([415, 500])(
+  "a turn reaches a collector that takes only protobuf, and answers JSON with %i",
+  async (refusal) => {
+    await using team = new Team();
+    using collector = new Collector();
+    collector.answer = ({ headers }) => (headers["content-type"]?.includes("json") ? status(refusal) : undefined);
+    const turn = ["drain", "--", ...team.command, "drain", "emit", "turn.started"];
+    expect([(await team.ok(turn, { env: collector.env })).stderr, collector.turns.length]).toEqual(["", 1]);
+    const asked = await team.ok(turn, { env: { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" } });
+    expect([asked.stderr, collector.turns.length]).toEqual([expect.stringContaining(`answered ${refusal}`), 1]);
+  },
+);
+
 test("a Retry-After past the deadline is not waited for, and a silent collector is given up", async () => {
   await using team = new Team();
   using collector = new Collector();

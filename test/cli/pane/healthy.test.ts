@@ -76,12 +76,10 @@ test("what a person types at the shell while its agent is being ended is left as
   team.env.STUCK_CYCLES = "1";
   const agent = await team.agent("claude", working, { shell: true });
   await agent.run(`trap 'exec sh -c "stty sane; clear; touch ending; until test -e go; do sleep 0.05; done"' TERM`);
-  const terminal = ["env", "TERM=xterm", "script", "-qc", "stty cols 120 rows 41; tmux -u attach", "/dev/null"];
   await team.check();
   const checking = team.result(agent);
   await waitFor("the signal", () => existsSync(`${team.project}/ending`));
-  const person = team.spawn(terminal, { input: null });
-  await waitFor("the client", () => team.tmux("list-clients"));
+  const person = await team.attach();
   person.child.stdin?.write("git sta");
   await waitFor("the keys", async () => (await team.capture(agent.pane)).includes("git sta"));
   team.write(`${team.project}/go`, "");

@@ -155,9 +155,7 @@ test("a pane that someone is typing in is not restarted, and they see the notice
   team.env.STUCK_CYCLES = "1";
   const agent = await team.agent("claude", screen("claude-working-1"));
   await team.tmux("rename-session", "##(touch pwned) %H ##{pid}");
-  const terminal = ["env", "TERM=xterm", "script", "-qc", "stty cols 120 rows 41; tmux -u attach", "/dev/null"];
-  const person = team.spawn(terminal, { input: null });
-  await waitFor("the client", () => team.tmux("list-clients"));
+  const person = await team.attach();
   await agent.drawn();
   await team.check();
   person.child.stdin?.write("x");
