@@ -1,11 +1,11 @@
 import manifest from "../package.json" with { type: "json" };
-import { command } from "../src/cli/command.ts";
+import { type AnyCommand, command } from "../src/cli/command.ts";
 import { UsageError } from "../src/errors.ts";
 import hook from "./hook.ts";
 import inbox from "./hub/inbox.ts";
 import send from "./hub/send.ts";
 
-export default command({
+const belay = command({
   meta: { name: "belay", description: "Keep a team of coding agents and their humans connected" },
   examples: ["belay setup", "belay hub join dev --as ana", 'belay send dev "the build is green" --as ana'],
   args: { version: { type: "boolean", description: "Print the version" } },
@@ -22,9 +22,14 @@ export default command({
     reap: () => import("./reap.ts"),
     pane: () => import("./pane.ts"),
     drain: () => import("./drain.ts"),
+    completions: async (): Promise<{ default: AnyCommand }> => ({
+      default: (await import("./completions.ts")).default(belay),
+    }),
   },
   async run({ args, print }) {
     if (!args.version) throw new UsageError("belay needs a command", { hint: "See: belay --help" });
     print({ version: manifest.version }, ({ version }) => version);
   },
 });
+
+export default belay;

@@ -15,23 +15,15 @@ import { dirname } from "node:path";
 import { join as shellJoin } from "shlex";
 import { selfCommand } from "#runtime/self";
 import { destination, replaceFile } from "../edit/disk.ts";
-import { env } from "../env.ts";
 import { RefusedError } from "../errors.ts";
 import { installedProgram, mailDir, stateDir } from "../paths.ts";
+import { onPath } from "../process/find-program.ts";
 import { isInside, type Project, repositoryOf } from "../project/repository.ts";
 import { readLink, realPath } from "../runtime/files.ts";
 
 export interface ProgramChange {
   what: string;
   make(draft: string): void;
-}
-
-export function onPath(program: string): string | undefined {
-  return (env("PATH") ?? "")
-    .split(":")
-    .filter((folder) => folder.startsWith("/"))
-    .map((folder) => `${folder}/${program}`)
-    .find((path) => realPath(path) && statSync(path).isFile() && statSync(path).mode & 0o111);
 }
 
 /** A copy is given its original's time, which spares reading both. */

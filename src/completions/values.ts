@@ -1,0 +1,57 @@
+/** What an argument's definition says of its values. */
+import * as v from "valibot";
+import type { Arg } from "../cli/command.ts";
+import { env } from "../env.ts";
+import { Name } from "../hub/names.ts";
+import { openLocalHub } from "../hub/open.ts";
+import { mailDir } from "../paths.ts";
+import { exists } from "../runtime/files.ts";
+
+export interface Offer {
+  word: string;
+  about: string;
+}
+
+type Kind = "member" | "room";
+
+/** By the argument's name. */
+const nameKinds: Record<string, Kind[]> = {
+  as: ["member"],
+  room: ["room"],
+  to: ["member", "room"],
+  name: ["member", "room"],
+};
+
+/** By the argument's `valueHint`. */
+const pathKinds: Record<string, string> = { dir: ":folders", file: ":files", path: ":files" };
+
+const Choice = v.object({ type: v.literal("picklist"), options: v.array(v.string()) });
+
+/** A Tab makes no store and waits for no server. */
+async function names(kinds: Kind[]): Promise<Offer[]> {
+  if (env("BELAY_URL") || !exists(`${mailDir()}/mail.db`)) return [];
+  const hub = await openLocalHub();
+  try {
+    const offers: Offer[] = [];
+    for (const kind of kinds) {
+      for (const { name } of await (kind === "room" ? hub.rooms() : hub.who())) {
+        // A sandbox can write any text there, and the shell puts an offer on its command line.
+        if (v.is(Name, name) && v.parse(Name, name) === name) offers.push({ word: name, about: kind });
+      }
+    }
+    return offers;
+  } finally {
+    await hub.close();
+  }
+}
+
+export async function valuesOf(name: string, arg: Arg): Promise<Offer[]> {
+  if (arg.type === "boolean") return [];
+  const steps: unknown[] = arg.schema && "pipe" in arg.schema ? (arg.schema.pipe as unknown[]) : [arg.schema];
+  const choice = steps.find((step) => v.is(Choice, step));
+  if (choice) return choice.options.map((word) => ({ word, about: "" }));
+  const path = pathKinds[arg.valueHint ?? ""];
+  if (path) return [{ word: path, about: "" }];
+  const kinds = nameKinds[name];
+  return kinds ? names(kinds) : [];
+}
