@@ -27,6 +27,9 @@ export interface Grammar {
   once: readonly string[];
 }
 
+/** Why a client is untouchable: started again without its subcommand, it would be a second agent. */
+export const onlyShows = "it only shows sessions that run elsewhere";
+
 /** How a host looks in a pane, and how it is started there. `args` are the words after its program. */
 export interface PaneProfile {
   /** Takes the screen's lines, without the blank ones at its end. */

@@ -19,6 +19,12 @@ function whoseStatus({ processes: [own], shell, output }: Tenant, pane: Captured
   return output && output.to !== "file" ? "pipe" : "wrapper";
 }
 
+/** Codex and Gemini run under a launcher, which they outlive when it is killed. */
+function launchedBy({ processes: [, ...inner] }: Tenant): Remains["launched"] {
+  if (inner.length === 0) return undefined;
+  return inner.some((identity) => liveness(identity) === "alive") ? "running" : "gone";
+}
+
 export function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { sight: Sight; inUse?: string } {
   const bystander = (what: string) => ({ sight: { is: "bystander", what } as const });
   const tenant = missedTenant(scene, record, pane) ?? record.tenant;
@@ -45,12 +51,14 @@ export function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { 
   // Silence proves a crash only if the hooks are still there, and matters only if nobody has moved on since.
   const recent = untouched || scene.now.at - tenant.seenAt < scene.settings.intervalMs * 2;
   const silent = session && recent && setupFor(session.host, session.cwd) ? false : undefined;
+  const launched = kind.host && launchedBy(tenant);
   const found = ending({
     pane,
     status: whoseStatus(tenant, pane),
     goodbye: kind.profile?.goodbye,
     endReported: session?.state === "ended" || silent,
     untouched,
+    launched,
     midTurn: kind.profile !== undefined && kind.read(withoutNotice(pane.lines)).state === "working",
   });
   const closed = tenant.shell && pane.exit && !pane.exit.signal;
@@ -69,5 +77,7 @@ export function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { 
     if (told) tenant.over ??= `${how.why}, and ${inUse}`;
     return { sight, inUse };
   }
-  return { sight, inUse: atEmptyShellPrompt(pane, untouched) ? undefined : "its shell is not at an empty prompt" };
+  // What still runs draws over the shell's prompt, which is empty all the same if nobody has pressed a key.
+  const free = (untouched && launched === "running") || atEmptyShellPrompt(pane, untouched);
+  return { sight, inUse: free ? undefined : "its shell is not at an empty prompt" };
 }

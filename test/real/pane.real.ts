@@ -74,6 +74,18 @@ testWith("claude", "codex")(
   },
 );
 
+testWith("gemini")("Gemini comes back after kill -9 of its launcher, though it then reports an end", async () => {
+  await using team = await watchedTeam(["gemini"]);
+  const agent = await start(team, "ana", "gemini");
+  await agent.ask("remember the heron");
+  await agent.waitForScreen("mock reply");
+  await reaches(agent, { status: "IDLE" });
+  const from = agent.model.requests.length;
+  process.kill(await agent.pid(), "SIGKILL");
+  await team.send("pat", "ana", "mail for the killed one");
+  await expectBack(agent, from, "remember the heron", "mail for the killed one");
+});
+
 for (const host of ["claude", "codex", "gemini", "opencode"] as const) {
   testWith(host)(
     `${host}, started by hand at 80 columns, comes back in its shell after kill -9 but not after a quit`,

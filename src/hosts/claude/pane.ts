@@ -1,6 +1,8 @@
+import { hasFlag } from "../../process/flags.ts";
 import { readEnviron } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
 import type { OwnStatus, PaneProfile, Reading } from "../pane-profile.ts";
+import { onlyShows } from "../pane-profile.ts";
 import { uuid } from "../process-profile.ts";
 import { dialogIn, findAtBottom, lastEntry, promptHolding, prose, rule, unknown } from "../screen.ts";
 import { readStatusFile } from "./status.ts";
@@ -50,6 +52,8 @@ export const claudePane: PaneProfile = {
   noise: /^[·✢✳✶✻✽*] [^…\n]+…|^\s*⎿\s+Tip:.*(\n {4,}\S.*)*|^ {30,}\S.*/gm,
   goodbye: /Resume this session with|^claude --resume \S+$/,
   ownStatus: ({ processes }) => processes.map(statusOf).findLast(Boolean) ?? {},
+  untouchable: (args) =>
+    /^(agents|attach)$/.test(args[0] ?? "") || hasFlag(args, "--cloud", "--environment") ? onlyShows : undefined,
   childVariables: /^(CLAUDECODE|CLAUDE_(PID|ENV_FILE|PROJECT_DIR|CODE_(ENTRYPOINT|CHILD_SESSION|MESSAGING_\w+)))$/,
   grammar: {
     switches: [

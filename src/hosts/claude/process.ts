@@ -2,15 +2,19 @@ import { flagValue, hasFlag } from "../../process/flags.ts";
 import { type ProcessProfile, uuid } from "../process-profile.ts";
 import { claudeHome } from "./home.ts";
 
-const tools = /^(auth|config|doctor|install|mcp|plugins?|setup-token|update|upgrade|--version|-v|--help|-h)$/;
+const tools = [
+  ...["accept-program", "auth", "auto-mode", "config", "doctor", "gateway", "import", "install", "kill", "logs", "mcp"],
+  ...["plugin", "plugins", "purge", "respawn", "rm", "setup-token", "stop", "ultrareview", "update", "upgrade"],
+  ...["--version", "-v", "--help", "-h"],
+];
 
 /** These outlive sessions and run none: even a background session has a process of its own below them. */
-const helpers = /^(daemon|--bg-pty-host|--chrome-native-host|--ripgrep)$/;
+const helpers = ["daemon", "--bg-pty-host", "--chrome-native-host", "--ripgrep"];
 
 export const claudeProcess: ProcessProfile = {
   // The native installer keeps each release under its version number.
   program: ["claude", "claude.exe", "@anthropic-ai/claude-code/cli.js", /\/claude\/versions\/\d[\w.-]*$/],
-  role: ([first = ""]) => (tools.test(first) || helpers.test(first) ? "tool" : "session"),
+  role: ([first = ""]) => (tools.includes(first) || helpers.includes(first) ? "tool" : "session"),
   pidVariable: "CLAUDE_PID",
   sessionVariable: "CLAUDE_CODE_SESSION_ID",
   resumeId: (args) =>

@@ -1,7 +1,7 @@
 import { flagValue, hasFlag } from "../../process/flags.ts";
 import { type ProcessProfile, uuid } from "../process-profile.ts";
 
-const tools = /^(mcp|extensions?|skills?|hooks?|--version|-v|--help|-h|--list-sessions)$/;
+const tools = /^(mcp|extensions?|skills?|hooks?|gemma|models|--version|-v|--help|-h|-l|--list-\w+|--delete-session)$/;
 
 export const geminiProcess: ProcessProfile = {
   program: ["gemini", /\/@google\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/],

@@ -1,5 +1,7 @@
 import type { PaneProfile, Reading } from "../pane-profile.ts";
+import { onlyShows } from "../pane-profile.ts";
 import { findAtBottom, limitWords, promptHolding, prose, tail, unknown } from "../screen.ts";
+import { verb } from "./process.ts";
 
 const barred = /^\s*┃/;
 
@@ -44,6 +46,7 @@ function read(lines: string[]): Reading {
 export const opencodePane: PaneProfile = {
   read,
   goodbye: /Continue\s+opencode -s /,
+  untouchable: (args) => (verb(args) === "attach" ? onlyShows : undefined),
   childVariables: /^OPENCODE(_PID)?$/,
   grammar: {
     switches: ["--print-logs", "--pure", "--mdns", "-c", "--continue", "--fork", "--auto", "--mini", "--no-replay"],

@@ -1,8 +1,9 @@
 import { flagValue, hasFlag, positionals } from "../../process/flags.ts";
 import { type ProcessProfile, plainId } from "../process-profile.ts";
 
-const tools = /^(auth|agent|completion|debug|export|import|mcp|models|session|stats|uninstall|upgrade|db)$/;
-const verb = (args: readonly string[]) =>
+const tools =
+  /^(auth|agent|completion|debug|export|import|mcp|models|plug|plugin|pr|providers|session|stats|uninstall|upgrade|db)$/;
+export const verb = (args: readonly string[]) =>
   positionals(args, ["--log-level", "--model", "-m", "--agent", "--prompt", "--session", "-s"])[0] ?? "";
 
 export const opencodeProcess: ProcessProfile = {
@@ -15,5 +16,5 @@ export const opencodeProcess: ProcessProfile = {
   sessionVariable: "OPENCODE_SESSION_ID",
   resumeId: (args) => (hasFlag(args, "--fork") ? undefined : plainId(flagValue(args, "--session", "-s"))),
   unattended: (args) => hasFlag(args, "--dangerously-skip-permissions", "--auto", "--yolo"),
-  headless: (args) => /^(run|acp)$/.test(verb(args)),
+  headless: (args) => /^(run|acp|github)$/.test(verb(args)),
 };

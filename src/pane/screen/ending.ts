@@ -18,6 +18,8 @@ export interface Remains {
   untouched: boolean;
   /** The screen still shows it at work. */
   midTurn: boolean;
+  /** What has become of the real program, where the process that has gone was only its launcher. */
+  launched?: "running" | "gone";
 }
 
 /** A goodbye or a shell's notice, and a prompt of up to three lines under it. */
@@ -30,11 +32,27 @@ const obituary =
 /** What runtimes print, and so may any command that a person has run since. */
 const trace = /^Node\.js v\d|^\w*(Error|Exception): |panicked at|^FATAL ERROR|^panic\b/;
 
+/** SIGILL, SIGABRT, SIGKILL and SIGSEGV, which no launcher lives to pass on. */
+const fatalSignals = new Map([
+  [4, "ill"],
+  [6, "abrt"],
+  [9, "kill"],
+  [11, "segv"],
+]);
+
+function wasFatal({ signal, status }: NonNullable<CapturedPane["exit"]>): boolean {
+  return [...fatalSignals].some(
+    ([number, name]) => status === 128 + number || [String(number), name].includes(signal?.toLowerCase() ?? ""),
+  );
+}
+
 const clean = (why: string): Ending => ({ how: "clean", why });
 const crash = (why: string): Ending => ({ how: "crash", why });
 
-export function ending({ pane, status, goodbye, endReported, untouched, midTurn }: Remains): Ending {
+export function ending({ pane, status, goodbye, endReported, untouched, midTurn, launched }: Remains): Ending {
   const { exit, lines, cursor } = pane;
+  // A launcher's death closes the terminal, at which its program takes leave as if it had been told to.
+  if (launched && exit && status !== "shell" && wasFatal(exit)) return crash("its launcher was killed");
   if (endReported) return clean("it quit");
   if (exit?.status === 130 || /^(2|int)$/i.test(exit?.signal ?? "")) return clean("it was interrupted with Ctrl-C");
   if (exit?.signal) return crash(`it was killed by signal ${exit.signal}`);
@@ -52,6 +70,7 @@ export function ending({ pane, status, goodbye, endReported, untouched, midTurn 
   }
   if (closed) return { how: "unknown", why: "it ended, and its shell was closed" };
   if (byStatus && exit?.status) return byStatus;
+  if (launched === "running") return crash("its launcher died, and left it without a terminal");
   if (endReported === false) return crash("it ended without telling its hooks");
   if (pane.alternateScreen && !exit) return crash("it ended without giving the terminal back");
   if (status === "pipe" && midTurn) return crash("it ended in the middle of a turn");

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { mkdirSync } from "node:fs";
 import { Collector } from "../../drain/support/collector.ts";
 import { disposed, events, handler, idle, read, recorder, types } from "../../drain/support/handlers.ts";
-import { setUp } from "../../support/stand-in.ts";
+import { StandIn, setUp } from "../../support/stand-in.ts";
 import { Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
@@ -169,6 +169,16 @@ test("a host's hooks fire the events, and wait for no collector", async () => {
 
   await team.ok(["drain", "--deadline", "30", "--", gemini], { env: collector.env });
   expect(types(team)).toEqual([idle, disposed, idle, disposed]);
+});
+
+test("a turn that Hermes reports as failed ends in an error", async () => {
+  await using team = new Team();
+  using collector = new Collector();
+  setUp(team, ["hermes"]);
+  const hermes = new StandIn(team, "hermes", { env: collector.env });
+  await hermes.prompt();
+  await hermes.fire("stop", { failed: true });
+  expect((await collector.waitForTurns(1))[0].attributes).toMatchObject({ "error.type": "turn_failed" });
 });
 
 test("emit refuses a bad event or owner", async () => {
