@@ -1,10 +1,12 @@
 /** The start of a session: its name, its record, and its place in the hub. */
+
 import { env } from "../env.ts";
 import { errorMessage } from "../errors.ts";
 import { nearestAgent } from "../hosts/agents.ts";
 import { hostProcesses } from "../hosts/processes.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
+import { ownServer } from "../pane/tmux/variable.ts";
 import { formatIdentity } from "../process/identity.ts";
 import { readableSize } from "../runtime/long-file.ts";
 import { turnIsOpen } from "../sessions/advance.ts";
@@ -69,7 +71,7 @@ function endEarlier(db: Database, { agent, owner, profile }: Call): Session[] {
 
 function place({ agent }: Call, headless: boolean) {
   const known = agent?.role !== "daemon" && !headless;
-  const socket = known ? env("TMUX")?.replace(/,\d+,-?\d+$/, "") : undefined;
+  const socket = known ? ownServer()?.socket : undefined;
   return { tmuxSocket: socket ?? null, pane: (socket && env("TMUX_PANE")) || null };
 }
 

@@ -25,7 +25,7 @@ export function currentStamp(): string | undefined {
   return settled && !env("BELAY_URL") ? times.join(" ") : undefined;
 }
 
-/** A host runs a hook itself or through one shell. */
+/** A host runs a hook itself or through one shell. Loading `src/process` to ask would slow every hook. */
 function isRunBy(pid: number): boolean {
   if (process.ppid === pid) return true;
   const stat = readText(`/proc/${process.ppid}/stat`) ?? "";

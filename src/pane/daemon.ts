@@ -12,6 +12,7 @@ import { writeLog } from "./log.ts";
 import type { PaneResult } from "./results.ts";
 import { covers, type Settings } from "./settings.ts";
 import type { Server } from "./tmux/listing.ts";
+import { serverPid } from "./tmux/listing.ts";
 import { listPanes } from "./tmux/observe.ts";
 
 /** A watchdog that ends with its panes does so within a second of their server. */
@@ -67,7 +68,7 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
 
 /** Waits out the interval, or only until `server` has gone. */
 async function rest(intervalMs: number, signal: AbortSignal, server: Server | undefined): Promise<void> {
-  const own = server && identify(Number.parseInt(server.id, 10));
+  const own = server && identify(serverPid(server.id));
   const gone = new AbortController();
   const timer = own && setInterval(() => liveness(own) === "dead" && gone.abort(), serverLookMs);
   await pause(intervalMs, AbortSignal.any([signal, gone.signal]));

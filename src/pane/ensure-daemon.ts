@@ -10,6 +10,7 @@ import { logFile } from "./log.ts";
 /** Start-up on a busy machine. */
 const firstBeatMsMax = 30_000;
 
+/** A person is waiting, and a look is one small query. */
 const lookMs = 25;
 
 /** Starts a watchdog for that session in the background, unless one is running. */

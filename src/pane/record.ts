@@ -1,9 +1,11 @@
 /** What the watchdog remembers between checks. Times are epoch milliseconds. */
+
 import type { Database } from "../store/database.ts";
 import type { Output } from "./agents/output.ts";
 import type { Status } from "./decide.ts";
 import type { Progress } from "./progress.ts";
 import type { Pane, Server } from "./tmux/listing.ts";
+import { serverPid } from "./tmux/listing.ts";
 
 export interface PaneKey {
   server: string;
@@ -85,6 +87,6 @@ export function forget(db: Database, { server, pane }: PaneKey): void {
   db.write(() => {
     for (const table of ["panes", "pane_launches"])
       db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
-    db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", Number.parseInt(server, 10), pane);
+    db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", serverPid(server), pane);
   });
 }

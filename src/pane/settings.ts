@@ -5,6 +5,7 @@ import { quoted } from "../text/escape.ts";
 import { Count, Duration } from "../text/values.ts";
 import type { Patience } from "./decide.ts";
 
+/** With these, an agent is stuck after four still minutes, which few healthy steps take. */
 const defaultIntervalMs = 120_000;
 const defaultStuckCycles = 2;
 

@@ -10,6 +10,7 @@ const defaultGraceMs = 2000;
 /** KILL acts at once, unless the process is stuck inside the kernel. */
 const killWaitMs = 2000;
 
+/** Only a parent is told of a death, so this is how late one can be seen. */
 const lookMsMax = 25;
 
 export type Termination =

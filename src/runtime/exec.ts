@@ -6,6 +6,8 @@ const execve = native("execve", ["buffer", "buffer", "buffer"]);
 const sigprocmask = native("sigprocmask", ["i32", "buffer", "buffer"]);
 
 const setMask = isMac ? 3 : 2;
+
+/** The last of the standard signals. The runtimes ignore none above it. */
 const signalNumberMax = 31;
 
 /** Turns this process into that program, so that nothing of Belay stays behind. Returns only by throwing. */

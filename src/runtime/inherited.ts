@@ -5,7 +5,7 @@ import { closeFile, exists, nodeFs, openFile, readBytes, readLink } from "./file
 import { isMac, native } from "./libc.ts";
 
 const syscall = native("syscall", ["isize", "isize", "buffer", "isize"], "isize");
-/** Called by number, since neither musl nor a glibc before 2.30 has a function of this name. */
+/** Called by number, since glibc before 2.30 and musl since 1.2.4 have no function of this name. */
 const getdents64 = process.arch === "arm64" ? 61 : 217;
 
 function rawWords(name: "cmdline" | "environ"): Uint8Array[] | undefined {

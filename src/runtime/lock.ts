@@ -8,6 +8,7 @@ const shared = 1;
 const exclusive = 2;
 const noWait = 4;
 
+/** Far less than the work that a lock is held for. */
 const retryMs = 20;
 
 export interface Lock {

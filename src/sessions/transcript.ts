@@ -1,6 +1,7 @@
 import { withFile } from "../runtime/long-file.ts";
 import { markerLead, markersIn } from "./markers.ts";
 
+/** Little memory, and more than nearly any line. A longer line gets a larger read. */
 const chunkBytes = 1024 * 1024;
 
 /** The markers on the lines after byte `from` that `entered` accepts, and where to go on next time. */

@@ -1,6 +1,7 @@
 import type { Message, Reader } from "../hub/hub.ts";
 import type { Sink } from "./sink.ts";
 
+/** Enough to make a commit a small part of each message, and few to give back when a reader goes. */
 const batchMessagesMax = 64;
 
 /** A batch is given back after this long, well before its claim can lapse, and so that few marks are ever unwritten. */

@@ -36,6 +36,11 @@ test("any body makes one well-formed line within the limit, with no marker or ta
   fc.assert(property, { seed: 4 });
 });
 
+test("the way to the rest of the mail works for a name that starts with a dash", () => {
+  const { text } = parcel("-ana", [message("x".repeat(900)), message("y".repeat(900))], 1500);
+  expect(text).toContain("inbox --as=-ana");
+});
+
 test("a parcel holds a leading part of the mail, within its limit, and only its own marker", () => {
   const property = fc.property(fc.array(body, { minLength: 1 }), (texts) => {
     const { text, marker, ids } = parcel(longName, texts.map(message), 5000);

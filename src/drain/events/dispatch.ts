@@ -1,4 +1,5 @@
 import type { HandlerConfig } from "../../config/drain.ts";
+import { orUndefined } from "../../errors.ts";
 import { writeAll } from "../../runtime/stdio.ts";
 import { Drain, type Failure } from "../library/drain.ts";
 import type { HandlerEvent } from "./session.ts";
@@ -9,13 +10,8 @@ export interface DispatchOptions {
   echo: boolean;
 }
 
-function toStderr(text: string): void {
-  try {
-    writeAll(2, text);
-  } catch {
-    // The terminal may be gone, and the handler must still finish.
-  }
-}
+/** The terminal may be gone, and the handler must still finish. */
+const toStderr = (text: string) => orUndefined(() => writeAll(2, text));
 
 /** A dispatcher whose handlers are the configured commands that listen for any of `events`. */
 export async function dispatcherFor(

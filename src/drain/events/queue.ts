@@ -4,6 +4,7 @@ import type { Database } from "../../store/database.ts";
 import { pause } from "../../time.ts";
 import { instanceDisposed, isAwaited, sessionIdle } from "../library/events.ts";
 
+/** Another process tells nobody when its handlers end, and the wait comes out of a deadline. */
 const lookMs = 10;
 
 export interface Queued {

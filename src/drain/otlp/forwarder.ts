@@ -9,6 +9,7 @@ import { type Export, newestId, spool } from "./spool.ts";
 /** A holder that cannot be seen, as in a container that was replaced, loses requests this old. They may repeat. */
 const unseenHoldMsMax = 3_600_000;
 
+/** Another process tells nobody when it has sent a request, and the wait comes out of a deadline. */
 const lookMs = 25;
 
 /** Frees the requests whose holders are gone. */

@@ -14,6 +14,7 @@ import { paste, press, respawn } from "../tmux/control.ts";
 import { observeOne } from "../tmux/observe.ts";
 import { type Command, issueTicket, type Ticket } from "./ticket.ts";
 
+/** Each look runs tmux and reads the process table, beside an agent that needs the CPU to start. */
 const lookMs = 150;
 
 /** `belay drain` takes up to six seconds to follow its command. */

@@ -1,4 +1,5 @@
 /** Gets word to the people, and to the hub's picture of who is doing what. */
+import { orUndefined } from "../../errors.ts";
 import type { Activity } from "../../hub/hub.ts";
 import { log } from "../../log.ts";
 import { writeAll } from "../../runtime/stdio.ts";
@@ -46,11 +47,8 @@ export async function tellPeople({ hub, server, config }: Scene, record: PaneRec
   const text = oneLine(describe(record));
   if (record.status === "ESCALATED") {
     await writeLog(`ALERT: ${text}`);
-    try {
-      writeAll(2, `ALERT: ${text}\n`);
-    } catch {
-      // With stderr gone, the other ways matter all the more.
-    }
+    // With stderr gone, the other ways matter all the more.
+    orUndefined(() => writeAll(2, `ALERT: ${text}\n`));
   }
   const alert = config.pane?.alert;
   const [stored, alerted] = await Promise.all([

@@ -1,17 +1,19 @@
 /** An agent notes how it was started from its first hook, in case it dies before any check has seen it. */
-import { env } from "../../env.ts";
+
 import { ancestry } from "../../process/ancestry.ts";
 import { isVacant } from "../../process/identity.ts";
 import { ProcessTable } from "../../process/table.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Database } from "../../store/database.ts";
+import { serverPid } from "../tmux/listing.ts";
+import { ownServer } from "../tmux/variable.ts";
 import { Kinds } from "./kinds.ts";
 import { findOccupant } from "./occupant.ts";
 import { type Sighting, sight } from "./sighting.ts";
 
 /** Call it from a hook of the session. */
 export function noteLaunch(db: Database, { run, pane, owner }: Session): void {
-  const server = Number(env("TMUX")?.split(",").at(-2));
+  const server = ownServer()?.pid ?? Number.NaN;
   const { ancestors } = ancestry();
   const root = ancestors.find(({ ppid }) => ppid === server);
   const table = new ProcessTable(ancestors);
@@ -32,7 +34,7 @@ export function noteLaunch(db: Database, { run, pane, owner }: Session): void {
 /** The panes of that server whose last agent has noted its launch and has not quit. */
 export function notedPanes(db: Database, server: string): string[] {
   const sql = "SELECT pane FROM noted_launches WHERE server = ?";
-  return db.all<{ pane: string }>(sql, Number.parseInt(server, 10) || 0).map(({ pane }) => pane);
+  return db.all<{ pane: string }>(sql, serverPid(server)).map(({ pane }) => pane);
 }
 
 export function notedLaunch(db: Database, { run }: Session): Sighting | undefined {

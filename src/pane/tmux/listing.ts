@@ -35,6 +35,11 @@ export interface Server {
   panes: Pane[];
 }
 
+/** The pid in a server's id, or 0 if none runs. */
+export function serverPid(id: string): number {
+  return Number.parseInt(id, 10) || 0;
+}
+
 export const paneFormats = [
   ...["socket_path", "pid", "start_time", "pane_id", "session_name", "window_index", "pane_index", "pane_pid"],
   ...["pane_current_command", "pane_start_command", "pane_title", "pane_dead", "pane_dead_status", "pane_dead_signal"],

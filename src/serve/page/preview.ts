@@ -5,6 +5,7 @@ import { oneLine, safeLines } from "../../text/escape.ts";
 const previewCharactersMax = 3_000;
 const previewLinesMax = 30;
 
+/** About a line of a list. */
 const excerptCharactersMax = 140;
 
 /** Controls, and the marks that reorder text, are spelled out as they are in a terminal. */
