@@ -61,11 +61,18 @@ export async function startBelay(scratch: Scratch, members: Record<string, strin
   }
   store.close();
   await hub.close();
-  const token = (name: string) => tokens.get(name) ?? "";
-
   // The limit on rate is lifted, since one name does all the sending.
   const argv = [belay, "hub", "serve", "--port", "0", "--max-rate", "1000000", "--json"];
-  const server = Bun.spawn(argv, { env: scratch.env });
+  return startHttp(scratch, argv, (name) => tokens.get(name) ?? "");
+}
+
+/** A server that only syncs what it is sent, to a SQLite table or a flat file. */
+export function startFloor(scratch: Scratch, store: "table" | "file"): Promise<Broker> {
+  return startHttp(scratch, [process.execPath, `${import.meta.dir}/../floors/server.ts`, store], () => "none");
+}
+
+async function startHttp(scratch: Scratch, argv: string[], token: (name: string) => string) {
+  const server = Bun.spawn(argv, { cwd: scratch.root, env: scratch.env });
   const url = await printed(server.stdout, /"url":"(.*?)"/);
   const client = new HttpClient(Number(new URL(url).port));
   const broker: Broker = {

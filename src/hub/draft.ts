@@ -15,7 +15,7 @@ export function bodyEmpty(): UsageError {
 }
 
 export function checkDraft({ body, key }: Draft): void {
-  if (Buffer.byteLength(body) > bodyBytesMax) throw bodyTooLarge();
+  if (new TextEncoder().encode(body).length > bodyBytesMax) throw bodyTooLarge();
   if (body.trim() === "") throw bodyEmpty();
   if (!body.isWellFormed()) throw bodyNotText();
   if (key !== undefined && key.length > keyCharactersMax) {

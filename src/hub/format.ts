@@ -4,9 +4,9 @@ import type { Membership, Receipt } from "./hub.ts";
 /** `pending for bob, cy; seen by dee`. */
 export function formatReceipts(receipts: Receipt[]): string {
   const words = { pending: "pending for", delivered: "delivered to", seen: "seen by" };
-  const groups = [...Map.groupBy(receipts, ({ state }) => state)];
-  const parts = groups.map(([state, group]) => `${words[state]} ${group.map(({ name }) => name).join(", ")}`);
-  return oneLine(parts.join("; ")) || "owed to nobody";
+  const parts: Partial<typeof words> = {};
+  for (const { name, state } of receipts) parts[state] = `${parts[state] ? `${parts[state]},` : words[state]} ${name}`;
+  return oneLine(Object.values(parts).join("; ")) || "owed to nobody";
 }
 
 export function formatMembership({ name, human, notify, rooms }: Membership): string {

@@ -48,7 +48,7 @@ export interface Stored {
 export function insertMessage(db: Database, sender: number, target: number, message: Stored): number {
   const { id, at, replyTo, thread, key, hops } = message;
   // Bound as text, a body would lose a leading byte order mark on Bun.
-  const bytes = Buffer.from(message.body);
+  const bytes = new TextEncoder().encode(message.body);
   return db.insert(
     `INSERT INTO messages (id, at, sender, target, reply_to, thread, key, hops, bytes, body)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT))`,
