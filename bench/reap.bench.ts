@@ -1,5 +1,5 @@
 import { crowdSize, writeCrowd } from "../test/support/crowd.ts";
-import { belay, type Figure, median, race, ratio, Scratch } from "./support.ts";
+import { belay, container, type Figure, median, race, ratio, Scratch } from "./support.ts";
 
 /** Runs inside the crowd's PID namespace, where both contenders see the same table and nothing else. */
 function raceInCrowd(): void {
@@ -33,8 +33,6 @@ async function exitAfterOwnerMs(scratch: Scratch, round: number): Promise<number
 }
 
 export default async function* (scratch: Scratch): AsyncIterable<Figure> {
-  const user = process.getuid?.() === 0 ? [] : ["--user", "--map-root-user"];
-  const container = ["unshare", ...user, "--pid", "--fork", "--mount-proc", "--kill-child", "setsid"];
   const { reap, startUp, ps } = JSON.parse(scratch.run([...container, process.execPath, import.meta.path]));
   yield ratio("reap --dry-run over 1,000 processes, beyond start-up, against ps", reap - startUp, ps, 2);
 

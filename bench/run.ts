@@ -20,7 +20,7 @@ for (const file of files.sort()) {
     const value = `${Number(figure.value.toPrecision(3))} ${figure.unit}`;
     const result = verdict(figure);
     console.log(
-      `  ${figure.name.padEnd(52)} ${value.padEnd(12)} ${result.padEnd(26)} ${figure.detail ?? ""}`.trimEnd(),
+      `  ${figure.name.padEnd(56)} ${value.padEnd(12)} ${result.padEnd(26)} ${figure.detail ?? ""}`.trimEnd(),
     );
     if (result.startsWith("MISSED")) process.exitCode = 1;
   }

@@ -1,10 +1,15 @@
 import { closeSync, constants, fsyncSync, openSync, writeSync } from "node:fs";
-import { type Broker, startBelay, startNats } from "./serve/brokers.ts";
-import { type Benchmark, median, megabytes } from "./support.ts";
+import { type Broker, startBelay, startFloor, startNats } from "./serve/brokers.ts";
+import { type Benchmark, medians, megabytes, ratio } from "./support.ts";
 
 const body = "The build is green; please review the change to the login form. ".repeat(2);
 const inFlight = 16;
 const sendsPerRound = 4_000;
+
+const floors = {
+  table: "  floor: a bare server that commits to a SQLite table",
+  file: "  floor: a bare server that syncs a flat file",
+};
 
 const names = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
@@ -35,15 +40,6 @@ async function deliveryTimer(broker: Broker, to: string, listeners: string[]): P
   };
 }
 
-/** Each one's median. They take turns, after some rounds to warm up. */
-async function medians(warmUp: number, rounds: number, ...measures: (() => Promise<number>)[]): Promise<number[]> {
-  const samples = measures.map((): number[] => []);
-  for (let round = 0; round < warmUp + rounds; round++) {
-    for (const [index, measure] of measures.entries()) samples[index]?.push(await measure());
-  }
-  return samples.map((all) => median(all.slice(warmUp)));
-}
-
 /** After the same rest as a delivery, since a disk that has been idle is slower. */
 async function syncTime(path: string): Promise<number> {
   const fd = openSync(path, constants.O_RDWR | constants.O_CREAT);
@@ -61,36 +57,30 @@ export default (async function* (scratch) {
   const members = [...room.map((name) => [name, ["room"]]), ...crowd.map((name) => [name, ["crowd"]])];
   await using belay = await startBelay(scratch, { sink: [], bob: [], ...Object.fromEntries(members) });
   await using nats = await startNats(scratch);
-  const brokers = [belay, nats];
+  await using table = await startFloor(scratch, "table");
+  await using file = await startFloor(scratch, "file");
 
-  const senders = [belay.send, nats.send, belay.sendByFetch];
-  const [ours = 0, theirs = 0, fetched = 0] = await medians(2, 7, ...senders.map((send) => () => sendsPerSecond(send)));
-  yield {
-    name: `acknowledged sends, ${inFlight} in flight, to nats-server's`,
-    value: ours / theirs,
-    unit: "x",
-    atLeast: 1,
-    detail: `${Math.round(ours)} a second, each synced / ${Math.round(theirs)}`,
-  };
-  yield {
-    name: "the same through fetch",
-    value: fetched / theirs,
-    unit: "x",
-    detail: `${Math.round(fetched)} a second`,
-  };
+  const senders = Object.entries({
+    [`acknowledged sends, ${inFlight} in flight, to nats-server's`]: belay.send,
+    "  the same through fetch": belay.sendByFetch,
+    [floors.table]: table.send,
+    [floors.file]: file.send,
+  });
+  const rates = [nats.send, ...senders.map(([, send]) => send)].map((send) => () => sendsPerSecond(send));
+  const [theirs = 0, ...ours] = await medians(2, 7, ...rates);
+  for (const [index, [name]] of senders.entries()) {
+    const rate = ours[index] ?? 0;
+    const detail = `${Math.round(rate)} a second, each synced / ${Math.round(theirs)}`;
+    yield { name, value: rate / theirs, unit: "x", detail, ...(index === 0 && { atLeast: 1 }) };
+  }
 
-  const timers = await Promise.all(brokers.map((broker) => deliveryTimer(broker, "bob", ["bob"])));
-  const [oursMs = 0, theirsMs = 0, syncMs = 0] = await medians(100, 400, ...timers, () =>
-    syncTime(`${scratch.root}/synced`),
-  );
-  yield {
-    name: "median delivery time, to nats-server's",
-    value: oursMs / theirsMs,
-    unit: "x",
-    atMost: 2,
-    detail: `${oursMs.toFixed(2)} ms / ${theirsMs.toFixed(2)} ms`,
-  };
-  yield { name: "a bare write and sync, which only Belay waits for", value: syncMs, unit: "ms" };
+  const timers = await Promise.all([nats, belay, table, file].map((broker) => deliveryTimer(broker, "bob", ["bob"])));
+  const sync = () => syncTime(`${scratch.root}/synced`);
+  const [theirsMs = 0, oursMs = 0, tableMs = 0, fileMs = 0, syncMs = 0] = await medians(100, 400, ...timers, sync);
+  yield ratio("median delivery time, to nats-server's", oursMs, theirsMs, 2);
+  yield ratio(floors.table, tableMs, theirsMs);
+  yield ratio(floors.file, fileMs, theirsMs);
+  yield { name: "a bare write and sync, which nats-server does not wait for", value: syncMs, unit: "ms" };
 
   const [roomMs = 0] = await medians(20, 100, await deliveryTimer(belay, "room", room));
   yield { name: `a post reaches all ${room.length} listeners, median`, value: roomMs, unit: "ms", atMost: 8 };

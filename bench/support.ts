@@ -4,6 +4,11 @@ import { basename, resolve } from "node:path";
 
 export const belay = resolve(import.meta.dir, "../dist/belay");
 
+const asRoot = process.getuid?.() === 0 ? [] : ["--user", "--map-root-user"];
+
+/** Runs what follows in a PID namespace of its own, whose processes all end with it. */
+export const container = ["unshare", ...asRoot, "--pid", "--fork", "--mount-proc", "--kill-child", "setsid"];
+
 export interface Figure {
   name: string;
   value: number;
@@ -80,12 +85,25 @@ export function race<Name extends string>(contenders: Record<Name, () => unknown
   return Object.fromEntries(lanes.map(({ name, samples }) => [name, median(samples)])) as Record<Name, number>;
 }
 
+/** As `race`, for contenders that wait, and give their own measure. */
+export async function medians(
+  warmUp: number,
+  rounds: number,
+  ...measures: (() => Promise<number>)[]
+): Promise<number[]> {
+  const samples = measures.map((): number[] => []);
+  for (let round = 0; round < warmUp + rounds; round++) {
+    for (const [index, measure] of measures.entries()) samples[index]?.push(await measure());
+  }
+  return samples.map((all) => median(all.slice(warmUp)));
+}
+
 export function ratio(name: string, ms: number, baselineMs: number, atMost?: number): Figure {
   return {
     name,
     value: ms / baselineMs,
     unit: "x",
     atMost,
-    detail: `${ms.toFixed(1)} ms / ${baselineMs.toFixed(1)} ms`,
+    detail: `${ms.toFixed(2)} ms / ${baselineMs.toFixed(2)} ms`,
   };
 }

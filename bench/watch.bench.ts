@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { LocalHub } from "../src/hub/local/local-hub.ts";
 import { fill } from "./fill.ts";
-import { belay, type Figure, median, megabytes, type Scratch } from "./support.ts";
+import { type Figure, median, megabytes, type Scratch } from "./support.ts";
+import { startWatcher } from "./watcher.ts";
 
 const settleMs = 5_000;
 const idleMs = 30_000;
@@ -11,25 +12,6 @@ const latencySamples = 300;
 function cpuMs(pid: number): number {
   const read = (task: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
   return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + read(task) / 1e6, 0);
-}
-
-function startWatcher(scratch: Scratch, state: string) {
-  const child = Bun.spawn([belay, "watch", "--as", "bob"], { env: { ...scratch.env, BELAY_HOME: state } });
-  const chunks = child.stdout.getReader();
-  return {
-    pid: child.pid,
-    async lines(count: number): Promise<void> {
-      for (let left = count; left > 0; ) {
-        const { value } = await chunks.read();
-        if (!value) throw new Error("the watcher ended early");
-        left -= value.filter((byte) => byte === 0x0a).length;
-      }
-    },
-    async [Symbol.asyncDispose]() {
-      child.kill();
-      await child.exited;
-    },
-  };
 }
 
 async function* live(scratch: Scratch): AsyncIterable<Figure> {

@@ -7,10 +7,14 @@ import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
 import { likeliest, type MemberRow, memberRows, presenceOf, sighting } from "./presence.ts";
 
-function memberships(db: Database) {
+const roomMembers = "(SELECT member FROM memberships WHERE room = ?)";
+
+/** With a room's id, only those of its members. */
+function memberships(db: Database, ...room: number[]) {
   return db.all<{ room: string; member: string }>(
-    `SELECT r.name AS room, n.name AS member FROM memberships m
-     JOIN names r ON r.id = m.room JOIN names n ON n.id = m.member ORDER BY r.name, n.name`,
+    `SELECT r.name AS room, n.name AS member FROM memberships m JOIN names r ON r.id = m.room
+     JOIN names n ON n.id = m.member ${room.length > 0 ? `WHERE m.member IN ${roomMembers}` : ""} ORDER BY r.name, n.name`,
+    ...room,
   );
 }
 
@@ -41,13 +45,12 @@ function describe(parts: Parts, row: MemberRow, rooms: string[], where: ReturnTy
 
 export function who(parts: Parts, roomName?: string): Member[] {
   const { db } = parts;
-  const room = roomName === undefined ? undefined : requireName(db, roomName, "room").name;
-  const joined = Map.groupBy(memberships(db), ({ member }) => member);
+  const room = roomName === undefined ? [] : [requireName(db, roomName, "room").id];
+  const joined = Map.groupBy(memberships(db, ...room), ({ member }) => member);
   const where = whereabouts(db);
-  return db.all<MemberRow>(`${memberRows} ORDER BY name`).flatMap((row) => {
-    const rooms = joined.get(row.name)?.map((entry) => entry.room) ?? [];
-    return room === undefined || rooms.includes(room) ? [describe(parts, row, rooms, where)] : [];
-  });
+  return db
+    .all<MemberRow>(`${memberRows} ${room.length > 0 ? `AND id IN ${roomMembers}` : ""} ORDER BY name`, ...room)
+    .map((row) => describe(parts, row, joined.get(row.name)?.map((entry) => entry.room) ?? [], where));
 }
 
 export function rooms(db: Database): Room[] {
