@@ -2,9 +2,10 @@
  * Reads words against citty's definitions. citty's own parser lets a mistyped flag through, takes a missing value as
  * empty and reads `- item` as flags, and each of those would make a command do what was not asked.
  */
-import { safeParse } from "valibot";
+
 import { UsageError } from "../errors.ts";
 import { quoted } from "../text/escape.ts";
+import { parseTyped } from "../text/values.ts";
 import { type AnyCommand, type Arg, type Args, commonArgs } from "./command.ts";
 
 /** `-5`, `- item` and `--- notes` are text. */
@@ -22,10 +23,7 @@ export class UnknownFlagError extends UsageError {
 }
 
 function check(label: string, arg: Arg, text: string): unknown {
-  if (arg.type === "boolean" || !arg.schema) return text;
-  const result = safeParse(arg.schema, text);
-  if (result.success) return result.output;
-  throw new UsageError(`bad ${label} ${quoted(text)}: ${result.issues[0].message}`);
+  return arg.type === "boolean" || !arg.schema ? text : parseTyped(arg.schema, text, label);
 }
 
 function readFlags(args: Args, words: string[], values: Record<string, unknown>) {

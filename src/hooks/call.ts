@@ -1,4 +1,3 @@
-import * as v from "valibot";
 import { env } from "../env.ts";
 import { BelayError, UsageError } from "../errors.ts";
 import type { HookInput, HookProfile, Step } from "../hosts/hook-profile.ts";
@@ -8,6 +7,7 @@ import { plainId } from "../hosts/process-profile.ts";
 import { hostProcesses } from "../hosts/processes.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { quoted } from "../text/escape.ts";
+import { parseTyped } from "../text/values.ts";
 import { findRunner, type Runner } from "./owner.ts";
 
 /** One call of a hook. */
@@ -22,9 +22,7 @@ export interface Call extends Runner {
 }
 
 export function parseHost(typed: string): HostName {
-  const result = v.safeParse(Host, typed);
-  if (result.success) return result.output;
-  throw new UsageError(`bad HOST ${quoted(typed)}: ${result.issues[0].message}`);
+  return parseTyped(Host, typed, "HOST");
 }
 
 /** Undefined if the call is none of Belay's business. */

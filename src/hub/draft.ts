@@ -10,7 +10,7 @@ export function bodyNotText(): UsageError {
   return new UsageError("the message is not UTF-8 text", { hint: "convert it with iconv, or send the file's path" });
 }
 
-export function bodyEmpty(): UsageError {
+function bodyEmpty(): UsageError {
   return new UsageError("the message is empty", { hint: "give the text after the recipient, or on standard input" });
 }
 

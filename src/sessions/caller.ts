@@ -1,14 +1,10 @@
-import { safeParse } from "valibot";
 import { env } from "../env.ts";
-import { UsageError } from "../errors.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { Name } from "../hub/names.ts";
-import { quoted } from "../text/escape.ts";
+import { parseTyped } from "../text/values.ts";
 
 export function parseName(typed: string, source: string): string {
-  const result = safeParse(Name, typed);
-  if (!result.success) throw new UsageError(`bad ${source} ${quoted(typed)}: ${result.issues[0].message}`);
-  return result.output;
+  return parseTyped(Name, typed, source);
 }
 
 /** Who is running this command. */

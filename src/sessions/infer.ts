@@ -13,7 +13,7 @@ import { inheritedIds, ownerKey, type SessionIds, sessionKey } from "./keys.ts";
 const candidatesMax = 20;
 
 /** The keys of the calling session, surest first. */
-export function callerKeys(agent: Agent | undefined, ids: SessionIds): string[] {
+function callerKeys(agent: Agent | undefined, ids: SessionIds): string[] {
   if (!agent) return [sessionKey(ids)].filter(Boolean);
   const id = ids[agent.host];
   const owner = formatIdentity(agent.identity);

@@ -13,7 +13,7 @@ function configuredRooms(config: Config, name: string): string[] {
   return (config.members && Object.hasOwn(config.members, key) && config.members[key]?.rooms) || [];
 }
 
-export function isMember(db: Database, room: number, member: number): boolean {
+function isMember(db: Database, room: number, member: number): boolean {
   return db.get("SELECT 1 FROM memberships WHERE room = ? AND member = ?", room, member) !== undefined;
 }
 
@@ -25,7 +25,7 @@ export function joinRooms(db: Database, member: NameRow, rooms: string[]): void 
   for (const room of rooms) addMember(db, ensureName(db, room, "room").id, member.id);
 }
 
-export function presenceIsDue(member: Pick<NameRow, "seen_at">): boolean {
+function presenceIsDue(member: Pick<NameRow, "seen_at">): boolean {
   return Math.abs(Date.now() - (member.seen_at ?? 0)) > presenceStepMs;
 }
 

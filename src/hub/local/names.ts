@@ -1,5 +1,6 @@
 import { RefusedError, UnknownError, UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
+import { asFlag } from "../../text/as-flag.ts";
 import { quoted } from "../../text/escape.ts";
 import { didYouMean } from "../../text/suggest.ts";
 import type { NotifyLevel } from "../hub.ts";
@@ -37,7 +38,7 @@ export function unknownName(db: Database, name: string, kind?: Kind): UnknownErr
   );
   const shown = quoted(name);
   if (kind === "room") return new UnknownError(`there is no room ${shown}`, { hint: `${near}See: belay hub rooms` });
-  const next = kind ? `To register it: belay hub join --as ${name}` : "See: belay hub who, belay hub rooms";
+  const next = kind ? `To register it: belay hub join ${asFlag(name)}` : "See: belay hub who, belay hub rooms";
   return new UnknownError(`nobody is named ${shown}`, { hint: near + next });
 }
 
@@ -92,7 +93,7 @@ export function removeName(db: Database, row: NameRow, force: boolean): number {
     const hint =
       row.kind === "room"
         ? "wait until they are read, or add --force: they will still be delivered"
-        : `read them with "belay inbox --as ${row.name}", or add --force to drop them`;
+        : `read them with "belay inbox ${asFlag(row.name)}", or add --force to drop them`;
     throw new RefusedError(`"${row.name}" has ${owed} pending message${owed === 1 ? "" : "s"}`, { hint });
   }
   retire(db, row.id);

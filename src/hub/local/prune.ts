@@ -4,7 +4,8 @@ import { sweepDead } from "./claims.ts";
 import { firstUnsent } from "./linked.ts";
 import type { Parts } from "./parts.ts";
 import { lastSeq } from "./queue.ts";
-import { inTurns, unindex } from "./search.ts";
+import { unindex } from "./search.ts";
+import { inTurns } from "./upkeep.ts";
 
 const batchMessages = 200;
 

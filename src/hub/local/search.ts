@@ -1,25 +1,11 @@
 import { UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
-import { pause } from "../../time.ts";
 import { withinBatch } from "./messages.ts";
+import { inTurns } from "./upkeep.ts";
 
 /** More words than this is a pasted document, not a search. */
 const termsMax = 64;
 const indexBatchMessages = 5_000;
-
-/** Long upkeep holds the write lock for about this long, then stands back so that no sender starves. */
-const upkeepTurnMs = 200;
-const upkeepRestMs = 30;
-
-/** Calls `step`, which gives whether there is more to do, until there is not. */
-export async function inTurns(db: Database, step: () => boolean): Promise<void> {
-  const turn = () => {
-    const start = performance.now();
-    while (performance.now() - start < upkeepTurnMs) if (!step()) return false;
-    return true;
-  };
-  while (db.write(turn, { synced: false })) await pause(upkeepRestMs);
-}
 
 function unindexed(db: Database, limit: number) {
   const sql = "SELECT seq, bytes FROM messages WHERE seq > (SELECT seq FROM indexed) ORDER BY seq LIMIT ?";

@@ -1,9 +1,7 @@
-import * as v from "valibot";
-import { env } from "../../env.ts";
 import { UsageError } from "../../errors.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { quoted } from "../../text/escape.ts";
-import { Duration } from "../../text/values.ts";
+import { Duration, parseVariable } from "../../text/values.ts";
 import { isLoopback } from "../loopback.ts";
 import { RemoteHub } from "./remote-hub.ts";
 import { type Target, Wire } from "./wire.ts";
@@ -35,19 +33,11 @@ function parseToken(typed = ""): string {
   });
 }
 
-function patienceFromEnv(): number {
-  const typed = env("BELAY_RETRY_FOR");
-  if (typed === undefined) return defaultPatienceMs;
-  const result = v.safeParse(Duration, typed);
-  if (result.success) return result.output;
-  throw new UsageError(`bad BELAY_RETRY_FOR ${quoted(typed)}: ${result.issues[0].message}`);
-}
-
 /** Makes no request yet. `patienceMs` is how long a call is tried again while the hub is away. */
 export async function connectHub(
   url: string,
   token: string | undefined,
-  { patienceMs = patienceFromEnv() }: { patienceMs?: number } = {},
+  { patienceMs = parseVariable(Duration, "BELAY_RETRY_FOR") ?? defaultPatienceMs }: { patienceMs?: number } = {},
 ): Promise<Hub> {
   return new RemoteHub(new Wire(parseTarget(url.trim()), parseToken(token), patienceMs));
 }
