@@ -1,4 +1,3 @@
-import manifest from "../package.json" with { type: "json" };
 import { type AnyCommand, command } from "../src/cli/command.ts";
 import { UsageError } from "../src/errors.ts";
 import hook from "./hook.ts";
@@ -28,6 +27,7 @@ const belay = command({
   },
   async run({ args, print }) {
     if (!args.version) throw new UsageError("belay needs a command", { hint: "See: belay --help" });
+    const { default: manifest } = await import("../package.json", { with: { type: "json" } });
     print({ version: manifest.version }, ({ version }) => version);
   },
 });

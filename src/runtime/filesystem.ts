@@ -53,5 +53,5 @@ export function sharedFilesystem(folder: string): string | undefined {
   if (statfs(cString(folder), info) !== 0) return undefined;
   if (isMac) return new TextDecoder().decode(info.subarray(72, 88)).match(sharedNames)?.[0];
   const typeName = () => mountType(readText("/proc/self/mountinfo") ?? "", realPath(folder) ?? folder);
-  return sharedType(new DataView(info.buffer).getUint32(0, true), typeName);
+  return sharedType(new Uint32Array(info.buffer)[0] ?? 0, typeName);
 }

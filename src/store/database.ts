@@ -13,7 +13,8 @@ export class Database {
 
   constructor(readonly path: string) {
     this.#connection = connect(path);
-    this.exec(`PRAGMA busy_timeout = ${busyMsMax}`);
+    // On macOS a plain sync leaves the data in the drive's cache. Elsewhere `fullfsync` changes nothing.
+    this.exec(`PRAGMA busy_timeout = ${busyMsMax}; PRAGMA fullfsync = ON`);
   }
 
   #prepare(sql: string): SqlStatement {
