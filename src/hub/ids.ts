@@ -3,7 +3,9 @@ const alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
 
 /** 60 random bits, which machines can draw without asking each other. */
 export function newMessageId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => alphabet[byte % 32]).join("");
+  let id = "";
+  for (const byte of crypto.getRandomValues(new Uint8Array(12))) id += alphabet[byte % 32];
+  return id;
 }
 
 /** A random whole number that SQLite and JavaScript both hold exactly. Unique, but no secret. */
