@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import type { SqlConnection } from "../contract.ts";
 
 const readWrite = 0x2;
@@ -5,8 +6,6 @@ const noFollow = 0x1000000;
 
 /** Opens a file that exists. `path` must hold no symbolic link. */
 export function connect(path: string): SqlConnection {
-  // Most hooks open no store, and so need not load this.
-  const { Database }: typeof import("bun:sqlite") = require("bun:sqlite");
   return new Database(path, readWrite | noFollow);
 }
 
