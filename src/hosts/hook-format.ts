@@ -7,7 +7,7 @@ export const Text = v.fallback(v.optional(v.pipe(v.string(), v.nonEmpty())), und
 
 export const ToolInput = v.fallback(v.object({ command: Text }), {});
 
-const Input = v.object({
+const Input = () => v.object({
   session_id: Text,
   cwd: Text,
   transcript_path: Text,
@@ -30,7 +30,7 @@ export function refine(step: Step, notification: string | undefined, error: stri
 }
 
 export function readInput(step: Step, json: unknown): HookInput {
-  const input = v.parse(Input, json);
+  const input = v.parse(Input(), json);
   return {
     step: refine(step, input.notification_type, input.error),
     session: input.session_id,

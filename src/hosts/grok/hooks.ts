@@ -4,7 +4,7 @@ import { readInput, refine, Text, ToolInput, writeReply } from "../hook-format.t
 import type { HookProfile } from "../hook-profile.ts";
 import { grokProcess } from "./process.ts";
 
-const Input = v.object({
+const Input = () => v.object({
   sessionId: Text,
   permissionMode: Text,
   toolName: Text,
@@ -29,7 +29,7 @@ export const grokHooks: HookProfile = {
   },
   read(step, json) {
     const common = readInput(step, json);
-    const own = v.parse(Input, json);
+    const own = v.parse(Input(), json);
     // Stop also fires as the session closes, when nothing can be fed back.
     const closing = step === "turn-end" && (own.reason ?? "end_turn") !== "end_turn";
     return {

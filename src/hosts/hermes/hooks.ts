@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { readInput, Text } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
-const Input = v.object({
+const Input = () => v.object({
   extra: v.fallback(v.object({ user_message: Text, platform: Text, failed: v.optional(v.unknown()) }), {}),
 });
 
@@ -19,7 +19,7 @@ export const hermesHooks: HookProfile = {
     on_session_finalize: "end",
   },
   read(step, json) {
-    const { extra } = v.parse(Input, json);
+    const { extra } = v.parse(Input(), json);
     const { user_message: prompt, platform, failed } = extra;
     return { ...readInput(step, json), prompt, subagent: platform === "subagent", failed: failed === true };
   },
