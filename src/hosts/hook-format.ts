@@ -7,19 +7,20 @@ export const Text = v.fallback(v.optional(v.pipe(v.string(), v.nonEmpty())), und
 
 export const ToolInput = v.fallback(v.object({ command: Text }), {});
 
-const Input = () => v.object({
-  session_id: Text,
-  cwd: Text,
-  transcript_path: Text,
-  source: Text,
-  prompt: Text,
-  tool_name: Text,
-  tool_input: ToolInput,
-  agent_id: Text,
-  permission_mode: Text,
-  notification_type: Text,
-  error: Text,
-});
+const Input = () =>
+  v.object({
+    session_id: Text,
+    cwd: Text,
+    transcript_path: Text,
+    source: Text,
+    prompt: Text,
+    tool_name: Text,
+    tool_input: ToolInput,
+    agent_id: Text,
+    permission_mode: Text,
+    notification_type: Text,
+    error: Text,
+  });
 
 /** Notifications and failures each cover several steps. */
 export function refine(step: Step, notification: string | undefined, error: string | undefined): Step | undefined {

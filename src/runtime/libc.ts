@@ -17,30 +17,31 @@ export function native(name: string, args: NativeType[], returns: NativeType = "
   };
 }
 
-const errnoNames: Record<number, string> = {
-  1: "EPERM",
-  2: "ENOENT",
-  3: "ESRCH",
-  4: "EINTR",
-  5: "EIO",
-  9: "EBADF",
-  13: "EACCES",
-  20: "ENOTDIR",
-  21: "EISDIR",
-  22: "EINVAL",
-  27: "EFBIG",
-  28: "ENOSPC",
-  30: "EROFS",
-  32: "EPIPE",
-  ...(isMac
-    ? { 35: "EAGAIN", 54: "ECONNRESET", 62: "ELOOP", 69: "EDQUOT" }
-    : { 11: "EAGAIN", 40: "ELOOP", 104: "ECONNRESET", 122: "EDQUOT" }),
-};
+const errnoNames = new Map([
+  [1, "EPERM"],
+  [2, "ENOENT"],
+  [3, "ESRCH"],
+  [4, "EINTR"],
+  [5, "EIO"],
+  [9, "EBADF"],
+  [13, "EACCES"],
+  [20, "ENOTDIR"],
+  [21, "EISDIR"],
+  [22, "EINVAL"],
+  [27, "EFBIG"],
+  [28, "ENOSPC"],
+  [30, "EROFS"],
+  [32, "EPIPE"],
+  [isMac ? 35 : 11, "EAGAIN"],
+  [isMac ? 54 : 104, "ECONNRESET"],
+  [isMac ? 62 : 40, "ELOOP"],
+  [isMac ? 69 : 122, "EDQUOT"],
+]);
 
 /** The name of the last call's failure. Read it before any other call. */
 export function errno(): string {
   const number = readErrno?.() ?? 0;
-  return errnoNames[number] ?? `errno ${number}`;
+  return errnoNames.get(number) ?? `errno ${number}`;
 }
 
 /** An error shaped like those of `node:fs`. */

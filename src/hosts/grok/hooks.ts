@@ -4,15 +4,16 @@ import { readInput, refine, Text, ToolInput, writeReply } from "../hook-format.t
 import type { HookProfile } from "../hook-profile.ts";
 import { grokProcess } from "./process.ts";
 
-const Input = () => v.object({
-  sessionId: Text,
-  permissionMode: Text,
-  toolName: Text,
-  toolInput: ToolInput,
-  notificationType: Text,
-  subagentType: Text,
-  reason: Text,
-});
+const Input = () =>
+  v.object({
+    sessionId: Text,
+    permissionMode: Text,
+    toolName: Text,
+    toolInput: ToolInput,
+    notificationType: Text,
+    subagentType: Text,
+    reason: Text,
+  });
 
 export const grokHooks: HookProfile = {
   events: {

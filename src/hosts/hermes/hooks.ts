@@ -2,9 +2,10 @@ import * as v from "valibot";
 import { readInput, Text } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
-const Input = () => v.object({
-  extra: v.fallback(v.object({ user_message: Text, platform: Text, failed: v.optional(v.unknown()) }), {}),
-});
+const Input = () =>
+  v.object({
+    extra: v.fallback(v.object({ user_message: Text, platform: Text, failed: v.optional(v.unknown()) }), {}),
+  });
 
 export const hermesHooks: HookProfile = {
   events: {
