@@ -49,7 +49,7 @@ function statusOf({ pid, start }: Process): OwnStatus | undefined {
 
 export const claudePane: PaneProfile = {
   read,
-  noise: /^[·✢✳✶✻✽*] [^…\n]+…|^\s*⎿\s+Tip:.*(\n {4,}\S.*)*|^ {30,}\S.*/gm,
+  noise: /^[·✢✳✶✻✽*] [^…\n]+…|^ *⎿\s+Tip:.*(\n {4,}\S.*)*|^ {30,}\S.*/gm,
   goodbye: /Resume this session with|^claude --resume \S+$/,
   ownStatus: ({ processes }) => processes.map(statusOf).findLast(Boolean) ?? {},
   untouchable: (args) =>

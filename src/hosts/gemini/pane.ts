@@ -47,7 +47,7 @@ const titles: [RegExp, OwnStatus["state"]][] = [
 export const geminiPane: PaneProfile = {
   read,
   // The words beside the spinner take turns.
-  noise: /^\s*[\u2801-\u28ff] .*/gm,
+  noise: /^ *[\u2801-\u28ff] .*/gm,
   goodbye: /To resume this session|Agent powering down/,
   ownStatus: ({ title }) => ({ state: titles.find(([pattern]) => pattern.test(title))?.[1] }),
   childVariables: /^GEMINI_(CLI|CLI_NO_RELAUNCH|PROJECT_DIR|CWD)$/,

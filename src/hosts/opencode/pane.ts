@@ -31,7 +31,7 @@ function read(lines: string[]): Reading {
   // After a `!` the box is empty, but what is typed there is run as a command.
   const prompt = /^\s*┃\s+Shell\b/.test(box.at(-1) ?? "") ? "draft" : promptHolding(typed, /^Ask anything(\.{3}|…)/);
   const footer = prose(lines.slice(edge + 1));
-  const retry = /[^⬝■]*\[retrying[^\]]*\]?/.exec(footer)?.[0];
+  const retry = /(?<![^⬝■])[^⬝■]*\[retrying[^\]]*\]?/.exec(footer)?.[0];
   if (retry) return { state: "limited", prompt, detail: retry.trim() };
   if (/esc (again to )?interrupt|[⬝■]{8}/.test(footer)) return { state: "working", prompt };
 

@@ -90,7 +90,8 @@ export function atEmptyShellPrompt(
   // A shell asks so for the rest of a command.
   if (/^(\w+ )*\w*> $/.test(before) && (!untouched || /^(\S*[$#%]|\w*>) \S/.test(lines[cursor.y - 1] ?? "")))
     return false;
-  const sign = /[$#%>❯›»λ➤] ?$/.test(before) && !/[$#%❯] \S.*[$#%>] ?$|[$#%❯] [$#%>] ?$/.test(before);
+  const typedSign = /[$#%>] ?$/.test(before) && /[$#%❯] \S/.test(before);
+  const sign = /[$#%>❯›»λ➤] ?$/.test(before) && !typedSign;
   // A prompt can look like anything, but if nobody has pressed a key, then a prompt is all that it can be.
   return (
     sign ||

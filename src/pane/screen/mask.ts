@@ -5,5 +5,5 @@ const spinners = /[\u2800-\u28ff·•◦●○⏺◐◓◑◒◜◝◞◟◠◡�
 /** A screen without what moves by itself. Counts of tokens stay, since they show that the model is answering. */
 export function masked(lines: string[], noise?: RegExp): string {
   const text = lines.join("\n");
-  return (noise ? text.replace(noise, "") : text).replace(clocks, "").replace(spinners, "").replace(/\s+/g, "");
+  return (noise ? text.replace(noise, "") : text).replace(clocks, " ").replace(spinners, "").replace(/\s+/g, "");
 }

@@ -2,7 +2,7 @@
 import type { Reading } from "../../hosts/pane-profile.ts";
 import { dialogIn, limitWords, prose, tail } from "../../hosts/screen.ts";
 
-const question = /[[(]y(es)?\/no?[\])]\W*$|\(Y\)es\/\(N\)o|(password|passphrase)[^:]*:$/i;
+const question = /[[(]y(es)?\/no?[\])]\W*$|\(Y\)es\/\(N\)o|(password|passphrase)[^:]{0,300}:$/i;
 const retrying = /retry|wait|reached|exceeded|\bhit\b|resets?\b|try again/i;
 
 /** A prompt, and perhaps a frame and a status line under it. */
@@ -19,9 +19,13 @@ function isPrompt(text: string, idle: RegExp): boolean {
   });
 }
 
+/** A prompt is a few words, and trying it at every space of a long line would take quadratic time. */
+const promptSpacesMax = 40;
+
 /** Whether the line is the prompt with words after it. */
 function isDraft(line: string, idle: RegExp): boolean {
-  return [...line.matchAll(/ /g)].some(({ index }) => isPrompt(line.slice(0, index), idle));
+  const spaces = [...line.matchAll(/(?<! {2}) /g)].slice(0, promptSpacesMax);
+  return spaces.some(({ index }) => isPrompt(line.slice(0, index), idle));
 }
 
 /** No pane that an agent is used in is narrower, so a shorter line has not wrapped. */

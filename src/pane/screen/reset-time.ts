@@ -6,11 +6,14 @@ const lead = String.raw`\b(?:resets?|try again)`;
 const relative = new RegExp(String.raw`${lead} (?:in|after) ((?:[\d.]+ ?[a-z]+[ ,]*(?:and )?)+)`, "i");
 const absolute = new RegExp(
   String.raw`${lead}(?: at| on)? (?:(?<month>${months.join("|")})[a-z]* (?<day>\d{1,2})(?:st|nd|rd|th)?,? (?:(?<year>\d{4}),? )?(?:at )?)?` +
-    String.raw`(?<hour>\d{1,2})(?::(?<minute>\d\d))? ?(?<half>[ap]m)?(?: \((?<zone>[\w/+-]+)\))?`,
+    String.raw`(?<hour>\d{1,2})(?::(?<minute>\d\d))?(?: ?(?<half>[ap]m))?(?: \((?<zone>[\w/+-]+)\))?`,
   "i",
 );
 
 const dayMs = 86_400_000;
+
+/** No limit lasts longer, and a far greater number is no date at all. */
+const delayMsMax = 366 * dayMs;
 
 /** The wall clock in `zone` at that moment, as if it were UTC. */
 function wallClock(at: number, zone: string | undefined): Date {
@@ -26,7 +29,7 @@ function momentOf(wall: number, zone: string | undefined): number {
 function delayIn(text: string): number | undefined {
   const parts = relative.exec(text)?.[1]?.match(/[\d.]+ ?[a-z]+/gi) ?? [];
   const total = parts.reduce((sum, part) => sum + (ms(part as StringValue) ?? 0), 0);
-  return total > 0 ? total : undefined;
+  return total > 0 && total <= delayMsMax ? total : undefined;
 }
 
 /**
@@ -37,7 +40,7 @@ export function resetTime(text: string, seenAt: number, notBefore = seenAt): num
   const delayMs = delayIn(text);
   if (delayMs) return seenAt + delayMs;
   const { month, day, year, hour, minute, half, zone } = absolute.exec(text)?.groups ?? {};
-  if (!hour || (!minute && !half) || Number(hour) > 23) return undefined;
+  if (!hour || (!minute && !half) || Number(hour) > (half ? 12 : 23) || Number(minute) > 59) return undefined;
   const hours = half ? (Number(hour) % 12) + (half.toLowerCase() === "pm" ? 12 : 0) : Number(hour);
   const timeMs = (hours * 60 + Number(minute ?? 0)) * 60_000;
   try {
@@ -48,7 +51,9 @@ export function resetTime(text: string, seenAt: number, notBefore = seenAt): num
     }
     const years = year ? [Number(year)] : [-1, 0, 1].map((later) => today.getUTCFullYear() + later);
     return years
-      .map((each) => momentOf(Date.UTC(each, months.indexOf(month.toLowerCase()), Number(day)) + timeMs, zone))
+      .map((each) => new Date(Date.UTC(each, months.indexOf(month.toLowerCase()), Number(day))))
+      .filter((date) => date.getUTCDate() === Number(day))
+      .map((date) => momentOf(date.getTime() + timeMs, zone))
       .sort((a, b) => Math.abs(a - seenAt) - Math.abs(b - seenAt))[0];
   } catch {
     // A zone that is not known here states no moment.
