@@ -31,6 +31,7 @@ const layouts: [FormatName, before: string, after: string][] = [
   ["toml", "a = 1 # x\r\n", 'a = 1 # x\r\n\r\n[t]\r\nlist = ["/m"]\r\n'],
   ["toml", "[t]\n  a = 1 # x\n\n[u]\n", '[t]\n  a = 1 # x\n  list = ["/m"]\n\n[u]\n'],
   ["toml", "[t]\nlist = [\n  'a', # x\n]\n", "[t]\nlist = [\n  'a', # x\n  \"/m\",\n]\n"],
+  ["toml", "[t] # x\n", '[t] # x\nlist = ["/m"]\n'],
   ["toml", "t.a = 1\n[u]\n", 't.a = 1\nt.list = ["/m"]\n[u]\n'],
   ["toml", '"t".list = []\n', '"t".list = ["/m"]\n'],
   ["toml", "t = { a = 1 }\n", 't = { a = 1, list = ["/m"] }\n'],

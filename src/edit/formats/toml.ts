@@ -92,7 +92,7 @@ export const toml: Format = {
     // Its sub-tables keep the table in being, so the header has no job left.
     if (
       alone &&
-      find(text, (at) => at.node.type === "TOMLTable" && at.node !== node.parent && isUnder(at.path, table))
+      find(text, (at) => at.node.type === "TOMLTable" && at.path.length > table.length && isUnder(at.path, table))
     ) {
       return toml.remove(text, table);
     }

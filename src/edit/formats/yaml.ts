@@ -1,4 +1,5 @@
 import { isCollection, isMap, isNode, isPair, parseDocument, stringify, type YAMLMap, type YAMLSeq } from "yaml";
+import { errorMessage } from "../../errors.ts";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
 import { addLines, cut, lineStart, type Span, splice } from "./text.ts";
@@ -25,10 +26,15 @@ export const yaml: Format = {
   read(text) {
     // Other parsers take a lone carriage return for a line break, and would see settings that this one does not.
     if (/\r(?!\n)/.test(text)) throw new Unreadable("it has lines that end in CR alone, not LF or CRLF");
-    const document = parseDocument(text);
+    const document = parseDocument(text, { logLevel: "error" });
     const [first] = document.errors;
     if (first) throw new Unreadable(first.message.replace(/ at line \d.*/s, ""), first.linePos?.[0].line);
-    return document.toJS() ?? {};
+    try {
+      return document.toJS() ?? {};
+    } catch (error) {
+      // Aliases and merges are checked only now.
+      throw new Unreadable(errorMessage(error));
+    }
   },
 
   add(text, path, key, value) {
