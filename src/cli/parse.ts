@@ -18,7 +18,7 @@ export class UnknownFlagError extends UsageError {
     readonly flag: string,
     readonly known: string[],
   ) {
-    super(`unknown flag ${flag}`);
+    super(`unknown flag ${quoted(flag).slice(1, -1)}`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { UsageError } from "../errors.ts";
+import { oneLine } from "../text/escape.ts";
 import { DrainSection } from "./drain.ts";
 import { HubSection, MembersSection } from "./hub.ts";
 import { PaneSection } from "./pane.ts";
@@ -15,7 +16,7 @@ const ConfigFile = v.strictObject({
 export type Config = v.InferOutput<typeof ConfigFile>;
 
 function broken(path: string, problem: string): UsageError {
-  return new UsageError(`${path}: ${problem}`, { hint: "correct the config and run the command again" });
+  return new UsageError(`${path}: ${oneLine(problem)}`, { hint: "correct the config and run the command again" });
 }
 
 /** Keys are settings or names, and neither depends on letter case. */

@@ -1,8 +1,8 @@
 /** Tells work from messaging, for the count that detects loops. */
 import type { HookInput } from "../hosts/hook-profile.ts";
 
-const hereDocument = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n[\s\S]*?\n\s*\2(?=\s|$)/g;
-const token = /(?:'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|[<>]&|[^\s;|&'"\\])+|[;|&\n]/g;
+const hereDocument = /(?<!<)<<-?[ \t]*['"\\]?([\w-]+)['"]?/;
+const token = /(?:'[^']*'?|"(?:[^"\\]|\\[\s\S])*"?|\\[\s\S]|[<>]&|[^\s;|&'"\\])+|[;|&\n]/g;
 const program = /(^|\/)(belay|src\/main\.ts)$/;
 const messaging = /^(send|inbox|hub|watch)$/;
 
@@ -12,10 +12,28 @@ const fillers = /^(cd|echo|printf|cat|sleep|true|head|tail|jq|export)$/;
 /** Longer than any message, and a bound on the time spent reading it. */
 const commandCharactersMax = 256 * 1024;
 
+/** Quotes are ignored, since `"$(cat <<EOF` opens one too. So a `<<` counts only if its last line follows. */
+function withoutHereDocuments(script: string): string {
+  const lines = script.split("\n");
+  const lastAt = new Map(lines.map((line, index) => [line.trim(), index]));
+  let end: string | undefined;
+  const kept = lines.flatMap((line, index) => {
+    if (end !== undefined) {
+      if (line.trim() === end) end = undefined;
+      return [];
+    }
+    const word = hereDocument.exec(line)?.[1];
+    if (word === undefined || (lastAt.get(word) ?? 0) <= index) return line;
+    end = word;
+    return line.replace(hereDocument, "");
+  });
+  return kept.join("\n");
+}
+
 /** The words of each simple command, without their outer quotes. */
 function simpleCommands(script: string): string[][] {
   const commands: string[][] = [[]];
-  for (const word of script.replace(hereDocument, "$3").match(token) ?? []) {
+  for (const word of withoutHereDocuments(script).match(token) ?? []) {
     if (/^[;|&\n]$/.test(word)) commands.push([]);
     else commands.at(-1)?.push(word.replace(/^['"]|['"]$/g, ""));
   }

@@ -20,14 +20,14 @@ function run(program: string, args: string[]): string | undefined {
 }
 
 const columns = ["pid", "ppid", "pgid", "tpgid", "state", "lstart", "args"].flatMap((name) => ["-o", `${name}=`]);
-const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+(\S)\S*\s+\w{3} (\w{3} +\d+ [\d:]{8} \d{4}) *(.*)$/;
+const row = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+(\S)\S*\s+\w{3} (\w{3} +\d+ [\d:]{8} \d{4}) *(.*)$/s;
 
 export function parsePsLine(line: string): Process | undefined {
   const [, pid, ppid, pgid, foreground, letter, started, text = ""] = row.exec(line) ?? [];
   const start = Date.parse(`${started} UTC`) / 1000;
   if (pid === undefined || Number.isNaN(start)) return undefined;
   // Brackets mean that `ps` could not read the arguments, and shows only a name.
-  const unread = text === "" || letter === "Z" || /^(\(.*\)|\[.*\])$/.test(text);
+  const unread = text === "" || letter === "Z" || /^(\(.*\)|\[.*\])$/s.test(text);
   return {
     pid: Number(pid),
     ppid: Number(ppid),
