@@ -48,14 +48,17 @@ export const paneFormats = [
 
 export const clientFormats = ["client_name", "client_activity", "pane_id"] as const;
 
+/** As unlikely in a field as `mark`, and not made of it, since empty fields put marks side by side. */
+const rowEnd = (mark: string) => [...mark].reverse().join("");
+
 /** The format for one line of these fields. */
 export function rowFormat(names: readonly string[], mark: string): string {
-  return `${names.map((name) => `#{${name}}`).join(mark)}${mark}${mark}.`;
+  return `${names.map((name) => `#{${name}}`).join(mark)}${rowEnd(mark)}`;
 }
 
 function rows<Name extends string>(output: string, names: readonly Name[], mark: string): Record<Name, string>[] {
   return output
-    .split(`${mark}${mark}.\n`)
+    .split(`${rowEnd(mark)}\n`)
     .slice(0, -1)
     .map((row) => {
       const fields = row.split(mark);

@@ -14,7 +14,7 @@ function parseTarget(typed: string): Target {
   if (socket) return { base: "http://localhost", direct: { socket }, shown: `unix://${socket}` };
   const url = URL.parse(typed);
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new UsageError(`bad BELAY_URL ${quoted(typed)}`, {
+    throw new UsageError(`bad BELAY_URL ${quoted(typed.replace(/^([^:]*:\/\/)?.*@/s, "$1…@"))}`, {
       hint: "use the url that belay hub serve prints: http://HOST:PORT, https://HOST:PORT or unix:///PATH",
     });
   }
