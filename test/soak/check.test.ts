@@ -64,6 +64,8 @@ test.each<[string, Fault, number, boolean]>([
   ["a death more than 64 lines later", fault("kill reader", 0, 1999), 100, false],
   ["another reader's death", fault("kill reader", 1, 1999), 150, false],
   ["a sender's death", fault("kill sender", 0, 1999), 150, false],
+  ["its owner's death, as the last line", fault("kill watcher's owner", 0, 1999), 199, true],
+  ["its owner's death, as any other", fault("kill watcher's owner", 0, 1999), 198, false],
   ["a closed pipe", fault("close reader's pipe", 0, 1999), 150, false],
   ["the server's death, to a local reader", fault("kill server", 2, 1999), 150, false],
   ["a full disk", fault("fill disk", 0, 1400, 1600), 150, true],

@@ -17,6 +17,7 @@ const stalledMs = 90_000;
 const endingMs = 15_000;
 
 const restartMs = 100;
+const progressMs = 60_000;
 
 async function enrol(world: World): Promise<void> {
   for (const name of names) await world.ask("hub", "join", room, "--as", name);
@@ -65,6 +66,7 @@ export async function drive(options: Options, folder: string): Promise<{ world: 
     await Promise.all(under);
   };
   const inStep = (sender: Sender) => () => senders.every(({ progress }) => sender.progress - progress < leadMax);
+  setInterval(() => console.error(`${world.accepted} accepted so far`), progressMs);
   const traffic = async () => {
     await Promise.all([inject(), ...senders.map((sender) => sender.run(world, seed, messages, inStep(sender)))]);
     // This only says when to stop. Whether everything arrived is for the checker to say.

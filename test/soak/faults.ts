@@ -4,8 +4,12 @@ import type { Fault, FaultKind } from "./ledger.ts";
 import type { PlannedFault } from "./plan.ts";
 import { type Actor, type Child, until, type World } from "./world.ts";
 
-/** How long a fault waits for its moment: a target between two commands, a line in the pipe, a write that fails. */
+/** How long a fault waits for its moment: a line in the pipe, or a write that fails. */
 const momentMsMax = 3000;
+
+/** How long it waits for one target's next command, and for any target at all. */
+const startMsMax = 400;
+const targetMsMax = 20_000;
 
 export interface Cast {
   senders: Actor[];
@@ -66,7 +70,7 @@ export class Injector {
 
   /** Gives whether it hit. */
   async #hit({ kind, pick, lastsMs }: PlannedFault, actor: Actor): Promise<boolean> {
-    if (!(await until(() => isAlive(actor.child), momentMsMax))) return false;
+    if (!(await until(() => isAlive(actor.child), startMsMax))) return false;
     const child = actor.child as Child;
     // The targets are few, so the rest of `pick` is free to choose the moment.
     if (kind === "close reader's pipe" || (kind.includes("reader") && pick & 256)) await this.#catchWriting(child);
@@ -85,20 +89,18 @@ export class Injector {
     return true;
   }
 
-  async #inject(planned: PlannedFault, actor: Actor): Promise<void> {
+  /** A fault whose target has no process, or one that ends too soon, moves on to the next. */
+  async #inject(planned: PlannedFault, targets: Actor[]): Promise<void> {
     if (planned.kind === "fill disk") return this.#fill(planned);
-    if (await until(() => this.#hit(planned, actor), momentMsMax)) return;
-    // A sender that is ahead of the others has no process, so the fault moves on.
-    const targets = this.#targets(planned.kind);
-    await until(() => targets.some(({ child }) => isAlive(child)), momentMsMax);
-    await this.#hit(planned, targets.find(({ child }) => isAlive(child)) ?? actor);
+    let turn = planned.pick;
+    await until(() => this.#hit(planned, targets[turn++ % targets.length] as Actor), targetMsMax);
   }
 
   inject(planned: PlannedFault): Promise<void> {
     const targets = this.#targets(planned.kind);
     const actor = targets[planned.pick % targets.length] as Actor;
     const key = `${planned.kind} ${actor.label}`;
-    const done = (this.#queues.get(key) ?? Promise.resolve()).then(() => this.#inject(planned, actor));
+    const done = (this.#queues.get(key) ?? Promise.resolve()).then(() => this.#inject(planned, targets));
     this.#queues.set(key, done);
     return done;
   }

@@ -15,7 +15,7 @@ function tally(labels: string[]): string[] {
 /** An error without what differs from one time to the next. */
 function gist(text: string): string {
   const [first = ""] = text.replace(/^exit \d+: /, "").split("\n");
-  return first.replace(/\S*belay-soak-\S*/g, "…").replace(/\bpid \d+/, "pid N");
+  return first.replace(/\S*belay-soak-\S*/g, "…").replace(/(?<=pid |shell\.)\d+/, "N");
 }
 
 export function report({ seed }: Options, seconds: number, ledger: Ledger, verdicts: Record<string, string[]>): string {

@@ -12,7 +12,7 @@ const countOf = (report: string, what: string) => Number(new RegExp(`^ +(\\d+)  
 test("a short run meets every kind of fault, and keeps every promise", async () => {
   await using team = new Team();
   const { code, stdout, stderr } = await soak(team, "--messages 3000 --faults 30", { SOAK_SEED: "1" });
-  expect(stdout + stderr).toMatch(/\nseed 1, \d+ s: PASSED\n$/);
+  expect(stderr + stdout).toMatch(/\nseed 1, \d+ s: PASSED\n$/);
   expect(code).toBe(0);
   expect(countOf(stdout, "accepted")).toBe(3000);
   for (const way of ["locally", "through the server"]) {
@@ -30,7 +30,7 @@ test("a build that marks a message before it writes it is caught losing mail", a
   const mutant = await buildMutant(team, [
     { find: write, replace: `await reader.settle([ids[taken]], ids.slice(taken)); ${write}` },
   ]);
-  const { code, stdout } = await soak(team, `--seed 1 --messages 1000 --faults 20 --program ${mutant}`);
+  const { code, stdout } = await soak(team, `--seed 1 --messages 1500 --faults 20 --program ${mutant}`);
   expect(stdout).toMatch(/none lost: FAILED.*\n +\w+ never got \w{12} /);
   // The store says that all was delivered, so only what readers printed shows the loss.
   expect(stdout).toContain("store: ok");

@@ -28,8 +28,10 @@ function exposures({ printed, processes }: Ledger): Map<Print, { from: number; u
   return spans;
 }
 
-/** A closed pipe, a dead owner, a killed sender and a short stop excuse nothing. */
-function canUnmark(fault: Fault, print: Print, { remote }: Lifetime): boolean {
+/** A closed pipe, a killed sender and a short stop excuse nothing. */
+function canUnmark(fault: Fault, print: Print, { remote }: Lifetime, isLast: boolean): boolean {
+  // A watcher that must end does not wait long for the line that it has in the pipe.
+  if (fault.kind === "kill watcher's owner") return fault.process === print.process && isLast;
   if (fault.kind === "kill reader") return fault.process === print.process;
   if (fault.kind === "kill server") return remote;
   // Whoever is stopped may hold the store's write lock, which a mark needs.
@@ -39,11 +41,13 @@ function canUnmark(fault: Fault, print: Print, { remote }: Lifetime): boolean {
 
 export function repeatsIn(ledger: Ledger): Repeat[] {
   const spans = exposures(ledger);
+  const lastLines = new Map(ledger.printed.map((print) => [print.process, print]));
   const causeFor = (print: Print, before: number) => {
     const { from, until } = spans.get(print) as { from: number; until: number };
     const reader = ledger.processes[print.process] as Lifetime;
+    const isLast = lastLines.get(print.process) === print;
     const overlaps = (fault: Fault) => fault.from <= Math.min(until, before) && fault.until >= from;
-    return ledger.faults.findLast((fault) => overlaps(fault) && canUnmark(fault, print, reader));
+    return ledger.faults.findLast((fault) => overlaps(fault) && canUnmark(fault, print, reader, isLast));
   };
   const last = new Map<string, Print>();
   return ledger.printed.flatMap((again) => {
