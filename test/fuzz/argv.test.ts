@@ -6,6 +6,7 @@ import send from "../../commands/hub/send.ts";
 import { type AnyCommand, type Args, commonArgs } from "../../src/cli/command.ts";
 import { dispatch } from "../../src/cli/dispatch.ts";
 import { parse } from "../../src/cli/parse.ts";
+import { complete } from "../../src/completions/complete.ts";
 import { UsageError } from "../../src/errors.ts";
 import { Name } from "../../src/hub/names.ts";
 import { Count, Duration } from "../../src/text/values.ts";
@@ -130,5 +131,23 @@ test("a duration, a count or a name is read as what it says, or refused", () => 
         if (issues) expect(issues[0].message).toMatch(/^(expected|a name)/);
     }),
     runs(2000),
+  );
+});
+
+test("completion offers a command or flag that has been begun, and after any words only what goes on from the last", async () => {
+  const words = fc.array(tokenOf(["-", "--", "--as", "--json", "--as=", "=", "help", "--constructor", "--j"]), {
+    maxLength: 3,
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.constantFrom(...commands), fc.nat(), words, async ({ path, command }, pick, more) => {
+      const known = [...Object.keys(command.subCommands ?? {}), ...flagsOf(command).map(([name]) => `--${name}`)];
+      const wanted = known[pick % known.length];
+      const offered = async (typed: string[]) => (await complete(root, typed)).map(({ word }) => word);
+      expect(await offered([...path, wanted.slice(0, 3)])).toContain(wanted);
+      // These have no values that would be looked up in a store.
+      const typed = [...more.filter((word) => !word.startsWith("--as")), "--j"];
+      for (const word of await offered(typed)) expect(word).toBe("--json");
+    }),
+    runs(300),
   );
 });

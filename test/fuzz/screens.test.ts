@@ -8,6 +8,7 @@ import { withoutHints } from "../../src/pane/screen/hints.ts";
 import { masked } from "../../src/pane/screen/mask.ts";
 import { readPlain, usualPrompt } from "../../src/pane/screen/plain.ts";
 import { resetTime } from "../../src/pane/screen/reset-time.ts";
+import { paneFormats, rowFormat, serverFrom } from "../../src/pane/tmux/listing.ts";
 import { screenLines } from "../../src/pane/tmux/observe.ts";
 import { screen, screensFolder } from "../support/panes.ts";
 import { runs, textOf } from "./support/fuzz.ts";
@@ -241,4 +242,20 @@ test("a spinner right after a clock is masked too", () => {
 
 test.each(["13pm", "9:99", "Feb 31 9pm", "Jan 0 9pm"])("%j is no time", (text) => {
   expect(resetTime(`resets ${text}`, 1e12)).toBeUndefined();
+});
+
+test("no title or command moves a field of tmux's listing", () => {
+  const text = textOf(["\n", ".\n", "<", ">", "\t", "%1", " "]);
+  const mark = "<0123456789ab>";
+  fc.assert(
+    fc.property(fc.array(fc.record({ title: text, startCommand: text })), (panes) => {
+      const rows = panes.map(({ title, startCommand }, index) => {
+        const fields: Record<string, string> = { pane_title: title, pane_start_command: startCommand };
+        return `${rowFormat(paneFormats, mark).replace(/#\{(\w+)\}/g, (_, name) => fields[name] ?? index)}\n`;
+      });
+      const expected = panes.map((pane, index) => ({ ...pane, pid: index, cursor: { x: index, y: index } }));
+      expect(serverFrom(rows.join(""), "", mark).panes).toMatchObject(expected);
+    }),
+    runs(300),
+  );
 });
