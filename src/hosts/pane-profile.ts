@@ -50,6 +50,8 @@ export interface PaneProfile {
   /** It has no session, and so no hooks, until its first prompt. */
   needsFirstPrompt?: boolean;
   resume(flags: string[], conversation: string): string[];
+  /** A line of a conversation that is back, where the prompt comes first and what is typed before that is lost. */
+  resumed?: RegExp;
   /** The arguments for a new conversation, if they are more than the flags. */
   fresh?(flags: string[]): string[];
   /** The last arguments, which give a first prompt. Undefined where it has to be typed. */

@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { readFileSync } from "node:fs";
 import { watchdogLines } from "../../src/pane/lines.ts";
 import { isRunning, type Json } from "../support/running.ts";
 import type { Agent } from "./support/agent.ts";
@@ -31,11 +32,12 @@ async function reaches(agent: Agent, wanted: Json): Promise<Json> {
 
 /** One request has the old conversation, the word that it was restarted, and the mail. */
 async function expectBack(agent: Agent, from: number, before: string, mail: string): Promise<void> {
-  await agent.until("its conversation, the notice and its mail", () =>
-    agent.model.requests
-      .slice(from)
-      .some(({ text }) => [before, watchdogLines.restarted, mail].every((part) => text.includes(part))),
-  );
+  const parts = [before, watchdogLines.restarted, mail];
+  const arrived = () => agent.model.requests.slice(from).some(({ text }) => parts.every((part) => text.includes(part)));
+  await agent.until("its conversation, the notice and its mail", arrived).catch((error) => {
+    const log = readFileSync(`${agent.team.state}/pane.log`, "utf8").replace(/.* checked .*\n/g, "");
+    throw new Error(`${error.message}\nThe watchdog's log:\n${log}`);
+  });
   await reaches(agent, { status: "IDLE", restarts: 1, unread: 0 });
 }
 

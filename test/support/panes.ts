@@ -27,6 +27,8 @@ while :; do
   if [ -e "$dir/next" ]; then mv "$dir/next" "$dir/now"; . "$dir/now"; rm "$dir/now"; fi
   # A key that comes just as the time is up is read all the same.
   key=; IFS= read -r -t 0.1 -N 1 key; printf %s "$key" >> "$dir/keys"
+  # The cursor shows that keys are being read, as it does in a real prompt.
+  case $key in "") ;; $'\n') printf '\r' ;; *) printf '\e[C' ;; esac
 done
 `;
 

@@ -63,6 +63,7 @@ export const geminiPane: PaneProfile = {
     once: ["-i", "--prompt-interactive", "-r", "--resume", "--session-id", "--session-file", "-w", "--worktree"],
   },
   resume: (flags, conversation) => [...flags, "--resume", conversation],
+  resumed: /^✦/,
   // Given with `--resume`, it never shows in the conversation.
   prompt: (text, resuming) => (resuming ? undefined : [`--prompt-interactive=${text}`]),
 };

@@ -31,7 +31,9 @@ const startMsMax = 30_000;
 
 export type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupant } | { is: "taken"; why: string };
 
-export type Arrival = { up: true; processes: string[]; reading: Reading } | { up: false; why: string };
+/** `settled` is false if the time ran out first. */
+export type Arrival =
+  { up: true; processes: string[]; reading: Reading; settled: boolean } | { up: false; why: string };
 
 /**
  * Waits until the pane can take a command. A wrapper that loops may bring the agent back by itself. Keys
@@ -66,7 +68,7 @@ export async function awaitVacancy(
   }
 }
 
-async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket): Promise<Arrival> {
+async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket, sign?: RegExp): Promise<Arrival> {
   const start = performance.now();
   let readySince: number | undefined;
   for (; ; await pause(lookMs)) {
@@ -81,10 +83,12 @@ async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket): 
     const occupant = process ? findOccupant(pane, readTable(), kinds) : undefined;
     const reading = occupant?.kind.read(pane.lines) ?? { state: "unknown" };
     const now = performance.now();
-    readySince = reading.state === "unknown" ? undefined : (readySince ?? now);
-    if (now - start < startMsMax && now - (readySince ?? now) < settleMs) continue;
+    const ready = reading.state !== "unknown" && (!sign || pane.lines.some((line) => sign.test(line)));
+    readySince = ready ? (readySince ?? now) : undefined;
+    const settled = now - (readySince ?? now) >= settleMs;
+    if (!settled && now - start < startMsMax) continue;
     if (!process) return { up: false, why: "the pane did not run the command" };
-    return { up: true, processes: occupant?.processes.map(storedIdentity) ?? [process], reading };
+    return { up: true, processes: occupant?.processes.map(storedIdentity) ?? [process], reading, settled };
   }
 }
 
@@ -95,15 +99,16 @@ async function runInShell(pane: string, argv: string[]): Promise<void> {
   await paste(pane, ` ${join(argv)}\n`);
 }
 
-/** `placeholder` is for a pane that was opened only to be given this command. */
+/** `placeholder` is for a pane that was opened only to be given this command. `sign` is a line to wait for. */
 export async function bringUp(
   watchdog: Watchdog,
   key: PaneKey,
   into: "dead" | "shell" | "placeholder",
   command: Command,
+  sign?: RegExp,
 ): Promise<Arrival> {
   using ticket = issueTicket(watchdog.db, command);
   if (into === "shell") await runInShell(key.pane, ticket.argv);
   else await respawn(key.pane, ticket.argv, { replace: into === "placeholder" });
-  return await awaitArrival(watchdog, key, ticket);
+  return await awaitArrival(watchdog, key, ticket, sign);
 }

@@ -58,19 +58,15 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
       Object.assign(tenant, { processes: vacancy.occupant.processes.map(storedIdentity), down: undefined });
       return "its own wrapper started it again";
     }
-    const arrival = await bringUp(watchdog, record, vacancy.is, {
-      argv,
-      cwd,
-      env,
-      name: tenant.name,
-      output: tenant.output,
-    });
+    const command = { argv, cwd, env, name: tenant.name, output: tenant.output };
+    const sign = conversation ? kind.profile?.resumed : undefined;
+    const arrival = await bringUp(watchdog, record, vacancy.is, command, sign);
     if (!arrival.up) {
       failure = arrival.why;
       continue;
     }
     const { kind: label, name, unchecked, output } = tenant;
-    const { processes, reading } = arrival;
+    const { processes, reading, settled } = arrival;
     record.tenant = {
       kind: label,
       name,
@@ -84,7 +80,8 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
       notice,
     };
     saveRecords(watchdog.db, [record]);
-    if (notice && reading.state === "idle" && (await typeLine(record, kind, notice))) record.tenant.notice = undefined;
+    const atPrompt = settled && reading.state === "idle";
+    if (notice && atPrompt && (await typeLine(record, kind, notice))) record.tenant.notice = undefined;
     return reading.state === "unknown" ? `${outcome}, but its screen is not understood` : outcome;
   }
   throw new Error(failure);

@@ -15,6 +15,13 @@ import { captureStyled, observeOne, screenLines } from "../tmux/observe.ts";
 /** Codex and Gemini take an Enter that closely follows other keys for part of a paste. */
 const enterDelayMs = 400;
 
+/** A busy host reads a paste and a later Enter in one go, so the delay counts from when it shows the text. */
+const echoMsMax = 5000;
+const echoLookMs = 50;
+
+/** An Enter that was taken for a line break all the same would leave a draft, which blocks every later line. */
+const entersMax = 3;
+
 /** A terminal in line mode drops what is beyond 4 KiB. */
 const lineBytesMax = 4000;
 
@@ -39,24 +46,42 @@ function typable(text: string): string {
   return new TextDecoder().decode(bytes.subarray(0, lineBytesMax), { stream: true });
 }
 
+/** The pane, if keys would reach its agent. */
+async function reachable(record: PaneRecord, kind: Kind): Promise<CapturedPane | undefined> {
+  const pane = await lookAgain(record, kind);
+  const own = record.tenant?.processes[0];
+  const agent = liveness(own) === "alive" ? readProcess(pidOf(own)) : undefined;
+  return pane && !pane.exit && !pane.inMode && agent?.state === "running" && hasTerminal(agent) ? pane : undefined;
+}
+
 /** Sends `text` if the prompt is empty at this very moment. Gives whether it did. */
 export async function typeLine(record: PaneRecord, kind: Kind, text: string): Promise<boolean> {
-  const look = async () => {
-    const pane = await lookAgain(record, kind);
-    const own = record.tenant?.processes[0];
-    const agent = liveness(own) === "alive" ? readProcess(pidOf(own)) : undefined;
-    return pane && !pane.exit && !pane.inMode && agent?.state === "running" && hasTerminal(agent) ? pane : undefined;
-  };
-  const before = await look();
+  const before = await reachable(record, kind);
   if (!before || personAt(before, Date.now(), 0)) return false;
   const { state, prompt } = kind.read(before.lines);
   // Enter interrupts some hosts while they work.
   if (prompt !== "empty" || state === "working") return false;
-  await paste(record.pane, typable(text), { bracketed: true });
-  await pause(enterDelayMs);
   // If a dialog has opened meanwhile, Enter would choose for the user. If they have typed, it would send their words.
-  const after = await look();
-  if (!after || after.keyAt > before.keyAt || kind.read(after.lines).state === "waiting") return false;
+  const undisturbedAfter = async (delayMs: number) => {
+    await pause(delayMs);
+    const pane = await reachable(record, kind);
+    if (!pane || pane.keyAt > before.keyAt) return undefined;
+    const reading = kind.read(pane.lines);
+    return reading.state === "waiting" ? undefined : { ...reading, moved: pane.cursor.x !== before.cursor.x };
+  };
+  await paste(record.pane, typable(text), { bracketed: true });
+  for (const deadline = performance.now() + echoMsMax; performance.now() < deadline; ) {
+    const seen = await undisturbedAfter(echoLookMs);
+    if (!seen) return false;
+    if (seen.prompt === "draft" || seen.moved) break;
+  }
+  if (!(await undisturbedAfter(enterDelayMs))) return false;
   await press(record.pane, "enter");
+  // With no profile, a line that was sent looks like a draft, and a further Enter would answer the next question.
+  for (let enters = 1; kind.profile && enters < entersMax; enters++) {
+    const seen = await undisturbedAfter(enterDelayMs * 2 ** enters);
+    if (seen?.state !== "idle" || seen.prompt !== "draft") break;
+    await press(record.pane, "enter");
+  }
   return true;
 }

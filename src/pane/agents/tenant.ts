@@ -1,7 +1,8 @@
 /** Keeps what is known about a pane's agent up to date. */
+
 import { safeParse } from "valibot";
 import { Name } from "../../hub/names.ts";
-import { storedIdentity } from "../../process/identity.ts";
+import { pidOf, storedIdentity } from "../../process/identity.ts";
 import { readEnviron } from "../../process/read.ts";
 import { isLive, type Session } from "../../sessions/session.ts";
 import { loadRecords, type PaneRecord, type Tenant } from "../record.ts";
@@ -40,6 +41,9 @@ export function tenantFor(scene: Scene, record: PaneRecord, pane: Pane, occupant
   const identities = processes.map(storedIdentity);
   const known = record.tenant;
   if (known?.kind === kind.label && known.processes.some((identity) => identities.includes(identity))) {
+    // A launcher that is dying has lost its command line, and its death would go unseen if it were forgotten now.
+    const [launcher] = known.processes;
+    if (launcher && pidOf(launcher) === processes[0].ppid) identities.unshift(launcher);
     return { ...known, processes: identities, seenAt: scene.now.at, down: undefined, over: undefined };
   }
   const { tenant, launch } = sight(occupant, pane.pid, scene.table);

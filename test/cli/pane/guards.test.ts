@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { quote } from "shlex";
 import { watchdogLines } from "../../../src/pane/lines.ts";
 import { type FakeAgent, PaneTeam, screen } from "../../support/panes.ts";
@@ -45,6 +45,34 @@ test("a key or a dialog that comes between the wake line and its Enter keeps the
     await waitFor("all earlier keys", () => agent.keys.endsWith("!"));
     expect(agent.keys.replace(/\+?!$/, "")).toBe(watchdogLines.wake);
   }
+});
+
+test("a line that stays in the prompt gets Enter again, a bounded number of times", async () => {
+  await using team = await new PaneTeam().withPerson();
+  const agent = await withMail(team, "claude", idle);
+  const whileHeld = holdAfter(team, "paste-buffer");
+  const checking = team.result(agent);
+  await whileHeld(() => agent.show(idle.replace(/❯\s\n/, `❯ ${watchdogLines.wake}\n`)));
+  expect(await checking).toMatchObject({ action: "woken" });
+  await waitFor("three Enters", () => agent.keys === `${watchdogLines.wake}\n\n\n`);
+});
+
+test("Gemini is told of its restart only once its conversation is back", async () => {
+  await using team = new PaneTeam();
+  const loading = screen("gemini-idle").replace(/^✦.*/gm, "");
+  const agent = await team.agent("gemini", loading, { args: ["--resume", "11111111-2222-4333-8444-555555555555"] });
+  await team.check();
+  await team.crash(agent);
+  team.wrapTmux(`echo >> ${team.root}/looks; exec "$tmux" "$@"`);
+  const checking = team.result(agent);
+  await waitFor("the new start", () => agent.starts.length === 2);
+  const looks = statSync(`${team.root}/looks`).size;
+  // These take twice as long as a screen takes to count as settled.
+  await waitFor("twenty more looks", () => agent.keys || statSync(`${team.root}/looks`).size > looks + 20);
+  expect(agent.keys).toBe("");
+  await agent.show(screen("gemini-idle"));
+  expect(await checking).toMatchObject({ action: "restarted" });
+  await waitFor("the notice", () => agent.keys === `${watchdogLines.restarted}\n`);
 });
 
 test("a person who starts to type after the check has looked gets no wake line in their words", async () => {

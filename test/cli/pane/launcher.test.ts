@@ -8,7 +8,9 @@ import { waitFor } from "../../support/wait.ts";
 
 /** An agent under a launcher of its own name, as npm installs Codex and Gemini. A check has seen it. */
 async function launched(team: PaneTeam, options: AgentOptions = {}) {
-  const launcher = team.write(`${team.root}/npm/claude`, `#!/bin/bash\n${team.bin}/claude "$@"\nexit\n`, 0o755);
+  // At SIGUSR1 it loses its command line, as a process does for a moment when it dies.
+  const script = `#!/bin/bash\ntrap 'exec sleep 600' USR1\n${team.bin}/claude "$@" <&0 &\nwait $!\n`;
+  const launcher = team.write(`${team.root}/npm/claude`, script, 0o755);
   const wrap = (line: string) => (options.wrap ?? String)(line.replace(/claude$/, launcher));
   const agent = await team.agent("claude", screen("claude-idle"), { ...options, wrap });
   if (!options.shell) await team.tmux("set-option", "-p", "-t", agent.pane, "remain-on-exit", "on");
@@ -27,6 +29,18 @@ test("a program that outlives its launcher and draws over the shell is ended, an
   await agent.show(screen("claude-working-1"));
   expect(await team.result(agent)).toMatchObject({ action: "restarted", reason: expect.stringContaining("launcher") });
   expect([isRunning(inner), agent.starts.length]).toEqual([false, 2]);
+});
+
+test("a check in the very moment of the launcher's death does not hide that death from the next", async () => {
+  await using team = new PaneTeam();
+  const { agent, inner, outer } = await launched(team, { shell: true });
+  await agent.run("exec < <(sleep 600)");
+  process.kill(outer, "SIGUSR1");
+  await waitFor("its command line to go", () => readFileSync(`/proc/${outer}/cmdline`, "utf8").startsWith("sleep"));
+  expect(await team.result(agent)).toMatchObject({ status: "IDLE" });
+  process.kill(outer, "SIGKILL");
+  await waitFor("the shell", async () => (await team.capture(agent.pane)).includes("Killed"));
+  expect([(await team.result(agent)).action, isRunning(inner)]).toEqual(["restarted", false]);
 });
 
 test.each([
