@@ -42,7 +42,7 @@ test("a build that breaks the other promises fails each of their verdicts", asyn
   const mutant = await buildMutant(team, [
     { find: "const ids = batch.map(", replace: "batch.reverse(); const ids = batch.map(" },
     { find: "taken += count;", replace: "taken += count; if (taken === 2) await sink.put(rest, { signal });" },
-    { find: "    bytes.length,\n", replace: "    bytes.length + 1,\n" },
+    { find: "?, CAST(? AS TEXT))", replace: "? + 1, CAST(? AS TEXT))" },
     {
       find: "return serve(options,",
       replace: `Bun.spawn(["/bin/sleep", "600"], { stdio: ["ignore", "ignore", "ignore"] }); return serve(options,`,
