@@ -19,6 +19,8 @@ export default command({
     prune: () => import("./hub/prune.ts"),
     serve: () => import("./hub/serve.ts"),
     token: () => import("./hub/token.ts"),
+    link: () => import("./hub/link.ts"),
+    unlink: () => import("./hub/unlink.ts"),
     mcp: () => import("./hub/mcp.ts"),
   },
 });

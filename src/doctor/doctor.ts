@@ -6,6 +6,7 @@ import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
 import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
 import { type Finding, fault, type Verdict } from "./finding.ts";
 import { checkHost, checkProgram, checkProject } from "./hosts.ts";
+import { checkLink } from "./link.ts";
 import { checkHub, checkPrivateStore } from "./store.ts";
 
 /** Runs every check for the project of `folder`. It mends nothing, and a check that fails does not stop the rest. */
@@ -31,6 +32,7 @@ export async function examine(folder: string): Promise<Finding[]> {
     return hub.verdicts;
   });
   await run("store", checkPrivateStore);
+  await run("link", () => (members ? checkLink() : []));
   await run("setup", () => checkProject(folder));
   await run("setup", checkProgram);
   for (const host of hostNames) await run(host, () => checkHost(host, folder));

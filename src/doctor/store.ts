@@ -2,7 +2,8 @@ import { statSync } from "node:fs";
 import { quote } from "shlex";
 import { env } from "../env.ts";
 import type { Member } from "../hub/hub.ts";
-import { openHub, openLocalHub } from "../hub/open.ts";
+import type { LocalHub } from "../hub/local/local-hub.ts";
+import { openHub, withLocalHub } from "../hub/open.ts";
 import { stateDir } from "../paths.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
@@ -25,18 +26,10 @@ function prove(db: Database): void {
   db.write(() => {});
 }
 
-async function localHub(): Promise<HubState> {
-  const hub = await openLocalHub();
-  try {
-    prove(hub.db);
-    const members = await hub.who();
-    return {
-      members,
-      verdicts: [ok(`${hub.db.path} is sound and writable, with ${plural(members.length, "member")}`)],
-    };
-  } finally {
-    await hub.close();
-  }
+async function localHub(hub: LocalHub): Promise<HubState> {
+  prove(hub.db);
+  const members = await hub.who();
+  return { members, verdicts: [ok(`${hub.db.path} is sound and writable, with ${plural(members.length, "member")}`)] };
 }
 
 async function remoteHub(url: string): Promise<HubState> {
@@ -52,7 +45,7 @@ async function remoteHub(url: string): Promise<HubState> {
 
 export function checkHub(): Promise<HubState> {
   const url = env("BELAY_URL");
-  return url ? remoteHub(url) : localHub();
+  return url ? remoteHub(url) : withLocalHub(localHub);
 }
 
 export function checkPrivateStore(): Promise<Verdict[]> {

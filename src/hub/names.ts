@@ -1,6 +1,7 @@
 import * as v from "valibot";
 
 export const nameCharactersMax = 64;
+export const namePattern = /^[\w.-]{1,64}$/;
 
 /** Signs Belay's own notices. Nobody can take it, and it is not a member. */
 export const systemName = "belay-alerts";
@@ -9,7 +10,7 @@ export const systemName = "belay-alerts";
 export const Name = v.pipe(
   v.string(),
   v.transform((typed) => typed.trim().replace(/^(?:[@#]|aro:)/i, "")),
-  v.regex(/^[\w.-]{1,64}$/, `a name is 1 to ${nameCharactersMax} letters, digits, ".", "_" or "-"`),
+  v.regex(namePattern, `a name is 1 to ${nameCharactersMax} letters, digits, ".", "_" or "-"`),
 );
 
 export function sameName(a: string, b: string): boolean {

@@ -19,3 +19,13 @@ export async function openHub(options: HubOptions = {}): Promise<Hub> {
 export async function openLocalHub(): Promise<LocalHub> {
   return LocalHub.open(stateDir(), await loadConfig());
 }
+
+/** For what belongs to the machine that has the store, whatever BELAY_URL says. */
+export async function withLocalHub<Result>(use: (hub: LocalHub) => Promise<Result>): Promise<Result> {
+  const hub = await openLocalHub();
+  try {
+    return await use(hub);
+  } finally {
+    await hub.close();
+  }
+}

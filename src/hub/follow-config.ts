@@ -1,11 +1,11 @@
 import { loadConfig } from "../config/load.ts";
 import { BelayError, errorMessage } from "../errors.ts";
-import type { LocalHub } from "../hub/local/local-hub.ts";
 import { log } from "../log.ts";
+import type { LocalHub } from "./local/local-hub.ts";
 
 const lookMs = 1_000;
 
-/** Local commands read the config afresh each time, so the server keeps up too. A broken one changes nothing. */
+/** Local commands read the config afresh each time, so one that stays keeps up too. A broken one changes nothing. */
 export function followConfig(hub: LocalHub): Disposable {
   let told: string | undefined;
   const timer = setInterval(async () => {

@@ -3,13 +3,13 @@ import { inodeOf } from "../runtime/files.ts";
 
 const lookMs = 250;
 
-/** A server on a deleted store would accept mail that no local command can read, and miss every revocation. */
+/** A server or link on a deleted store would accept mail that no local command can read, and miss every revocation. */
 export function followStores(paths: string[], lost: (error: BelayError) => void): Disposable {
   const inodes = paths.map((path) => inodeOf(path));
   const timer = setInterval(() => {
     try {
       const path = paths.find((path, index) => inodeOf(path) !== inodes[index]);
-      if (path) lost(new BelayError(`${path} was deleted or replaced`, { hint: "start the server again" }));
+      if (path) lost(new BelayError(`${path} was deleted or replaced`, { hint: "run the command again" }));
     } catch {
       // A folder that cannot be looked into proves nothing about the files that are open.
     }

@@ -1,0 +1,52 @@
+/** Takes the stream's entries in order, and keeps the place in the same commit. */
+import type { Parts } from "../../hub/local/parts.ts";
+import { open } from "../envelope.ts";
+import { skipTo } from "../gaps.ts";
+import { gather } from "../parts.ts";
+import { noteProblem } from "../problems.ts";
+import { linkRow, stampAt } from "../state.ts";
+import { transact } from "./transaction.ts";
+
+export interface Entry {
+  seq: number;
+  /** When the stream stored it, in nanoseconds. It tells this entry from another stream's of the same number. */
+  time: bigint;
+  part: string | undefined;
+  bytes: Uint8Array;
+}
+
+/** Gives what to warn of. */
+export function applyEntries(parts: Parts, entries: Entry[]): string[] {
+  const { db } = parts;
+  // Parsed before the write lock is taken, which gives local senders their turn during a long catch-up.
+  const whole = entries.map(({ part, bytes }) => (part ? undefined : open(bytes)));
+  return transact(parts, (transaction) => {
+    let { cursor } = linkRow(db);
+    let cursorTime: bigint | undefined;
+    for (const [index, { seq, time, part = "", bytes }] of entries.entries()) {
+      if (seq <= cursor) continue;
+      if (seq > cursor + 1) skipTo(db, cursor, seq);
+      const opened = whole[index] ?? gather(db, part, bytes, Number(time / 1_000_000n));
+      for (const refused of transaction.apply(opened, seq)) {
+        noteProblem(db, "aside", `entry ${seq} of the stream was set aside: ${refused.reason}`, refused.bytes);
+      }
+      [cursor, cursorTime] = [seq, time];
+    }
+    if (cursorTime === undefined) return;
+    const sql = "UPDATE link SET cursor = ?, cursor_time = ?, clock = max(clock, ?)";
+    db.run(sql, cursor, String(cursorTime), stampAt(cursor));
+  });
+}
+
+/** What an older Belay set aside, this one may understand. */
+export function retryAside(parts: Parts): void {
+  const { db } = parts;
+  for (const { id } of db.all<{ id: number }>("SELECT id FROM link_problems WHERE kind = 'aside' ORDER BY id")) {
+    const bytes = db.get<{ bytes: unknown }>("SELECT bytes FROM link_problems WHERE id = ?", id)?.bytes;
+    const opened = bytes instanceof Uint8Array ? open(bytes) : undefined;
+    if (!opened?.changes.length) continue;
+    transact(parts, (transaction) => {
+      if (transaction.apply(opened).length === 0) db.run("DELETE FROM link_problems WHERE id = ?", id);
+    });
+  }
+}

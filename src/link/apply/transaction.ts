@@ -1,0 +1,103 @@
+/** One local commit of changes from the stream. Applying any of them again changes nothing. */
+import { resultCode } from "#runtime/sqlite";
+import { errorMessage } from "../../errors.ts";
+import { hopsMax, loopNotice } from "../../hub/local/hops.ts";
+import type { Parts } from "../../hub/local/parts.ts";
+import { tellPeople } from "../../hub/local/send.ts";
+import type { Change, Machine } from "../changes.ts";
+import { type Opened, seal } from "../envelope.ts";
+import { noteHome } from "../presence.ts";
+import { linkRow, unsynced } from "../state.ts";
+import { applyFact } from "./directory.ts";
+import { applyMessage, applyReceipt, ConflictError } from "./mail.ts";
+
+const sqliteConstraint = 19;
+
+/** Anything else is the store's trouble, and the change is tried again. */
+const isChangesFault = (error: unknown) => error instanceof ConflictError || resultCode(error) === sqliteConstraint;
+
+export class Transaction {
+  readonly #notices: string[] = [];
+  readonly #homes = new Map<string, Machine>();
+  readonly #own: string;
+  #stamp = 0;
+  /** Readers have something to look at. */
+  stirred = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly careful: boolean,
+  ) {
+    this.#own = linkRow(parts.db).machine;
+  }
+
+  #one(change: Change, machine: Machine, seq: number): void {
+    const { db, config } = this.parts;
+    if (change.type === "ask") {
+      // What was asked before this machine joined has been answered by others.
+      db.run("UPDATE link SET asked = 1 WHERE machine != ? AND joined < ?", machine.id, seq);
+    } else if (change.type === "receipt") {
+      if (applyReceipt(db, change.id, change).length > 0) this.stirred = true;
+    } else if (change.type === "message") {
+      const { sender, owed } = applyMessage(db, change);
+      this.stirred ||= owed.length > 0;
+      if (!sender) return;
+      this.#homes.set(sender.name, machine);
+      // Mail in a loop is held back on its agent's machine, so that is where people are told from.
+      const notice = loopNotice(db, hopsMax(config), change.hops, { ...sender, loop_told: 0 }, owed);
+      if (notice) this.#notices.push(notice);
+    } else {
+      this.#stamp = Math.max(this.#stamp, change.stamp);
+      if (!applyFact(db, change)) return;
+      this.stirred = true;
+      if (change.type === "member") this.#homes.set(change.name, machine);
+    }
+  }
+
+  /** Applies the envelope at `seq` in the stream. Gives what could not be, for the caller to set aside. */
+  apply({ machine, changes, refused }: Opened, seq = 0): Opened["refused"] {
+    if (!machine) return refused;
+    const failed = changes.flatMap((change) => {
+      try {
+        if (this.careful) this.parts.db.write(() => this.#one(change, machine, seq));
+        else this.#one(change, machine, seq);
+        return [];
+      } catch (error) {
+        if (!this.careful || !isChangesFault(error)) throw error;
+        return { reason: errorMessage(error), bytes: seal(machine, [change]) };
+      }
+    });
+    return [...refused, ...failed];
+  }
+
+  finish(): void {
+    const { db } = this.parts;
+    db.run("UPDATE link SET applying = 0, clock = max(clock, ?)", this.#stamp);
+    for (const [name, machine] of this.#homes) if (machine.id !== this.#own) noteHome(db, name, machine);
+    for (const notice of this.#notices) tellPeople(db, notice);
+  }
+}
+
+/** Runs `work` with the triggers that queue changes switched off. Gives the problems that it met. */
+export function transact(parts: Parts, work: (transaction: Transaction) => void): string[] {
+  const { db, bell } = parts;
+  const attempt = (careful: boolean) => {
+    const before = db.get<{ id: number | null }>("SELECT max(id) AS id FROM link_problems")?.id ?? 0;
+    const transaction = new Transaction(parts, careful);
+    db.run("UPDATE link SET applying = 1");
+    work(transaction);
+    transaction.finish();
+    const met = db.all<{ detail: string }>("SELECT detail FROM link_problems WHERE id > ?", before);
+    return { stirred: transaction.stirred || met.length > 0, met: met.map(({ detail }) => detail) };
+  };
+  let outcome: ReturnType<typeof attempt>;
+  try {
+    outcome = db.write(() => attempt(false), unsynced);
+  } catch (error) {
+    if (!isChangesFault(error)) throw error;
+    // A savepoint for each change is dear, so that is paid for only once one has failed.
+    outcome = db.write(() => attempt(true), unsynced);
+  }
+  if (outcome.stirred) bell.ring();
+  return outcome.met;
+}

@@ -1,0 +1,17 @@
+import type { Parts } from "../hub/local/parts.ts";
+import { answerAsk, oldestQueued } from "./outbox.ts";
+import { linkRow, unsynced } from "./state.ts";
+
+export const beatMs = 2_000;
+
+/** Shows `doctor` that the link lives, and does what waits for a quiet moment. */
+export function beat({ db }: Parts, trouble: string | undefined): void {
+  try {
+    db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", Date.now(), trouble ?? null), unsynced);
+    const { asked, cursor, head } = linkRow(db);
+    // One answer, with the latest receipts, does for all who have asked.
+    if (asked && cursor >= head && oldestQueued(db) === undefined) answerAsk(db);
+  } catch {
+    // A store that cannot be written is reported by the parts that need it, and `doctor` sees the beat stop.
+  }
+}

@@ -1,0 +1,62 @@
+/** Says who is here, and notes who is elsewhere. */
+import { safeParse } from "valibot";
+import { wireVersion } from "../changes.ts";
+import { parseJson } from "../envelope.ts";
+import { Announcement, hear, membersHere } from "../presence.ts";
+import { Wakeup } from "../wakeup.ts";
+import type { Line } from "./line.ts";
+import { namesOf } from "./stream.ts";
+
+/** A listener that dies and a hook that notes a turn write nothing to the store, so changes are looked for. */
+const lookMs = 500;
+
+/** Two in a row can be lost before a machine counts as out of reach. */
+const repeatMs = 4_000;
+
+function listen({ hub, nats, team, machine, troubles, signal }: Line, newcomer: () => void): void {
+  /** Each machine's members, as last stored. */
+  const heard = new Map<string, string>();
+  nats.subscribe(namesOf(team).presence, {
+    callback(error, message) {
+      if (error) return troubles.report("hear other machines", error);
+      const { success, output } = safeParse(Announcement, parseJson(message.data));
+      if (!success || output.machine.id === machine.id || signal.aborted) return;
+      const { id } = output.machine;
+      const members = JSON.stringify(output.members);
+      try {
+        hear(hub.db, output, heard.get(id) !== members);
+      } catch {
+        // It will be said again, and the other parts of the link report a store that cannot be written.
+        return;
+      }
+      if (!heard.has(id)) newcomer();
+      if (output.leaving) heard.delete(id);
+      else heard.set(id, members);
+    },
+  });
+}
+
+export async function keepAnnouncing(line: Line): Promise<void> {
+  const { hub, nats, machine, signal } = line;
+  const wakeup = new Wakeup();
+  signal.addEventListener("abort", wakeup.ring);
+  let said: { members: string; at: number } | undefined;
+  listen(line, () => {
+    // A machine that has just come should not have to wait to learn who is here.
+    said = undefined;
+    wakeup.ring();
+  });
+  await line.troubles.keepTrying("say who is here", signal, async ({ working }) => {
+    for (; ; await wakeup.rest(lookMs)) {
+      const leaving = signal.aborted;
+      const members = membersHere(hub);
+      const text = JSON.stringify(members);
+      if (!leaving && text === said?.members && performance.now() - said.at < repeatMs) continue;
+      const announcement: Announcement = { v: wireVersion, machine, now: Date.now(), leaving, members };
+      nats.publish(namesOf(line.team).presence, JSON.stringify(announcement));
+      if (leaving) return;
+      said = { members: text, at: performance.now() };
+      working();
+    }
+  });
+}

@@ -1,0 +1,97 @@
+/**
+ * Reads the stream from the place kept in the mail store. The consumer holds nothing that matters, so at any doubt it
+ * is dropped and another is made.
+ */
+import type { JsMsg } from "@nats-io/jetstream";
+import { nanos } from "@nats-io/transport-node";
+import { applyEntries, type Entry } from "../apply/entries.ts";
+import { transact } from "../apply/transaction.ts";
+import { startOver } from "../gaps.ts";
+import { partHeader } from "../parts.ts";
+import { warnOf } from "../problems.ts";
+import type { Attempt } from "../troubles.ts";
+import { Wakeup } from "../wakeup.ts";
+import type { Line } from "./line.ts";
+import { findPlace, watchProgress } from "./place.ts";
+import { namesOf } from "./stream.ts";
+
+/** Bounds on what is on its way here, and so on memory and on how long one commit holds the store. */
+const inFlightBytes = 2 * 1024 * 1024;
+const inFlightEntries = 4_000;
+
+/** How long NATS keeps the consumer of a link that was killed. */
+const abandonedMs = 60_000;
+
+function entryOf({ seq, timestampNanos, headers, data }: JsMsg): Entry {
+  return { seq, time: timestampNanos, part: headers?.get(partHeader) || undefined, bytes: data };
+}
+
+async function makeConsumer(line: Line, { patienceMs }: Attempt, cursor: number) {
+  const jetstream = line.jetstream(patienceMs);
+  const manager = await jetstream.jetstreamManager(false);
+  const made = manager.consumers.add(namesOf(line.team).stream, {
+    description: `Belay on ${line.machine.name}`,
+    deliver_policy: "by_start_sequence",
+    // The entry at the cursor comes again, to show that this is still the same stream.
+    opt_start_seq: Math.max(cursor, 1),
+    ack_policy: "all",
+    max_ack_pending: inFlightEntries,
+    inactive_threshold: nanos(abandonedMs),
+    mem_storage: true,
+    num_replicas: 1,
+  });
+  return jetstream.consumers.getConsumerFromInfo(await line.unlessCut(made));
+}
+
+async function follow(line: Line, attempt: Attempt, signal: AbortSignal): Promise<void> {
+  const { hub, nats } = line;
+  const start = await findPlace(line, attempt);
+  const consumer = await makeConsumer(line, attempt, start.cursor);
+  const arrived: JsMsg[] = [];
+  const wakeup = new Wakeup();
+  signal.addEventListener("abort", wakeup.ring);
+  const flow = await consumer.consume({
+    max_bytes: Math.max(inFlightBytes, 2 * (nats.info?.max_payload ?? 0)),
+    abort_on_missing_resource: true,
+    callback(message) {
+      arrived.push(message);
+      wakeup.ring();
+    },
+  });
+  try {
+    for (let delivered = 0; !signal.aborted; await wakeup.rest()) {
+      const messages = arrived.splice(0);
+      if (messages.length === 0) continue;
+      if (messages.some(({ info }) => info.deliverySequence !== ++delivered)) throw new Error("an entry went astray");
+      const entries = messages.map(entryOf);
+      if (entries.some(({ seq, time }) => seq === start.cursor && String(time) !== start.cursor_time)) {
+        await warnOf(transact(hub, () => startOver(hub.db, start.head)));
+        throw new Error("the stream was replaced");
+      }
+      const problems = applyEntries(hub, entries);
+      messages.at(-1)?.ack();
+      attempt.working();
+      await warnOf(problems);
+    }
+  } finally {
+    flow.stop();
+    consumer.delete().catch(() => {});
+  }
+}
+
+export async function keepReceiving(line: Line): Promise<void> {
+  await line.troubles.keepTrying("receive changes", line.signal, async (attempt) => {
+    const over = new AbortController();
+    const end = () => over.abort();
+    line.signal.addEventListener("abort", end);
+    const following = follow(line, attempt, over.signal);
+    try {
+      await line.unlessCut(Promise.race([following, watchProgress(line, attempt, over.signal)]));
+    } finally {
+      line.signal.removeEventListener("abort", end);
+      end();
+      // Two at once could each move the cursor.
+      await following.catch(() => {});
+    }
+  });
+}

@@ -1,0 +1,54 @@
+/**
+ * Sends the queue, one batch at a time. The next batch waits for this one's acknowledgement and a retry starts from the
+ * head of the queue, so no change can first reach the stream before one that was made earlier.
+ */
+import { headers } from "@nats-io/transport-node";
+import { seal } from "../envelope.ts";
+import { dequeue, nextBatch } from "../outbox.ts";
+import { partHeader, split } from "../parts.ts";
+import { warnOf } from "../problems.ts";
+import type { Attempt } from "../troubles.ts";
+import { Wakeup } from "../wakeup.ts";
+import type { Line } from "./line.ts";
+import { namesOf } from "./stream.ts";
+
+/** A send rings the bell. Marks and joins do not, so they are looked for this often. */
+const lookMs = 100;
+
+/** Small enough for a slow network to move in a few seconds. */
+const partBytesMax = 512 * 1024;
+
+/** NATS counts headers as part of the payload. */
+const headerBytes = 256;
+
+async function publish(line: Line, bytes: Uint8Array, streamLimit: number, { patienceMs }: Attempt) {
+  const limits = [partBytesMax, line.nats.info?.max_payload ?? 0, streamLimit].filter((limit) => limit > 0);
+  const jetstream = line.jetstream(patienceMs);
+  for (const part of split(bytes, Math.max(Math.min(...limits) - headerBytes, headerBytes))) {
+    const labels = headers();
+    if (part.label) labels.set(partHeader, part.label);
+    await line.unlessCut(jetstream.publish(namesOf(line.team).changes, part.bytes, { headers: labels }));
+  }
+}
+
+/** Once the link is told to stop, ends when the queue is empty or at the first failure. */
+export async function keepSending(line: Line): Promise<void> {
+  const { hub, signal, machine } = line;
+  const wakeup = new Wakeup();
+  const unlisten = hub.bell.listen(0, wakeup.ring);
+  signal.addEventListener("abort", wakeup.ring);
+  await line.troubles.keepTrying("send changes", signal, async (attempt) => {
+    const { config } = await line.stream(attempt.patienceMs);
+    for (;;) {
+      const batch = nextBatch(hub.db);
+      if (batch) {
+        if (batch.changes.length > 0) await publish(line, seal(machine, batch.changes), config.max_msg_size, attempt);
+        await warnOf(dequeue(hub.db, batch));
+      }
+      attempt.working();
+      if (!batch && signal.aborted) return;
+      if (!batch) await wakeup.rest(lookMs);
+    }
+  });
+  unlisten();
+}

@@ -1,0 +1,88 @@
+/** A team's stream: its names, and making it or setting it as asked. */
+import { JetStreamApiCodes, JetStreamApiError, type JetStreamManager, type StreamInfo } from "@nats-io/jetstream";
+import { nanos } from "@nats-io/transport-node";
+import { RefusedError } from "../../errors.ts";
+
+export interface StreamWish {
+  replicas?: number;
+  /** Zero keeps changes for ever. */
+  retentionMs?: number;
+}
+
+/** The fewest that outlive one server. */
+const clusterReplicas = 3;
+
+/** Belay does not use the duplicate window, but NATS refuses a retention that is shorter than it. */
+export const retentionMsMin = 100;
+
+export function namesOf(team: string) {
+  return { stream: `belay-${team}`, changes: `belay.${team}.changes`, presence: `belay.${team}.presence` };
+}
+
+async function existing(manager: JetStreamManager, stream: string): Promise<StreamInfo | undefined> {
+  try {
+    return await manager.streams.info(stream);
+  } catch (error) {
+    if (error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound) return undefined;
+    throw error;
+  }
+}
+
+function settings({ replicas, retentionMs }: StreamWish) {
+  return {
+    ...(replicas === undefined ? {} : { num_replicas: replicas }),
+    ...(retentionMs === undefined ? {} : { max_age: nanos(retentionMs), duplicate_window: nanos(retentionMsMin) }),
+  };
+}
+
+/** Makes the stream if it is missing. With `change`, one that exists is set as wished. */
+export async function ensureStream(
+  manager: JetStreamManager,
+  team: string,
+  wish: StreamWish,
+  { clustered, change }: { clustered: boolean; change: boolean },
+): Promise<StreamInfo> {
+  const { stream, changes } = namesOf(team);
+  // A lone nats-server 2.9 would accept the update, and go on keeping one copy.
+  if (!clustered && (wish.replicas ?? 1) > 1) {
+    const hint = "leave out --replicas, or give the address of a NATS cluster";
+    throw new RefusedError("a server that is in no cluster can keep only one replica", { hint });
+  }
+  const info = await existing(manager, stream);
+  if (!info) {
+    const made = { name: stream, subjects: [changes], description: `Changes to the Belay team ${team}` };
+    return manager.streams.add({ ...made, num_replicas: clustered ? clusterReplicas : 1, ...settings(wish) });
+  }
+  const { subjects = [], retention, num_replicas, max_age } = info.config;
+  if (retention !== "limits" || subjects.join() !== changes) {
+    throw new RefusedError(`the stream ${stream} is not a Belay team's, and was left untouched`, {
+      hint: `use another --team, or give it the one subject ${changes} and the retention policy "limits"`,
+    });
+  }
+  const wanted = { num_replicas, max_age, ...settings(wish) };
+  const differs = wanted.num_replicas !== num_replicas || wanted.max_age !== max_age;
+  return change && differs ? manager.streams.update(stream, wanted) : info;
+}
+
+/** Too few servers are up, or another machine has just made the stream. */
+const passingCodes = [10005, 10058];
+const unavailable = 503;
+
+/** The refusal that an error from `ensureStream` amounts to, if trying again cannot help. */
+export function streamRefusal(error: unknown, team: string): RefusedError | undefined {
+  if (error instanceof RefusedError) return error;
+  const { name, message, cause } = error as Error;
+  if (name === "JetStreamNotEnabled") {
+    const hint = "start nats-server with --jetstream, and allow it for this account";
+    return new RefusedError("JetStream is not enabled there", { hint });
+  }
+  if ([error, cause].some((one) => (one as Error | undefined)?.name === "PermissionViolationError")) {
+    const hint = `allow this user belay.${team}.>, _INBOX.>, $JS.ACK.> and the $JS.API subjects of its stream`;
+    return new RefusedError(`NATS refused: ${message}`, { hint });
+  }
+  if (!(error instanceof JetStreamApiError)) return undefined;
+  if (error.status === unavailable || passingCodes.includes(error.code)) return undefined;
+  return new RefusedError(`NATS refused the stream ${namesOf(team).stream}: ${message}`, {
+    hint: "check --replicas and --retention against the servers and their limits",
+  });
+}

@@ -1,0 +1,102 @@
+/** The changes that this machine has made and JetStream has yet to acknowledge. */
+import { safeParse } from "valibot";
+import { batchBytesMax } from "../hub/limits.ts";
+import { loadMessage, receiptStates } from "../hub/local/messages.ts";
+import type { Database } from "../store/database.ts";
+import { Change, describeIssue } from "./changes.ts";
+import { noteProblem } from "./problems.ts";
+import { linkRow, unsynced } from "./state.ts";
+
+/** With the limit on bytes, keeps one batch quick for the other machines to apply. */
+const batchChangesMax = 500;
+
+interface Row {
+  n: number;
+  about: string;
+  seq: number;
+  name: string;
+  member: string;
+  value: string;
+  stamp: number;
+}
+
+export interface Batch {
+  /** Its last place in the queue. */
+  last: number;
+  changes: Change[];
+  /** What no machine would accept. Only a hand or a sandbox can have stored it. */
+  refused: { reason: string; change: unknown }[];
+}
+
+function messageChange(db: Database, seq: number) {
+  const message = loadMessage(db, seq);
+  const rest = db.get<object>("SELECT at, thread, key, hops FROM messages WHERE seq = +?", seq);
+  const receipts = db.all<{ name: string; state: number; round: number }>(
+    `SELECT n.name, r.state, coalesce(o.round, 0) AS round FROM receipts r JOIN names n ON n.id = r.member
+     LEFT JOIN link_rounds o ON o.seq = r.seq AND o.member = n.name WHERE r.seq = +?`,
+    seq,
+  );
+  const marks = receipts.map((receipt) => ({ ...receipt, state: receiptStates[receipt.state] }));
+  return message && { type: "message", ...message, ...rest, receipts: marks };
+}
+
+function changeOf(db: Database, { about, seq, name, member, value, stamp }: Row): object | undefined {
+  if (about === "message") return messageChange(db, seq);
+  if (about === "receipt") return { type: about, id: name, name: member, state: value, round: stamp };
+  return { type: about, name, member, value, stamp };
+}
+
+export function queueLength(db: Database): number {
+  return db.get<{ length: number }>("SELECT count(*) AS length FROM link_queue")?.length ?? 0;
+}
+
+/** When the oldest change in the queue was made. */
+export function oldestQueued(db: Database): number | undefined {
+  return db.get<{ at: number }>("SELECT at FROM link_queue ORDER BY n LIMIT 1")?.at;
+}
+
+export function nextBatch(db: Database): Batch | undefined {
+  const rows = db.all<Row>("SELECT * FROM link_queue ORDER BY n LIMIT +?", batchChangesMax);
+  if (rows.length === 0) return undefined;
+  const batch: Batch = { last: 0, changes: [], refused: [] };
+  let size = 0;
+  for (const row of rows) {
+    if (size > batchBytesMax) break;
+    batch.last = row.n;
+    const change = changeOf(db, row);
+    if (!change) continue;
+    size += JSON.stringify(change).length;
+    const checked = safeParse(Change, change);
+    if (checked.success) batch.changes.push(checked.output);
+    else batch.refused.push({ reason: describeIssue(checked.issues), change });
+  }
+  return batch;
+}
+
+/** Call it once JetStream has acknowledged the batch. Gives what to warn of. */
+export function dequeue(db: Database, { last, refused }: Batch): string[] {
+  return db.write(() => {
+    db.run("DELETE FROM link_queue WHERE n <= ?", last);
+    return refused.map(({ reason, change }) =>
+      noteProblem(db, "unsent", `a change made here was not sent: ${reason}`, Buffer.from(JSON.stringify(change))),
+    );
+  }, unsynced);
+}
+
+export function askTeam(db: Database): void {
+  db.run("INSERT INTO link_queue (about) SELECT 'ask' WHERE NOT EXISTS (SELECT 1 FROM link_queue WHERE about = 'ask')");
+}
+
+/** For a machine that has missed changes: all names and rooms, and all mail that someone is still owed. */
+export function answerAsk(db: Database): void {
+  db.write(() => {
+    // Removals go first, so that no name seems for a moment to be both a member and a room.
+    db.run(`INSERT INTO link_queue (about, name, member, value, stamp) SELECT about, name, member, value, stamp
+      FROM link_facts ORDER BY about NOT LIKE '%moved', about NOT IN ('member', 'room')`);
+    db.run(
+      "INSERT INTO link_queue (about, seq) SELECT DISTINCT 'message', seq FROM receipts WHERE state = 0 AND seq > +? ORDER BY seq",
+      linkRow(db).since,
+    );
+    db.run("UPDATE link SET asked = 0");
+  }, unsynced);
+}
