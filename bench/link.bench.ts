@@ -1,10 +1,10 @@
 /** Two stores linked through one nats-server, beside a bare publisher and consumer on that same server. */
 import { LocalHub } from "../src/hub/local/local-hub.ts";
-import { seal } from "../src/link/envelope.ts";
-import { nextBatch } from "../src/link/outbox.ts";
 import { enrol, joinAt } from "../src/link/enrol.ts";
+import { seal } from "../src/link/envelope.ts";
 import { namesOf } from "../src/link/nats/stream.ts";
-import { printed, startNats } from "./serve/brokers.ts";
+import { nextBatch } from "../src/link/outbox.ts";
+import { type Nats, printed, startNats } from "./serve/brokers.ts";
 import { type Benchmark, belay, median, ratio, type Scratch } from "./support.ts";
 
 const samples = 300;
@@ -27,8 +27,6 @@ async function open(scratch: Scratch, machine: string) {
   const hub = await LocalHub.open(`${scratch.root}/${machine}`);
   return Object.assign(hub, { [Symbol.asyncDispose]: () => hub.close() });
 }
-
-type Nats = Awaited<ReturnType<typeof startNats>>;
 
 /** From the start of a synced send on one machine to the watcher's line on the other. */
 async function delivery(scratch: Scratch, nats: Nats) {
@@ -78,9 +76,17 @@ async function catchUp(scratch: Scratch, nats: Nats) {
     const sent = author.sendAll(Array(100).fill({ me: { name: "ana" }, draft: { to: "bob", body } }));
     const changes = nextBatch(author.db)?.changes ?? [];
     author.db.write(() => author.db.run("DELETE FROM link_queue"));
-    const marks = sent.map((one) => ({ type: "receipt", id: "id" in one && one.id, name: "bob", round: 0, state: "delivered" }));
+    const marks = sent.map((one) => ({
+      type: "receipt",
+      id: "id" in one && one.id,
+      name: "bob",
+      round: 0,
+      state: "delivered",
+    }));
     const machine = { id: "author000000", name: "author" };
-    await Promise.all([...changes, ...marks].map((change) => nats.publish(namesOf(team).changes, seal(machine, [change]))));
+    await Promise.all(
+      [...changes, ...marks].map((change) => nats.publish(namesOf(team).changes, seal(machine, [change]))),
+    );
   }
 
   await using late = await open(scratch, "late");
@@ -89,7 +95,13 @@ async function catchUp(scratch: Scratch, nats: Nats) {
   while (!late.db.get("SELECT 1 FROM receipts WHERE seq = ? AND state = 1", backlog)) await Bun.sleep(10);
   const seconds = (performance.now() - begun) / 1000;
   const detail = `${backlog} messages and their receipts in ${seconds.toFixed(1)} s`;
-  return { name: "link: a new machine's catch-up", value: backlog / seconds, unit: "messages/s", atLeast: 5_000, detail };
+  return {
+    name: "link: a new machine's catch-up",
+    value: backlog / seconds,
+    unit: "messages/s",
+    atLeast: 5_000,
+    detail,
+  };
 }
 
 const benchmark: Benchmark = async function* (scratch) {

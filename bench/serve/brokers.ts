@@ -13,7 +13,12 @@ export interface Broker extends AsyncDisposable {
   listen(name: string, heard: (ack: () => Promise<unknown>) => void): Promise<void>;
 }
 
-async function printed(output: ReadableStream<Uint8Array>, pattern: RegExp): Promise<string> {
+export interface Nats extends Broker {
+  url: string;
+  publish(subject: string, bytes: Uint8Array): Promise<unknown>;
+}
+
+export async function printed(output: ReadableStream<Uint8Array>, pattern: RegExp): Promise<string> {
   let text = "";
   for await (const chunk of output.values({ preventCancel: true })) {
     text += Buffer.from(chunk).toString();
@@ -23,7 +28,7 @@ async function printed(output: ReadableStream<Uint8Array>, pattern: RegExp): Pro
   throw new Error(`the server ended after printing: ${text}`);
 }
 
-export async function startNats(scratch: Scratch): Promise<Broker> {
+export async function startNats(scratch: Scratch): Promise<Nats> {
   const argv = ["nats-server", "--jetstream", "--store_dir", scratch.root, "--addr", "127.0.0.1", "--port", "-1"];
   const server = Bun.spawn(argv, { env: scratch.env, stderr: "pipe" });
   const servers = await printed(server.stderr, /client connections on (\S+)\n/);
@@ -32,6 +37,8 @@ export async function startNats(scratch: Scratch): Promise<Broker> {
   await manager.streams.add({ name: "mail", subjects: ["mail.*"], storage: StorageType.File });
   const client = jetstream(sender);
   return {
+    url: `nats://${servers}`,
+    publish: (subject, bytes) => client.publish(subject, bytes),
     send: (to, body) => client.publish(`mail.${to}`, body),
     async listen(name, heard) {
       await manager.consumers.add("mail", {

@@ -48,7 +48,8 @@ test("three machines lose nothing when the leader is killed, a link is killed an
   const machines = [await machine(0), await machine(1), await machine(2)] as const;
   const said = () => machines.map(({ link, hub }) => `${JSON.stringify(linkStatus(hub))}\n${link.stderr}`).join("\n");
   const until = (what: string, probe: () => unknown) => waitFor(() => `${what}:\n${said()}`, probe, patienceMs);
-  for (const { hub } of machines) await until("the team to meet", async () => (await hub.rooms())[0]?.members.length === 3);
+  for (const { hub } of machines)
+    await until("the team to meet", async () => (await hub.rooms())[0]?.members.length === 3);
   expect(machines.map(({ link }) => link.json[0]?.replicas)).toEqual([3, 3, 3]);
 
   const owed = machines.map(() => [] as { id: string; from: string }[]);
@@ -67,7 +68,8 @@ test("three machines lose nothing when the leader is killed, a link is killed an
     await struck;
   };
   const stored = ({ hub }: { hub: LocalHub }) => hub.db.get<{ n: number }>("SELECT count(*) AS n FROM messages")?.n;
-  const allArrive = (when: string) => until(`all to arrive ${when}`, () => machines.every((one) => stored(one) === sent));
+  const allArrive = (when: string) =>
+    until(`all to arrive ${when}`, () => machines.every((one) => stored(one) === sent));
 
   const leader = await waitFor("a leader", () => leaderOf(servers));
   await load(3_000, () => nodes.get(leader)?.kill("SIGKILL"));
@@ -100,7 +102,11 @@ test("three machines lose nothing when the leader is killed, a link is killed an
     expect(hub.db.get("PRAGMA integrity_check")).toEqual({ integrity_check: "ok" });
     const wanted = owed[index] ?? [];
     await reader.waitForLines(wanted.length);
-    const bySender = (lines: typeof wanted) => Object.groupBy(lines.map(({ from, id }) => ({ from, id })), ({ from }) => from);
+    const bySender = (lines: typeof wanted) =>
+      Object.groupBy(
+        lines.map(({ from, id }) => ({ from, id })),
+        ({ from }) => from,
+      );
     expect(bySender(reader.json)).toEqual(bySender(wanted));
   }
 }, 600_000);

@@ -33,7 +33,8 @@ export class Network {
   }
 
   async #ip(pid: number, ...commands: string[]): Promise<void> {
-    const { code, stderr } = await this.team.spawn([...enter(pid), "ip", "-batch", "-"], { input: commands.join("\n") }).done;
+    const { code, stderr } = await this.team.spawn([...enter(pid), "ip", "-batch", "-"], { input: commands.join("\n") })
+      .done;
     if (code !== 0) throw new Error(`ip ${commands}: ${stderr}`);
   }
 
@@ -42,7 +43,11 @@ export class Network {
     const [port, address] = [`port${number}`, `10.77.0.${number}`];
     const holder = this.team.spawn([...enter(this.pid), "unshare", "--net", ...idle]);
     await holder.waitForLines(1);
-    await this.#ip(this.pid, `link add name ${port} type veth peer name eth0 netns ${holder.pid}`, `link set ${port} master switch up`);
+    await this.#ip(
+      this.pid,
+      `link add name ${port} type veth peer name eth0 netns ${holder.pid}`,
+      `link set ${port} master switch up`,
+    );
     await this.#ip(holder.pid, "link set lo up", `address add ${address}/24 dev eth0`, "link set eth0 up");
     return {
       address,

@@ -159,7 +159,9 @@ test("an entry is acknowledged only once it is stored", async () => {
   const { last_seq } = (await client.manager.streams.info("belay-default")).state;
   const acknowledged: number[] = [];
   // The sixth word of an acknowledgement's subject is the entry's number.
-  client.connection.subscribe("$JS.ACK.>", { callback: (_, { subject }) => void acknowledged.push(Number(subject.split(".")[5])) });
+  client.connection.subscribe("$JS.ACK.>", {
+    callback: (_, { subject }) => void acknowledged.push(Number(subject.split(".")[5])),
+  });
   await client.connection.flush();
   const alter = (sql: string) => inStore(laptop.state, ({ db }) => db.exec(sql));
   await alter("CREATE TRIGGER jam BEFORE INSERT ON messages BEGIN INSERT INTO absent VALUES (1); END");
