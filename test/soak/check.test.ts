@@ -89,6 +89,14 @@ test.each([
   expect(failing(({ failures, faults }) => failures.push(failure) + faults.push(disk))).toEqual(verdicts);
 });
 
+test("only a watcher whose own owner was killed may be reaped", () => {
+  const reaped = (owner: number) => (ledger: Ledger) => {
+    ledger.failures.push({ process: 0, from: 0, until: 500, text: "exit 143:" });
+    ledger.faults.push(fault("kill watcher's owner", owner, 400));
+  };
+  expect([failing(reaped(0)), failing(reaped(1))]).toEqual([[], ["errors"]]);
+});
+
 test("a store that is damaged, or breaks an invariant, is not sound", async () => {
   await using team = await startTeam(["bob"]);
   const path = `${team.state}/mail/mail.db`;

@@ -14,7 +14,7 @@ function tally(labels: string[]): string[] {
 
 /** An error without what differs from one time to the next. */
 function gist(text: string): string {
-  const [first = ""] = text.replace(/^exit \d+: /, "").split("\n");
+  const [first = ""] = text.replace(/^exit \d+: (?=.)/, "").split("\n");
   return first.replace(/\S*belay-soak-\S*/g, "…").replace(/(?<=pid |shell\.)\d+/, "N");
 }
 

@@ -1,6 +1,7 @@
 /** The processes of a run, and the record of what they said. */
 import { closeSync } from "node:fs";
 import type { Subprocess } from "bun";
+import { orphaned } from "./check/errors.ts";
 import type { Ledger, Lifetime } from "./ledger.ts";
 import { Pipe } from "./pipes.ts";
 
@@ -76,8 +77,8 @@ export class World {
   }
 
   fail({ index }: Child, from: number, text: string): void {
-    // The run ends its watchers by killing their owners, which one that is only starting refuses.
-    if (this.over && /owner.* is not running/.test(text)) return;
+    // The run ends its watchers by killing their owners.
+    if (this.over && orphaned.test(text.trim())) return;
     this.ledger.failures.push({ process: index, from, until: performance.now(), text: text.trim() });
   }
 
