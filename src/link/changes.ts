@@ -6,7 +6,7 @@ import { namePattern, sameName, systemName } from "../hub/names.ts";
 export const wireVersion = 1;
 
 /** Leaves room to count on from any stamp, in numbers that JavaScript holds exactly. */
-const Count = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 52));
+const Whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 52));
 
 const Sender = v.pipe(v.string(), v.regex(namePattern));
 
@@ -25,26 +25,26 @@ const Body = v.pipe(
   v.check((text) => text.isWellFormed(), "it is not text"),
 );
 
-const mark = { name: TeamName, round: Count, state: v.picklist(["pending", "delivered", "seen", "dropped"]) };
+const mark = { name: TeamName, round: Whole, state: v.picklist(["pending", "delivered", "seen", "dropped"]) };
 
 const MessageChange = v.object({
   type: v.literal("message"),
   id: Id,
-  at: Count,
+  at: Whole,
   from: Sender,
   to: TeamName,
   kind: v.picklist(["direct", "room"]),
   replyTo: v.nullable(Id),
   thread: v.nullable(Id),
   key: v.nullable(v.pipe(v.string(), v.maxLength(keyCharactersMax))),
-  hops: Count,
+  hops: Whole,
   receipts: v.array(v.object(mark)),
   body: Body,
 });
 
 const ReceiptChange = v.object({ type: v.literal("receipt"), id: Id, ...mark });
 
-const fact = { name: TeamName, member: v.literal(""), stamp: Count };
+const fact = { name: TeamName, member: v.literal(""), stamp: Whole };
 const Level = ["all", "mentions"] as const;
 
 const facts = [

@@ -1,5 +1,5 @@
 /** What is keeping a link from working. Each part of it keeps trying, and says so once. */
-import { BelayError, errorMessage } from "../errors.ts";
+import { errorHint, errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { explainFailure } from "../store/failures.ts";
 import { pause } from "../time.ts";
@@ -29,7 +29,7 @@ export class Troubles {
   report(task: string, error: unknown): void {
     const explained = explainFailure(error);
     const trouble = `cannot ${task}: ${errorMessage(explained)}`;
-    const hint = explained instanceof BelayError ? explained.hint : undefined;
+    const hint = errorHint(explained);
     if (this.#current.size === 0) void log.warn(trouble, hint ?? "changes are kept, and the link goes on trying");
     if (this.#current.get(task) === trouble) return;
     this.#current.set(task, trouble);

@@ -6,7 +6,7 @@ import { applyEntries, type Entry } from "../../src/link/apply/entries.ts";
 import { enrol, joinAt } from "../../src/link/enrol.ts";
 import { seal } from "../../src/link/envelope.ts";
 import { dequeue, nextBatch, queueLength } from "../../src/link/outbox.ts";
-import { split } from "../../src/link/parts.ts";
+import { split } from "../../src/link/pieces.ts";
 import { linkRow } from "../../src/link/state.ts";
 
 const partBytes = 2_000;

@@ -2,7 +2,7 @@
 import type { Parts } from "../../hub/local/parts.ts";
 import { open } from "../envelope.ts";
 import { skipTo } from "../gaps.ts";
-import { gather } from "../parts.ts";
+import { gather } from "../pieces.ts";
 import { noteProblem } from "../problems.ts";
 import { linkRow, stampAt } from "../state.ts";
 import { transact } from "./transaction.ts";

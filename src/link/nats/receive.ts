@@ -7,17 +7,16 @@ import { nanos } from "@nats-io/transport-node";
 import { applyEntries, type Entry } from "../apply/entries.ts";
 import { transact } from "../apply/transaction.ts";
 import { startOver } from "../gaps.ts";
-import { partHeader } from "../parts.ts";
+import { partHeader } from "../pieces.ts";
 import { warnOf } from "../problems.ts";
 import type { Attempt } from "../troubles.ts";
-import { Wakeup } from "../wakeup.ts";
+import { Arrivals, commitBytesMax, commitEntriesMax } from "./arrivals.ts";
 import type { Line } from "./line.ts";
 import { findPlace, watchProgress } from "./place.ts";
 import { namesOf } from "./stream.ts";
 
-/** Bounds on what is on its way here, and so on memory and on how long one commit holds the store. */
-const inFlightBytes = 2 * 1024 * 1024;
-const inFlightEntries = 4_000;
+/** One commit's worth is on its way while another is stored. */
+const commitsInFlight = 2;
 
 /** How long NATS keeps the consumer of a link that was killed. */
 const abandonedMs = 60_000;
@@ -35,7 +34,7 @@ async function makeConsumer(line: Line, { patienceMs }: Attempt, cursor: number)
     // The entry at the cursor comes again, to show that this is still the same stream.
     opt_start_seq: Math.max(cursor, 1),
     ack_policy: "all",
-    max_ack_pending: inFlightEntries,
+    max_ack_pending: commitsInFlight * commitEntriesMax,
     inactive_threshold: nanos(abandonedMs),
     mem_storage: true,
     num_replicas: 1,
@@ -47,20 +46,15 @@ async function follow(line: Line, attempt: Attempt, signal: AbortSignal): Promis
   const { hub, nats } = line;
   const start = await findPlace(line, attempt);
   const consumer = await makeConsumer(line, attempt, start.cursor);
-  const arrived: JsMsg[] = [];
-  const wakeup = new Wakeup();
-  signal.addEventListener("abort", wakeup.ring);
+  const arrivals = new Arrivals(signal);
   const flow = await consumer.consume({
-    max_bytes: Math.max(inFlightBytes, 2 * (nats.info?.max_payload ?? 0)),
+    max_bytes: commitsInFlight * Math.max(commitBytesMax, nats.info?.max_payload ?? 0),
     abort_on_missing_resource: true,
-    callback(message) {
-      arrived.push(message);
-      wakeup.ring();
-    },
+    callback: arrivals.add,
   });
   try {
-    for (let delivered = 0; !signal.aborted; await wakeup.rest()) {
-      const messages = arrived.splice(0);
+    for (let delivered = 0; !signal.aborted; ) {
+      const messages = await arrivals.take();
       if (messages.length === 0) continue;
       if (messages.some(({ info }) => info.deliverySequence !== ++delivered)) throw new Error("an entry went astray");
       const entries = messages.map(entryOf);

@@ -5,7 +5,7 @@
 import { headers } from "@nats-io/transport-node";
 import { seal } from "../envelope.ts";
 import { dequeue, nextBatch } from "../outbox.ts";
-import { partHeader, split } from "../parts.ts";
+import { partHeader, split } from "../pieces.ts";
 import { warnOf } from "../problems.ts";
 import type { Attempt } from "../troubles.ts";
 import { Wakeup } from "../wakeup.ts";
