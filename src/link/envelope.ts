@@ -1,5 +1,6 @@
 /** A batch of changes as bytes, and back. */
 import * as v from "valibot";
+import { orUndefined } from "../errors.ts";
 import { Change, describeIssue, Machine, wireVersion } from "./changes.ts";
 
 /** JSON can make a body six times as long, and a full batch may come before it. */
@@ -45,19 +46,10 @@ export function open(bytes: Uint8Array): Opened {
   }));
   const bad = checked.filter(({ success }) => !success);
   const issues = bad[0]?.issues;
-  return {
-    machine,
-    changes: checked.flatMap((one) => (one.success ? [one.output] : [])),
-    refused: issues
-      ? [
-          {
-            reason: describeIssue(issues),
-            bytes: seal(
-              machine,
-              bad.map(({ change }) => change),
-            ),
-          },
-        ]
-      : [],
-  };
+  const changes = checked.flatMap((one) => (one.success ? [one.output] : []));
+  if (!issues) return { machine, changes, refused: [] };
+  const unread = bad.map(({ change }) => change);
+  // JSON can be nested too deeply to be written again.
+  const aside = orUndefined(() => seal(machine, unread)) ?? bytes;
+  return { machine, changes, refused: [{ reason: describeIssue(issues), bytes: aside }] };
 }
