@@ -7,9 +7,10 @@ import { type RealHost, testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
 import { RealTeam } from "./support/real-team.ts";
 
-async function watchedTeam(hosts: RealHost[]): Promise<RealTeam> {
+/** On a busy machine a healthy host stands still for many seconds, so only a test of a hang is quick to call it stuck. */
+async function watchedTeam(hosts: RealHost[], stuckCycles = 60): Promise<RealTeam> {
   const team = new RealTeam(hosts);
-  team.env.PANE_CHECK_INTERVAL = "2s";
+  Object.assign(team.env, { PANE_CHECK_INTERVAL: "2s", STUCK_CYCLES: String(stuckCycles) });
   await team.ok(["hub", "join", "--as", "pat", "--human"]);
   return team;
 }
@@ -44,7 +45,7 @@ async function expectBack(agent: Agent, from: number, before: string, mail: stri
 testWith("claude", "codex")(
   "a hung Claude and a killed Codex come back, and an idle neighbour is untouched",
   async () => {
-    await using team = await watchedTeam(["claude", "codex"]);
+    await using team = await watchedTeam(["claude", "codex"], 2);
     const [ana, bob, idle] = [
       await start(team, "ana", "claude"),
       await start(team, "bob", "codex"),
