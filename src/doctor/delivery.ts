@@ -1,4 +1,5 @@
 /** Whether mail is getting through. */
+
 import { quote } from "shlex";
 import { hookFailures, hookLogFile } from "../hooks/log.ts";
 import type { Member } from "../hub/hub.ts";
@@ -8,6 +9,7 @@ import { liveSessions } from "../sessions/records.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
 import { setupFor } from "../setup/settings.ts";
 import { looking } from "../store/existing.ts";
+import { asFlag } from "../text/as-flag.ts";
 import { plural } from "../text/table.ts";
 import { ago } from "../time.ts";
 import { recentExits, type WatcherExit } from "../watch/binding/exits.ts";
@@ -71,7 +73,7 @@ export function checkUnread(members: Member[]): Verdict[] {
   if (late.length === 0) return [ok("no mail has waited for over an hour")];
   return late.map(({ name, human, unread, waking, oldestUnreadAt }) => {
     const detail = `${name} has ${plural(unread, "unread message")}, the oldest from ${ago(Date.parse(oldestUnreadAt as string))}`;
-    if (human) return fault(detail, `read it: belay inbox --as ${name}`);
+    if (human) return fault(detail, `read it: belay inbox ${asFlag(name)}`);
     if (waking === 0) return fault(`${detail}, held back as part of a loop`, `a person's message to ${name} frees it`);
     return fault(detail, `start or prompt ${name}, or if it is gone for good: belay hub remove ${name} --force`);
   });

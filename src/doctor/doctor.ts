@@ -1,4 +1,4 @@
-import { BelayError, errorMessage } from "../errors.ts";
+import { errorHint, errorMessage } from "../errors.ts";
 import { hostNames } from "../hosts/profile.ts";
 import type { Member } from "../hub/hub.ts";
 import { explainFailure } from "../store/failures.ts";
@@ -20,8 +20,7 @@ export async function examine(folder: string): Promise<Finding[]> {
       const detail = errorMessage(error);
       // One broken file fails many checks, and is one fault.
       if (findings.some((earlier) => earlier.detail === detail)) return;
-      const hint = error instanceof BelayError ? error.hint : undefined;
-      findings.push({ check, ...fault(detail, hint ?? "mend that, then run belay doctor again") });
+      findings.push({ check, ...fault(detail, errorHint(error) ?? "mend that, then run belay doctor again") });
     }
   };
 
