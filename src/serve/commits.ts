@@ -11,6 +11,13 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+function answer(group: Waiting[], results: (TrackedMessage | Error)[]): void {
+  for (const [index, result] of results.entries()) {
+    if (result instanceof Error) group[index]?.reject(result);
+    else group[index]?.resolve(result);
+  }
+}
+
 /** Puts the sends that come together in one synced commit, and answers none of them before it. */
 export class Commits {
   #waiting: Waiting[] = [];
@@ -34,10 +41,8 @@ export class Commits {
     const group = this.#waiting;
     this.#waiting = [];
     try {
-      for (const [index, result] of this.hub.sendAll(group).entries()) {
-        if (result instanceof Error) group[index]?.reject(result);
-        else group[index]?.resolve(result);
-      }
+      // The listeners have been woken, and get this turn to themselves: a message is more urgent than its receipt.
+      setImmediate(answer, group, this.hub.sendAll(group));
     } catch (error) {
       for (const { reject } of group) reject(error);
     }
