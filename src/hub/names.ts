@@ -18,7 +18,7 @@ export function sameName(a: string, b: string): boolean {
 }
 
 export function looksHuman(name: string): boolean {
-  return /-human-/i.test(name);
+  return name.toLowerCase().includes("-human-");
 }
 
 /**
