@@ -1,6 +1,7 @@
 import type { Parts } from "../hub/local/parts.ts";
+import { unsynced } from "../store/database.ts";
 import { answerAsk, oldestQueued } from "./outbox.ts";
-import { linkRow, unsynced } from "./state.ts";
+import { linkRow } from "./state.ts";
 
 export const beatMs = 2_000;
 

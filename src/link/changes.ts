@@ -5,7 +5,7 @@ import { namePattern, sameName, systemName } from "../hub/names.ts";
 
 export const wireVersion = 1;
 
-/** Leaves room to count on from any stamp, in numbers that JavaScript holds exactly. */
+/** Within the numbers that JavaScript holds exactly. */
 const Whole = v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2 ** 52));
 
 const Sender = v.pipe(v.string(), v.regex(namePattern));

@@ -14,6 +14,8 @@ function missed(db: Database, what: string): void {
     tellPeople(db, `The link on ${linkRow(db).label} has missed changes: ${what}. See belay doctor there.`);
     db.run("UPDATE link SET applying = 1");
   }
+  // What it missed may have been a request like its own, or the marks on mail that it still holds as unread.
+  db.run("UPDATE link SET asked = 1");
   noteProblem(db, "gap", what);
 }
 
@@ -29,7 +31,7 @@ export function skipTo(db: Database, cursor: number, next: number): void {
 
 /** The stream is not the one that the cursor counts in. It may lack what this machine sent, too. */
 export function startOver(db: Database, head: number): void {
-  db.run("UPDATE link SET cursor = 0, cursor_time = NULL, joined = ?1, head = ?1, asked = 1", head);
+  db.run("UPDATE link SET cursor = 0, cursor_time = NULL, joined = ?1, head = ?1", head);
   askTeam(db);
   missed(db, `the stream was replaced or has lost its end, which may leave a gap; ${remedy}`);
 }

@@ -14,7 +14,7 @@ import { beat, beatMs } from "./beat.ts";
 import { enrol, joinAt } from "./enrol.ts";
 import { type Access, resolveAccess } from "./nats/address.ts";
 import { keepAnnouncing } from "./nats/announce.ts";
-import { connectNats, refusal } from "./nats/connect.ts";
+import { connectNats, isStray, refusal } from "./nats/connect.ts";
 import { Cuts } from "./nats/cuts.ts";
 import type { Line } from "./nats/line.ts";
 import { keepReceiving } from "./nats/receive.ts";
@@ -62,10 +62,12 @@ async function exchange(
   const { unlessCut } = new Cuts(nats, (connected) =>
     connected ? troubles.clear(reach) : troubles.report(reach, "the connection was lost"),
   );
+  // The client forgets this while it reconnects.
+  const clustered = Boolean(nats.info?.cluster);
   const client = (timeout: number) => jetstream(nats, { timeout });
   const stream = async (patienceMs: number, change = false) => {
     const manager = await client(patienceMs).jetstreamManager(false);
-    return unlessCut(ensureStream(manager, team, wish, { clustered: Boolean(nats.info?.cluster), change }));
+    return unlessCut(ensureStream(manager, team, wish, { clustered, change }));
   };
   const first = await troubles.keepTrying(
     `open the stream ${namesOf(team).stream}`,
@@ -90,6 +92,7 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   const ended = Promise.withResolvers<void>();
   const { signal } = stop;
   for (const ending of endingSignals()) process.on(ending, () => stop.abort());
+  process.on("uncaughtException", (error) => isStray(error) || ended.reject(error));
   signal.addEventListener("abort", () => void pause(stopMsMax).then(ended.resolve));
 
   enrol(hub, team, name);

@@ -2,10 +2,10 @@
 import { safeParse } from "valibot";
 import { batchBytesMax } from "../hub/limits.ts";
 import { loadMessage, receiptStates } from "../hub/local/messages.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, unsynced } from "../store/database.ts";
+import { isShared } from "../store/link-schema.ts";
 import { Change, describeIssue } from "./changes.ts";
 import { noteProblem } from "./problems.ts";
-import { linkRow, unsynced } from "./state.ts";
 
 /** With the limit on bytes, keeps one batch quick for the other machines to apply. */
 const batchChangesMax = 500;
@@ -30,14 +30,16 @@ export interface Batch {
 
 function messageChange(db: Database, seq: number) {
   const message = loadMessage(db, seq);
+  if (!message) return undefined;
   const rest = db.get<object>("SELECT at, thread, key, hops FROM messages WHERE seq = +?", seq);
   const receipts = db.all<{ name: string; state: number; round: number }>(
     `SELECT n.name, r.state, coalesce(o.round, 0) AS round FROM receipts r JOIN names n ON n.id = r.member
-     LEFT JOIN link_rounds o ON o.seq = r.seq AND o.member = n.name WHERE r.seq = +?`,
+     LEFT JOIN link_rounds o ON o.id = ? AND o.member = n.name WHERE r.seq = +?`,
+    message.id,
     seq,
   );
   const marks = receipts.map((receipt) => ({ ...receipt, state: receiptStates[receipt.state] }));
-  return message && { type: "message", ...message, ...rest, receipts: marks };
+  return { type: "message", ...message, ...rest, receipts: marks };
 }
 
 function changeOf(db: Database, { about, seq, name, member, value, stamp }: Row): object | undefined {
@@ -93,10 +95,8 @@ export function answerAsk(db: Database): void {
     // Removals go first, so that no name seems for a moment to be both a member and a room.
     db.run(`INSERT INTO link_queue (about, name, member, value, stamp) SELECT about, name, member, value, stamp
       FROM link_facts ORDER BY about NOT LIKE '%moved', about NOT IN ('member', 'room')`);
-    db.run(
-      "INSERT INTO link_queue (about, seq) SELECT DISTINCT 'message', seq FROM receipts WHERE state = 0 AND seq > +? ORDER BY seq",
-      linkRow(db).since,
-    );
+    db.run(`INSERT INTO link_queue (about, seq) SELECT DISTINCT 'message', r.seq FROM receipts r
+      WHERE state = 0 AND ${isShared("r.seq")} ORDER BY r.seq`);
     db.run("UPDATE link SET asked = 0");
   }, unsynced);
 }

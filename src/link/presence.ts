@@ -4,9 +4,8 @@ import { agentStates } from "../hub/hub.ts";
 import { silentMsMax } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
 import { type MemberRow, memberRows, sighting } from "../hub/local/presence.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, unsynced } from "../store/database.ts";
 import { Machine, TeamName, wireVersion } from "./changes.ts";
-import { unsynced } from "./state.ts";
 
 /** The most recently seen so many, with short texts, fit in one NATS message. */
 const membersMax = 1_000;

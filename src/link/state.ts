@@ -1,6 +1,6 @@
 /** The link's one row in the mail store. Sandboxes can write it, so it is compared and shown, and never an address. */
 import type { Parts } from "../hub/local/parts.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, unsynced } from "../store/database.ts";
 
 export interface LinkRow {
   format: number;
@@ -18,9 +18,6 @@ export interface LinkRow {
   replicas: number | null;
   trouble: string | null;
 }
-
-/** Nothing that a link writes needs a sync: after a power cut it sends and applies the same changes again. */
-export const unsynced = { synced: false };
 
 export function linkRow(db: Database): LinkRow {
   return db.get("SELECT * FROM link") as LinkRow;

@@ -4,6 +4,9 @@ import { oldestQueued, queueLength } from "./outbox.ts";
 import { problems } from "./problems.ts";
 import { isRunning, linkRow } from "./state.ts";
 
+/** A machine that has been silent for longer has probably gone for good, and is no longer worth a note. */
+const missedMsMax = 7 * 86_400_000;
+
 export type LinkStatus = NonNullable<ReturnType<typeof linkStatus>>;
 
 /** Undefined for a store that is in no team. */
@@ -13,7 +16,11 @@ export function linkStatus(parts: Parts) {
   const { team, label, beat_at, head, cursor, replicas, trouble } = linkRow(db);
   const isFresh = (at: number) => Math.abs(Date.now() - at) < silentMsMax;
   const state = !isRunning(parts) ? "stopped" : !isFresh(beat_at) ? "stalled" : trouble ? "failing" : "connected";
-  const machines = db.all<{ label: string; heard_at: number }>("SELECT * FROM link_machines ORDER BY label");
+  // A machine that is linked again has a new id, and the same name.
+  const machines = db.all<{ label: string; heard_at: number }>(
+    "SELECT label, max(heard_at) AS heard_at FROM link_machines WHERE heard_at > ? GROUP BY label ORDER BY label",
+    Date.now() - missedMsMax,
+  );
   return {
     team,
     machine: label,

@@ -4,6 +4,9 @@ import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.
 /** Writers hold the store for milliseconds, so a wait this long means that one has been stopped. */
 export const busyMsMax = 15_000;
 
+/** For a `write` of what is safe to do again after a power cut. */
+export const unsynced = { synced: false };
+
 /** One SQLite connection, the same on every runtime. */
 export class Database {
   readonly #connection: SqlConnection;

@@ -16,6 +16,9 @@ const exists = (kind: string, name: string) => say(kind, name, name);
 const joined = `${tick}; ${exists("'room'", nameOf("NEW.room"))}; ${exists("'member'", nameOf("NEW.member"))};
   ${say("'membership'", nameOf("NEW.room"), "coalesce(NEW.notify, 'default')", nameOf("NEW.member"))}`;
 
+/** SQL for "the team has the message `seq`", which is not so of a store's own past. */
+export const isShared = (seq: string) => `(${seq} > (SELECT since FROM link) OR ${seq} IN link_adopted)`;
+
 const queueReceipt = "INSERT INTO link_queue (about, name, member, value, stamp)";
 
 /** A released step never changes: add a step. The count of steps applied is `link.format`. */
@@ -68,11 +71,14 @@ export const linkMigrations = [
 
   -- How often a receipt has been made pending again. A later round beats any state of an earlier one.
   CREATE TABLE link_rounds (
-    seq INTEGER NOT NULL,
+    id TEXT NOT NULL,
     member TEXT NOT NULL COLLATE NOCASE,
     round INTEGER NOT NULL,
-    PRIMARY KEY (seq, member)
+    PRIMARY KEY (id, member)
   ) WITHOUT ROWID;
+
+  -- Messages from before the link that the team has too, as after leaving it and coming back.
+  CREATE TABLE link_adopted (seq INTEGER PRIMARY KEY);
 
   CREATE TABLE link_pruned (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
@@ -123,7 +129,7 @@ export const linkMigrations = [
   END;
   CREATE TRIGGER link_removed AFTER UPDATE OF removed ON names WHEN NEW.removed > OLD.removed AND ${byHand} BEGIN
     ${queueReceipt} SELECT 'receipt', m.id, NEW.name, 'dropped', 0 FROM receipts r JOIN messages m USING (seq)
-    WHERE r.member = NEW.id AND r.state = 0 AND r.seq > (SELECT since FROM link);
+    WHERE r.member = NEW.id AND r.state = 0 AND ${isShared("r.seq")};
     ${tick}; ${say("NEW.kind || '-removed'", "NEW.name")};
   END;
 
@@ -137,18 +143,22 @@ export const linkMigrations = [
   CREATE TRIGGER link_sent AFTER INSERT ON messages WHEN ${byHand} BEGIN
     INSERT INTO link_queue (about, seq) VALUES ('message', NEW.seq);
   END;
-  CREATE TRIGGER link_deleted AFTER DELETE ON messages WHEN OLD.seq > (SELECT since FROM link) BEGIN
+  CREATE TRIGGER link_deleted AFTER DELETE ON messages WHEN ${isShared("OLD.seq")} BEGIN
     INSERT INTO link_pruned VALUES (OLD.id) ON CONFLICT DO NOTHING;
-    DELETE FROM link_rounds WHERE seq = OLD.seq;
+    DELETE FROM link_adopted WHERE seq = OLD.seq;
   END;
   CREATE TRIGGER link_marked AFTER UPDATE OF state ON receipts
-  WHEN NEW.state != OLD.state AND NEW.seq > (SELECT since FROM link) AND ${byHand} BEGIN
-    INSERT INTO link_rounds SELECT NEW.seq, ${nameOf("NEW.member")}, 1 WHERE NEW.state = 0
-    ON CONFLICT (seq, member) DO UPDATE SET round = round + 1;
-    ${queueReceipt} SELECT 'receipt', m.id, n.name,
-      CASE NEW.state WHEN 0 THEN 'pending' WHEN 1 THEN 'delivered' ELSE 'seen' END,
-      coalesce((SELECT round FROM link_rounds WHERE seq = NEW.seq AND member = n.name), 0)
+  WHEN NEW.state != OLD.state AND NEW.state != 0 AND ${byHand} AND ${isShared("NEW.seq")} BEGIN
+    ${queueReceipt} SELECT 'receipt', m.id, n.name, CASE NEW.state WHEN 1 THEN 'delivered' ELSE 'seen' END,
+      coalesce((SELECT round FROM link_rounds WHERE id = m.id AND member = n.name), 0)
     FROM messages m, names n WHERE m.seq = NEW.seq AND n.id = NEW.member;
+  END;
+  -- The whole message goes again, since another machine may have pruned it.
+  CREATE TRIGGER link_revived AFTER UPDATE OF state ON receipts
+  WHEN OLD.state != 0 AND NEW.state = 0 AND ${byHand} AND ${isShared("NEW.seq")} BEGIN
+    INSERT INTO link_rounds SELECT id, ${nameOf("NEW.member")}, 1 FROM messages WHERE seq = NEW.seq
+    ON CONFLICT (id, member) DO UPDATE SET round = round + 1;
+    INSERT INTO link_queue (about, seq) VALUES ('message', NEW.seq);
   END;
   `,
 ];

@@ -1,26 +1,9 @@
 /** What two machines do while they cannot hear each other, and how it is settled. */
 import { expect, setSystemTime, test } from "bun:test";
-import type { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { problems } from "../../src/link/problems.ts";
+import { ana, bob, cy, heal, pair } from "./pair.ts";
 import { contents } from "./stores.ts";
 import { bodies, World } from "./world.ts";
-
-const [ana, bob, cy] = [{ name: "ana" }, { name: "bob" }, { name: "cy" }];
-
-/** ana and bob, in the room dev, known to both machines. */
-async function pair(world: World): Promise<[LocalHub, LocalHub]> {
-  const [a, b] = [await world.add(), await world.add()];
-  await a.join(ana, ["dev"]);
-  await b.join(bob, ["dev"]);
-  world.settle();
-  return [a, b];
-}
-
-function heal(world: World): void {
-  world.settle();
-  const [first, ...rest] = world.hubs.map(({ db }) => contents(db));
-  for (const other of rest) expect(other).toEqual(first as typeof other);
-}
 
 test("a post is owed to the members that its own machine knew", async () => {
   await using world = new World();

@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { applyEntries, type Entry } from "../../src/link/apply/entries.ts";
-import { enrol, joinAt } from "../../src/link/enrol.ts";
+import { enrol, joinAt, unlink } from "../../src/link/enrol.ts";
 import { seal } from "../../src/link/envelope.ts";
-import { dequeue, nextBatch, queueLength } from "../../src/link/outbox.ts";
+import { answerAsk, dequeue, nextBatch, queueLength } from "../../src/link/outbox.ts";
 import { split } from "../../src/link/pieces.ts";
 import { linkRow } from "../../src/link/state.ts";
 
@@ -15,6 +15,7 @@ export class World {
   readonly root = mkdtempSync(`${tmpdir()}/belay-link-`);
   readonly stream: Entry[] = [];
   readonly hubs: LocalHub[] = [];
+  #expired = 0;
 
   /** `before` gives the store a past of its own. */
   async add(before?: (hub: LocalHub) => Promise<unknown>): Promise<LocalHub> {
@@ -24,6 +25,19 @@ export class World {
     joinAt(hub.db, this.stream.length);
     this.hubs.push(hub);
     return hub;
+  }
+
+  /** Leaves the team and comes back, as a machine that it has never met. */
+  relink(hub: LocalHub): void {
+    hub.db.run("UPDATE link SET holder = NULL");
+    unlink(hub, false);
+    enrol(hub, "team", "again");
+    joinAt(hub.db, this.stream.length);
+  }
+
+  /** The stream drops all but its last entry. */
+  expire(): void {
+    this.#expired = Math.max(this.stream.length - 1, 0);
   }
 
   append(bytes: Uint8Array, part?: string): void {
@@ -41,16 +55,17 @@ export class World {
   }
 
   pull(hub: LocalHub, count = this.stream.length): string[] {
-    const { cursor } = linkRow(hub.db);
-    return applyEntries(hub, this.stream.slice(cursor, cursor + count));
+    const start = Math.max(linkRow(hub.db).cursor, this.#expired);
+    return applyEntries(hub, this.stream.slice(start, start + count));
   }
 
   /** Until nobody has anything left to say. */
-  settle(): void {
+  settle(hubs = this.hubs): void {
     for (let round = 0; round < 20; round++) {
-      for (const hub of this.hubs) this.push(hub);
-      for (const hub of this.hubs) this.pull(hub);
-      if (this.hubs.every(({ db }) => queueLength(db) === 0)) return;
+      for (const hub of hubs) this.push(hub);
+      for (const hub of hubs) this.pull(hub);
+      for (const { db } of hubs) if (linkRow(db).asked && queueLength(db) === 0) answerAsk(db);
+      if (hubs.every(({ db }) => queueLength(db) === 0 && !linkRow(db).asked)) return;
     }
     throw new Error("the machines go on answering each other");
   }

@@ -1,6 +1,6 @@
 import type { Config } from "../../config/load.ts";
 import { mailDir } from "../../paths.ts";
-import type { Database } from "../../store/database.ts";
+import { type Database, unsynced } from "../../store/database.ts";
 import { openMailStore } from "../../store/mail.ts";
 import { checkDraft } from "../draft.ts";
 import type { Activity, Actor, Draft, Hub, LogQuery, NotifyLevel, ReadOptions, TrackedMessage } from "../hub.ts";
@@ -16,8 +16,6 @@ import { LocalReader } from "./reader.ts";
 import { confirm, markByHand, redeliver, unconfirmed } from "./receipts.ts";
 import { send, tellPeople } from "./send.ts";
 import { sendGroup } from "./send-group.ts";
-
-const unsynced = { synced: false };
 
 /** The hub in this machine's mail store. */
 export class LocalHub implements Hub, Parts {

@@ -1,5 +1,6 @@
 import { RefusedError } from "../../errors.ts";
 import { inodeOf } from "../../runtime/files.ts";
+import { unsynced } from "../../store/database.ts";
 import { SupersededError } from "../errors.ts";
 import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
 import { newNumber } from "../ids.ts";
@@ -14,9 +15,6 @@ import { holdName, holdsName, releaseName } from "./streams.ts";
 
 /** A claim lapses, and its holder dies, without any bell, so a reader that is held back looks again this often. */
 const blockedLookMs = 250;
-
-/** Claims and marks need no sync: if a power cut undoes one, the message only comes again. */
-const unsynced = { synced: false };
 
 export type Place = [afterSeq: number, revived: number, untilSeq: number];
 

@@ -2,71 +2,66 @@
 import { resetHops } from "../../hub/local/hops.ts";
 import { insertMessage, receiptStates } from "../../hub/local/messages.ts";
 import { type NameRow, systemSender } from "../../hub/local/names.ts";
-import { dropOffers, revive } from "../../hub/local/receipts.ts";
 import { sameName, systemName } from "../../hub/names.ts";
 import type { Database } from "../../store/database.ts";
 import type { Mark, MessageChange } from "../changes.ts";
 import { recipient, rowFor } from "./directory.ts";
+import { mark, noteRound, type Place, receiptOf, roundOf, sayMark } from "./marks.ts";
 
 /** A well-formed change that cannot be true. */
 export class ConflictError extends Error {}
 
-function receiptOf(db: Database, seq: number, name: string): { member: number; state: number } | undefined {
-  const select = "SELECT member, state FROM receipts r WHERE seq = +?";
-  return (
-    db.get(`${select} AND member = (SELECT id FROM names WHERE name = +? AND NOT removed)`, seq, name) ??
-    db.get(`${select} AND (SELECT name = ? FROM names WHERE id = r.member)`, seq, name)
-  );
-}
-
-function noteRound(db: Database, seq: number, { name, round }: Mark): void {
-  if (round > 0) db.run("REPLACE INTO link_rounds VALUES (?, ?, ?)", seq, name, round);
-}
-
-function mark(db: Database, seq: number, wanted: Mark): NameRow[] {
-  const receipt = receiptOf(db, seq, wanted.name);
-  if (!receipt) return [];
-  const change = (sql: string, ...values: number[]) =>
-    db.run(`${sql} WHERE seq = ? AND member = ?`, ...values, seq, receipt.member);
-  if (wanted.state === "dropped") {
-    dropOffers(db, receipt.member, seq);
-    change("DELETE FROM receipts");
-    return [];
-  }
-  const sql = "SELECT round FROM link_rounds WHERE seq = ? AND member = ?";
-  const round = db.get<{ round: number }>(sql, seq, wanted.name)?.round ?? 0;
-  const state = receiptStates.indexOf(wanted.state);
-  if ((wanted.round - round || state - receipt.state) <= 0) return [];
-  noteRound(db, seq, wanted);
-  if (wanted.state === "seen") dropOffers(db, receipt.member, seq);
-  if (wanted.state !== "pending") {
-    change("UPDATE receipts SET state = ?", state);
-    return [];
-  }
-  const member = recipient(db, wanted.name);
-  change("UPDATE receipts SET member = ?", member.id);
-  revive(db, member.id, seq);
-  return [member];
-}
-
-function placeOf(db: Database, id: string): { seq: number; at: number } | undefined {
-  return db.get("SELECT seq, at FROM messages WHERE id = ?", id);
+function placeOf(db: Database, id: string): (Place & { at: number }) | undefined {
+  return db.get("SELECT id, seq, at FROM messages WHERE id = ?", id);
 }
 
 export function applyReceipt(db: Database, id: string, wanted: Mark): NameRow[] {
-  const seq = placeOf(db, id)?.seq;
-  return seq === undefined ? [] : mark(db, seq, wanted);
+  const place = placeOf(db, id);
+  return place ? mark(db, place, wanted) : [];
 }
 
-/** `sender` is given only if the message is new here. */
-export function applyMessage(db: Database, message: MessageChange): { sender?: NameRow; owed: NameRow[] } {
-  const { id, from, to, kind, key } = message;
-  const known = placeOf(db, id);
-  if (known && known.at !== message.at) throw new ConflictError(`another message has the id ${id}`);
-  if (known) return { owed: message.receipts.flatMap((wanted) => mark(db, known.seq, wanted)) };
-  if (db.get("SELECT 1 FROM link_pruned WHERE id = ?", id)) return { owed: [] };
+const isPending = ({ state }: Mark) => state === "pending";
 
-  const marks = message.receipts.flatMap(({ state, ...rest }) => {
+/** A machine that sends a message again as unread may have missed its marks, and is told them. */
+function correct(db: Database, { id, seq }: Place, receipts: Mark[]): void {
+  db.run("INSERT OR IGNORE INTO link_adopted SELECT ?1 FROM link WHERE ?1 <= since", seq);
+  for (const { name } of receipts.filter(isPending)) {
+    const state = receiptStates[receiptOf(db, seq, name)?.state ?? 0] ?? "pending";
+    if (state !== "pending") sayMark(db, id, { name, state, round: roundOf(db, id, name) });
+  }
+}
+
+/** A message was pruned only once all had read it, so it is owed now only to those for whom it was requeued since. */
+function sincePruning(db: Database, id: string, heard: Mark, echo: boolean): Mark {
+  const round = roundOf(db, id, heard.name);
+  if (heard.round > round || (heard.round === round && !isPending(heard))) return heard;
+  const read = { name: heard.name, round, state: "delivered" } as const;
+  if (isPending(heard) && !echo) sayMark(db, id, read);
+  return read;
+}
+
+/** `echo` is true of this machine's own words. `sender` is given only if the message is new here. */
+export function applyMessage(
+  db: Database,
+  message: MessageChange,
+  echo: boolean,
+): { sender?: NameRow; owed: NameRow[] } {
+  const { id, receipts } = message;
+  const known = placeOf(db, id);
+  if (known) {
+    if (known.at !== message.at) throw new ConflictError(`another message has the id ${id}`);
+    const owed = receipts.flatMap((wanted) => mark(db, known, wanted));
+    if (!echo) correct(db, known, receipts);
+    return { owed };
+  }
+  if (!db.get("SELECT 1 FROM link_pruned WHERE id = ?", id)) return store(db, message, receipts);
+  const marks = receipts.map((heard) => sincePruning(db, id, heard, echo));
+  return marks.some(isPending) ? store(db, message, marks) : { owed: [] };
+}
+
+function store(db: Database, message: MessageChange, receipts: Mark[]) {
+  const { id, from, to, kind, key } = message;
+  const marks = receipts.flatMap(({ state, ...rest }) => {
     if (state === "dropped") return [];
     return { ...rest, state, row: state === "pending" ? recipient(db, rest.name) : rowFor(db, "member", rest.name) };
   });
@@ -78,7 +73,7 @@ export function applyMessage(db: Database, message: MessageChange): { sender?: N
   for (const one of marks) {
     const state = receiptStates.indexOf(one.state);
     db.run("INSERT INTO receipts (seq, member, state) VALUES (?, ?, ?)", seq, one.row.id, state);
-    noteRound(db, seq, one);
+    noteRound(db, id, one);
     if (sender.human && !one.row.human) resetHops(db, one.row.id, "person");
   }
   return { sender, owed: marks.flatMap(({ state, row }) => (state === "pending" ? [row] : [])) };

@@ -4,14 +4,18 @@ import { errorMessage } from "../../errors.ts";
 import { hopsMax, loopNotice } from "../../hub/local/hops.ts";
 import type { Parts } from "../../hub/local/parts.ts";
 import { tellPeople } from "../../hub/local/send.ts";
+import { unsynced } from "../../store/database.ts";
 import type { Change, Machine } from "../changes.ts";
 import { type Opened, seal } from "../envelope.ts";
 import { noteHome } from "../presence.ts";
-import { linkRow, unsynced } from "../state.ts";
+import { linkRow } from "../state.ts";
 import { applyFact } from "./directory.ts";
 import { applyMessage, applyReceipt, ConflictError } from "./mail.ts";
 
 const sqliteConstraint = 19;
+
+/** No machine counts this far. One that followed a stamp at the wire's limit could never send another. */
+const followedStampMax = 2 ** 51;
 
 /** Anything else is the store's trouble, and the change is tried again. */
 const isChangesFault = (error: unknown) => error instanceof ConflictError || resultCode(error) === sqliteConstraint;
@@ -39,7 +43,7 @@ export class Transaction {
     } else if (change.type === "receipt") {
       if (applyReceipt(db, change.id, change).length > 0) this.stirred = true;
     } else if (change.type === "message") {
-      const { sender, owed } = applyMessage(db, change);
+      const { sender, owed } = applyMessage(db, change, machine.id === this.#own);
       this.stirred ||= owed.length > 0;
       if (!sender) return;
       this.#homes.set(sender.name, machine);
@@ -47,7 +51,7 @@ export class Transaction {
       const notice = loopNotice(db, hopsMax(config), change.hops, { ...sender, loop_told: 0 }, owed);
       if (notice) this.#notices.push(notice);
     } else {
-      this.#stamp = Math.max(this.#stamp, change.stamp);
+      if (change.stamp <= followedStampMax) this.#stamp = Math.max(this.#stamp, change.stamp);
       if (!applyFact(db, change)) return;
       this.stirred = true;
       if (change.type === "member") this.#homes.set(change.name, machine);

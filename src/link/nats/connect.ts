@@ -26,10 +26,17 @@ export function refusal(error: unknown, shown: string): RefusedError | undefined
     const hint = "check --creds or --nkey, or NATS_USER and NATS_PASSWORD, or NATS_TOKEN";
     return new RefusedError(`${shown} refused the credentials`, { hint });
   }
-  if (!/CERT|SSL|_TLS_|SIGNATURE|\btls\b/.test(`${errorCode(error)} ${errorMessage(error)}`)) return undefined;
+  // The message of a failed system call may hold a host's name, which says nothing of TLS.
+  const said = (error as NodeJS.ErrnoException | undefined)?.syscall ? "" : errorMessage(error);
+  if (!/CERT|SSL|_TLS_|SIGNATURE|\btls\b/.test(`${errorCode(error)} ${said}`)) return undefined;
   return new RefusedError(`no trusted TLS connection to ${shown}: ${errorMessage(error)}`, {
     hint: "use the name in its certificate, give its authority with --ca, and --cert and --key if it asks for them",
   });
+}
+
+/** The client stops listening to a socket that it is done with, so a reset that comes after that is thrown at nobody. */
+export function isStray(error: unknown): boolean {
+  return errorCode(error) === "ECONNRESET" || errorCode(error) === "EPIPE";
 }
 
 export function connectNats(options: NodeConnectionOptions, machine: string): Promise<NatsConnection> {

@@ -4,7 +4,7 @@
  */
 import { headers } from "@nats-io/transport-node";
 import { seal } from "../envelope.ts";
-import { dequeue, nextBatch } from "../outbox.ts";
+import { type Batch, dequeue, nextBatch } from "../outbox.ts";
 import { partHeader, split } from "../pieces.ts";
 import { warnOf } from "../problems.ts";
 import type { Attempt } from "../troubles.ts";
@@ -37,13 +37,20 @@ export async function keepSending(line: Line): Promise<void> {
   const wakeup = new Wakeup();
   const unlisten = hub.bell.listen(0, wakeup.ring);
   signal.addEventListener("abort", wakeup.ring);
+  /** The last batch that JetStream has acknowledged. A store that cannot delete it must not fill the stream with copies. */
+  let acknowledged: Batch | undefined;
   await line.troubles.keepTrying("send changes", signal, async (attempt) => {
     const { config } = await line.stream(attempt.patienceMs);
     for (;;) {
-      const batch = nextBatch(hub.db);
+      const batch = acknowledged ?? nextBatch(hub.db);
       if (batch) {
-        if (batch.changes.length > 0) await publish(line, seal(machine, batch.changes), config.max_msg_size, attempt);
-        await warnOf(dequeue(hub.db, batch));
+        if (!acknowledged && batch.changes.length > 0) {
+          await publish(line, seal(machine, batch.changes), config.max_msg_size, attempt);
+        }
+        acknowledged = batch;
+        const refused = dequeue(hub.db, batch);
+        acknowledged = undefined;
+        await warnOf(refused);
       }
       attempt.working();
       if (!batch && signal.aborted) return;
