@@ -21,7 +21,10 @@ export function jsonLine(value: unknown): string {
   return oneLine(JSON.stringify(value));
 }
 
-/** Someone's input, quoted and shortened for an error message. */
-export function quoted(text: string, charactersMax = 80): string {
+/** Someone's input, quoted and shortened for an error message. An address in the wrong place loses its secret. */
+export function quoted(typed: string, charactersMax = 80): string {
+  const text = typed.replace(/^(?=([^\s:@]*))\1:(\/\/)?\S*@/, (_, scheme, slashes) =>
+    slashes ? `${scheme}://…@` : "…@",
+  );
   return `"${oneLine(text.length > charactersMax ? `${text.slice(0, charactersMax).toWellFormed()}…` : text)}"`;
 }

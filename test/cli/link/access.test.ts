@@ -37,6 +37,8 @@ test("a password or token works from the address or the environment, and is neve
   await fails(team, [`http://${secret}@127.0.0.1:${port}`], 2, "not the address");
   await fails(team, [url, "--creds", secret], 2, "cannot read the creds file");
   await fails(team, [url, "--creds", team.write("junk.creds", secret)], 2, "not a NATS user's");
+  await fails(team, ["--team", `nats://${secret}@127.0.0.1:${port}`], 2, '"nats://…@127.0.0.1');
+  await fails(team, ["--machine", `belay:${secret}@127.0.0.1:${port}`], 2, '"…@127.0.0.1');
   await fails(team, [], 2, "URL is missing");
   const tokened = await Nats.start(team, `authorization { token: "${secret}" }`);
   await works(team, [`${secret}@127.0.0.1:${tokened.port}`], secret);
