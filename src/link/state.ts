@@ -23,6 +23,11 @@ export function linkRow(db: Database): LinkRow {
   return db.get("SELECT * FROM link") as LinkRow;
 }
 
+/** Whether it has yet to read all that the stream held when it joined. */
+export function isCatchingUp(db: Database): boolean {
+  return db.get("SELECT 1 FROM link WHERE cursor < joined") !== undefined;
+}
+
 export function noteStream(db: Database, head: number, replicas: number): void {
   const row = linkRow(db);
   if (row.head === head && row.replicas === replicas) return;

@@ -172,3 +172,20 @@ test("a loop between agents on two machines is held back, and people are told on
   expect((await a.who()).find(({ name }) => name === "ana")).toMatchObject({ unread: 1, waking: 0 });
   expect(await bodies(b, "lead")).toEqual([expect.stringContaining("Possible loop")]);
 });
+
+test.each([
+  ["was removed long ago", "ops", []],
+  ["still exists", "ops-room", ["private"]],
+])("a new machine brings a room with the name of a member that %s", async (_, room, mail) => {
+  await using world = new World();
+  const [a] = await pair(world);
+  await a.join({ name: "ops" }, ["dev"]);
+  await a.send(ana, { to: "ops", body: "private" });
+  world.settle();
+  if (mail.length === 0) await a.remove("ops", { force: true });
+  world.settle();
+  const late = await world.add((hub) => hub.join(cy, ["ops"]));
+  heal(world);
+  expect(await a.rooms()).toMatchObject([{ name: "dev" }, { name: room, members: ["cy"] }]);
+  if (mail.length > 0) expect(await bodies(late, "ops")).toEqual(mail);
+});

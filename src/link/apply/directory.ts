@@ -1,9 +1,11 @@
 /** Makes the names and memberships in the store what the facts say. */
 import { addName, findName, type Kind, type NameRow, retire } from "../../hub/local/names.ts";
 import { hasPending } from "../../hub/local/queue.ts";
+import { revive } from "../../hub/local/receipts.ts";
 import type { Database } from "../../store/database.ts";
 import type { Fact } from "../changes.ts";
 import { noteProblem } from "../problems.ts";
+import { isCatchingUp } from "../state.ts";
 import { factOf, merge, removedAt, say, spelling, standing } from "./facts.ts";
 import { movedName, takeRoom } from "./moves.ts";
 
@@ -36,6 +38,8 @@ function settleName(db: Database, kind: Kind, name: string): void {
     else retire(db, row.id);
   }
   if (spelling(db, "member", name) !== undefined && spelling(db, "room", name) !== undefined) {
+    // The member may turn out to have been removed long ago, and a room that has moved cannot move back.
+    if (findName(db, name)?.kind === "room" && isCatchingUp(db)) return;
     const move = { type: "room-moved", name, member: "", value: "", stamp: 0 } as const;
     if (applyFact(db, move)) say(db, move);
     else currentRoom(db, name);
@@ -97,11 +101,25 @@ export function rowFor(db: Database, kind: Kind, typed: string): NameRow {
   return db.get(sql, name, kind) as NameRow;
 }
 
-/** The row for a member that is owed mail, which must not be a removed one. */
+/** The row for a member that is owed mail. It is a removed one only while the member waits for `settleWaiting`. */
 export function recipient(db: Database, name: string): NameRow {
   const known = findName(db, name);
   if (known?.kind === "member") return known;
   restore(db, name);
   settleName(db, "member", name);
-  return findName(db, name) as NameRow;
+  return rowFor(db, "member", name);
+}
+
+/** Ends a catch-up: a member that waited behind a room of this machine's, and still exists, takes its name and mail. */
+export function settleWaiting(db: Database): void {
+  const waiting = `SELECT name FROM link_facts f WHERE about = 'member'
+    AND NOT EXISTS (SELECT 1 FROM names WHERE name = f.name AND kind = 'member' AND NOT removed)`;
+  for (const { name } of db.all<Fact>(waiting)) settleName(db, "member", name);
+  const owed =
+    "SELECT seq, id, name FROM receipts r JOIN names n ON id = member WHERE r.state = 0 AND removed ORDER BY seq";
+  for (const { seq, id, name } of db.all<NameRow & { seq: number }>(owed)) {
+    const member = recipient(db, name).id;
+    db.run("UPDATE receipts SET member = ? WHERE seq = ? AND member = ?", member, seq, id);
+    revive(db, member, seq);
+  }
 }

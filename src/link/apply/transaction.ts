@@ -8,8 +8,8 @@ import { unsynced } from "../../store/database.ts";
 import type { Change, Machine } from "../changes.ts";
 import { type Opened, seal } from "../envelope.ts";
 import { noteHome } from "../presence.ts";
-import { linkRow } from "../state.ts";
-import { applyFact } from "./directory.ts";
+import { isCatchingUp, linkRow } from "../state.ts";
+import { applyFact, settleWaiting } from "./directory.ts";
 import { applyMessage, applyReceipt, ConflictError } from "./mail.ts";
 
 const sqliteConstraint = 19;
@@ -24,6 +24,7 @@ export class Transaction {
   readonly #notices: string[] = [];
   readonly #homes = new Map<string, Machine>();
   readonly #own: string;
+  readonly #catchingUp: boolean;
   #stamp = 0;
   /** Readers have something to look at. */
   stirred = false;
@@ -32,7 +33,9 @@ export class Transaction {
     private readonly parts: Parts,
     private readonly careful: boolean,
   ) {
-    this.#own = linkRow(parts.db).machine;
+    const { machine, cursor, joined } = linkRow(parts.db);
+    this.#own = machine;
+    this.#catchingUp = cursor < (joined ?? 0);
   }
 
   #one(change: Change, machine: Machine, seq: number): void {
@@ -76,6 +79,10 @@ export class Transaction {
 
   finish(): void {
     const { db } = this.parts;
+    if (this.#catchingUp && !isCatchingUp(db)) {
+      settleWaiting(db);
+      this.stirred = true;
+    }
     db.run("UPDATE link SET applying = 0, clock = max(clock, ?)", this.#stamp);
     for (const [name, machine] of this.#homes) if (machine.id !== this.#own) noteHome(db, name, machine);
     for (const notice of this.#notices) tellPeople(db, notice);

@@ -1,7 +1,7 @@
 /** A team's stream: its names, and making it or setting it as asked. */
 import { JetStreamApiCodes, JetStreamApiError, type JetStreamManager, type StreamInfo } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
-import { RefusedError } from "../../errors.ts";
+import { BelayError, RefusedError } from "../../errors.ts";
 
 export interface StreamWish {
   replicas?: number;
@@ -14,6 +14,9 @@ const clusterReplicas = 3;
 
 /** Belay does not use the duplicate window, but NATS refuses a retention that is shorter than it. */
 export const retentionMsMin = 100;
+
+/** JetStream's code for too few servers being up. */
+const noPeers = 10005;
 
 export function namesOf(team: string) {
   return { stream: `belay-${team}`, changes: `belay.${team}.changes`, presence: `belay.${team}.presence` };
@@ -51,7 +54,12 @@ export async function ensureStream(
   const info = await existing(manager, stream);
   if (!info) {
     const made = { name: stream, subjects: [changes], description: `Changes to the Belay team ${team}` };
-    return manager.streams.add({ ...made, num_replicas: clustered ? clusterReplicas : 1, ...settings(wish) });
+    const config = { ...made, num_replicas: clustered ? clusterReplicas : 1, ...settings(wish) };
+    return manager.streams.add(config).catch((cause) => {
+      if (!(cause instanceof JetStreamApiError && cause.code === noPeers)) throw cause;
+      const hint = "the link goes on trying: start the other servers, or ask for fewer with --replicas";
+      throw new BelayError(`too few servers can take its ${config.num_replicas} replicas (${cause.message})`, { hint });
+    });
   }
   const { subjects = [], retention, num_replicas, max_age } = info.config;
   if (retention !== "limits" || subjects.join() !== changes) {
@@ -65,7 +73,7 @@ export async function ensureStream(
 }
 
 /** Too few servers are up, or another machine has just made the stream. */
-const passingCodes = [10005, 10058];
+const passingCodes = [noPeers, 10058];
 const unavailable = 503;
 
 /** The refusal that an error from `ensureStream` amounts to, if trying again cannot help. */
