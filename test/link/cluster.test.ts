@@ -54,36 +54,44 @@ test("three machines lose nothing when the leader is killed, a link is killed an
 
   const owed = machines.map(() => [] as { id: string; from: string }[]);
   let sent = 0;
-  /** Every machine sends, to the room and to each reader in turn. `fault` comes in the middle. */
+  const stored = ({ hub }: { hub: LocalHub }) => hub.db.get<{ n: number }>("SELECT count(*) AS n FROM messages")?.n;
+  const allStored = () => machines.every((one) => stored(one) === sent);
+  const allArrive = (when: string) => until(`all to arrive ${when}`, allStored);
+  /** Every machine sends, to the room and to each reader in turn. `fault` comes midway, while mail is in flight. */
   const load = async (count: number, fault?: () => unknown) => {
-    let struck: unknown;
+    let struck: unknown[] | undefined;
     for (let step = 0; step < count; step++, sent++) {
-      if (step === count / 2) struck = fault?.();
+      if (fault && !struck && step >= count / 2 && !allStored()) struck = [fault()];
       const { hub, index } = machines[sent % 3] as (typeof machines)[number];
       const to = sent % 4 === 3 ? "all" : `reader-${sent % 4}`;
       const { id, from, receipts } = await hub.send({ name: `sender-${index}` }, { to, body: `message ${sent}` });
       for (const { name } of receipts) owed[Number(name.at(-1))]?.push({ id, from });
       await new Promise(setImmediate);
     }
-    await struck;
+    if (fault) expect(await Promise.all(struck ?? [])).toHaveLength(1);
   };
-  const stored = ({ hub }: { hub: LocalHub }) => hub.db.get<{ n: number }>("SELECT count(*) AS n FROM messages")?.n;
-  const allArrive = (when: string) =>
-    until(`all to arrive ${when}`, () => machines.every((one) => stored(one) === sent));
+  /** So that a fault strikes links that are working, and not ones that are still getting over the last. */
+  const warmUp = async () => {
+    await load(500);
+    await allArrive("before a fault");
+  };
 
+  await warmUp();
   const leader = await waitFor("a leader", () => leaderOf(servers));
-  await load(3_000, () => nodes.get(leader)?.kill("SIGKILL"));
+  await load(2_500, () => nodes.get(leader)?.kill("SIGKILL"));
   await allArrive("with the leader dead");
-  expect(await leaderOf(servers.filter((host) => host !== leader))).toBeDefined();
+  await waitFor("another leader", () => leaderOf(servers.filter((host) => host !== leader)));
   startNode(team, leader, servers);
 
-  await load(2_000, () => machines[1].link.kill("SIGKILL"));
+  await warmUp();
+  await load(1_500, () => machines[1].link.kill("SIGKILL"));
   await machines[1].link.done;
   machines[1].link = machines[1].startLink();
   await load(1_000);
 
-  await load(2_000, () => machines[2].host.plug(false));
-  await until("the cut to be noticed", () => machines[2].link.stderr.includes("cannot"));
+  await warmUp();
+  await load(1_500, () => machines[2].host.plug(false));
+  await until("the cut to be noticed", () => linkStatus(machines[2].hub)?.state === "failing");
   await load(1_000);
   expect(stored(machines[2])).toBeLessThan(sent);
   await load(1_000, () => machines[2].host.plug(true));

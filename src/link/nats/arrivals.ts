@@ -6,6 +6,9 @@ export const commitEntriesMax = 2_000;
 export const commitBytesMax = 1024 * 1024;
 const gatherMs = 50;
 
+/** One commit's worth is on its way while another is stored. */
+export const commitsInFlight = 2;
+
 /** Entries that have come and are not yet stored. The stream's last is never kept waiting. */
 export class Arrivals {
   readonly #wakeup = new Wakeup();

@@ -3,43 +3,19 @@
  * is dropped and another is made.
  */
 import type { JsMsg } from "@nats-io/jetstream";
-import { nanos } from "@nats-io/transport-node";
 import { applyEntries, type Entry } from "../apply/entries.ts";
 import { transact } from "../apply/transaction.ts";
 import { startOver } from "../gaps.ts";
 import { partHeader } from "../pieces.ts";
 import { warnOf } from "../problems.ts";
 import type { Attempt } from "../troubles.ts";
-import { Arrivals, commitBytesMax, commitEntriesMax } from "./arrivals.ts";
+import { Arrivals, commitBytesMax, commitsInFlight } from "./arrivals.ts";
+import { makeConsumer } from "./consumer.ts";
 import type { Line } from "./line.ts";
 import { findPlace, watchProgress } from "./place.ts";
-import { namesOf } from "./stream.ts";
-
-/** One commit's worth is on its way while another is stored. */
-const commitsInFlight = 2;
-
-/** How long NATS keeps the consumer of a link that was killed. */
-const abandonedMs = 60_000;
 
 function entryOf({ seq, timestampNanos, headers, data }: JsMsg): Entry {
   return { seq, time: timestampNanos, part: headers?.get(partHeader) || undefined, bytes: data };
-}
-
-async function makeConsumer(line: Line, { patienceMs }: Attempt, cursor: number) {
-  const jetstream = line.jetstream(patienceMs);
-  const manager = await jetstream.jetstreamManager(false);
-  const made = manager.consumers.add(namesOf(line.team).stream, {
-    description: `Belay on ${line.machine.name}`,
-    deliver_policy: "by_start_sequence",
-    // The entry at the cursor comes again, to show that this is still the same stream.
-    opt_start_seq: Math.max(cursor, 1),
-    ack_policy: "all",
-    max_ack_pending: commitsInFlight * commitEntriesMax,
-    inactive_threshold: nanos(abandonedMs),
-    mem_storage: true,
-    num_replicas: 1,
-  });
-  return jetstream.consumers.getConsumerFromInfo(await line.unlessCut(made));
 }
 
 async function follow(line: Line, attempt: Attempt, signal: AbortSignal): Promise<void> {

@@ -27,7 +27,12 @@ async function publish(line: Line, bytes: Uint8Array, streamLimit: number, { pat
   for (const part of split(bytes, Math.max(Math.min(...limits) - headerBytes, headerBytes))) {
     const labels = headers();
     if (part.label) labels.set(partHeader, part.label);
-    await line.unlessCut(jetstream.publish(namesOf(line.team).changes, part.bytes, { headers: labels }));
+    await line
+      .unlessCut(jetstream.publish(namesOf(line.team).changes, part.bytes, { headers: labels }))
+      .catch((error) => {
+        // That is the client's word for any publish that no server takes.
+        throw error.name === "JetStreamNotEnabled" ? new Error("no server leads the stream") : error;
+      });
   }
 }
 

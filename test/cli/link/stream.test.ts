@@ -159,3 +159,20 @@ test("a store restored from a backup gets back what it had sent, and what it sen
   await desk.connect([nats.url]);
   await Promise.all([desk, laptop].map((machine) => machine.sees("bob", { unread: 2 })));
 });
+
+test("a store that cannot delete what it has sent does not send it again and again", async () => {
+  await using team = await startTeam();
+  const nats = await Nats.start(team);
+  await using client = await nats.client();
+  const [desk, laptop] = await linkPair(team, nats);
+  await Promise.all([desk.diagnosed(idle), laptop.diagnosed(idle)]);
+  const length = async () => (await client.manager.streams.info(stream)).state.last_seq;
+  const before = await length();
+  const alter = (sql: string) => inStore(desk.state, ({ db }) => db.exec(sql));
+  await alter("CREATE TRIGGER jam BEFORE DELETE ON link_queue BEGIN SELECT RAISE(ABORT, 'jammed'); END");
+  await desk.send("ana", "bob", "once");
+  await desk.warns(/cannot send changes: jammed/);
+  await alter("DROP TRIGGER jam");
+  await desk.diagnosed(idle);
+  expect(await length()).toBe(before + 1);
+});

@@ -1,0 +1,59 @@
+/** Servers that reset connections, or leave requests unanswered. */
+import { expect, test } from "bun:test";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { Machine, Nats } from "../../support/linked.ts";
+import { startTeam } from "../../support/team.ts";
+import { waitFor } from "../../support/wait.ts";
+
+/** Stands between a link and its server. `pass` sees what the link writes, and says whether the server gets it. */
+async function relay(nats: Nats, pass: (text: string, link: Socket) => boolean) {
+  const server = createServer((link) => {
+    const upstream = connect(Number(nats.port), "127.0.0.1");
+    for (const [one, other] of [
+      [link, upstream],
+      [upstream, link],
+    ] as const) {
+      one.on("error", () => {}).on("close", () => other.destroy());
+    }
+    upstream.pipe(link);
+    link.on("data", (bytes) => pass(String(bytes), link) && upstream.write(bytes));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return {
+    url: `nats://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    [Symbol.dispose]: () => void server.close(),
+  };
+}
+
+test("a link outlives connections that are reset as they open", async () => {
+  await using team = await startTeam();
+  const nats = await Nats.start(team);
+  let resets = 0;
+  using front = await relay(nats, (_, link) => {
+    if (resets === 3) return true;
+    resets++;
+    link.end("-ERR 'Stale Connection'\r\n", () => link.resetAndDestroy());
+    return false;
+  });
+  const desk = await new Machine(team, "desk").connect([front.url]);
+  expect(await desk.disconnect()).toMatchObject({ code: 0 });
+});
+
+test("a request for a consumer that is never answered does not hold up the mail", async () => {
+  await using team = await startTeam();
+  const nats = await Nats.start(team);
+  await using client = await nats.client();
+  // Each of these would cost twice as long as the one before, if the link waited for it to time out.
+  let unanswered = 6;
+  using front = await relay(nats, (text) => !(text.includes("CONSUMER.CREATE") && unanswered-- > 0));
+  const desk = await new Machine(team, "desk").connect([nats.url]);
+  await desk.join("ana");
+  const laptop = await new Machine(team, "laptop").connect([front.url]);
+  await laptop.sees("ana");
+  expect(unanswered).toBeLessThan(0);
+  await waitFor(
+    "a consumer for each link",
+    async () => (await client.manager.streams.info("belay-default")).state.consumer_count === 2,
+  );
+});
