@@ -17,7 +17,7 @@ export default command({
       schema: Level,
       description: "all, or only mentions and replies to you",
     },
-    room: { type: "positional", required: false, schema: Name },
+    room: { type: "positional", required: false, schema: Name, description: "Leave it out with --default" },
     default: { type: "boolean", description: "For every room that has no level of its own" },
   },
   async run({ args, print }) {

@@ -8,7 +8,7 @@ export default command({
   meta: { name: "remove", description: "Retire a name or a room; its history stays" },
   examples: ["belay hub remove old-bot"],
   args: {
-    name: { type: "positional", required: true, schema: Name },
+    name: { type: "positional", required: true, schema: Name, description: "A member or a room" },
     force: { type: "boolean", description: "Even with pending mail, which a member then loses" },
   },
   async run({ args, print }) {

@@ -16,7 +16,7 @@ function formatWhole({ id, at, from, to, kind, replyTo, receipts, body }: Tracke
 export default command({
   meta: { name: "show", description: "Print one whole message and its receipts" },
   examples: ["belay hub show 7k2m9xq4b1zt"],
-  args: { id: { type: "positional", required: true } },
+  args: { id: { type: "positional", required: true, description: "A message's id" } },
   async run({ args, print }) {
     print(await withHub((hub) => hub.show(args.id)), formatWhole);
   },

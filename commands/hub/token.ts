@@ -8,7 +8,7 @@ export default command({
   meta: { name: "token", description: "Make a token that speaks as one name over HTTP, or revoke a name's tokens" },
   examples: ["BELAY_TOKEN=$(belay hub token bob)", "belay hub token bob --revoke"],
   args: {
-    name: { type: "positional", required: true, schema: Name },
+    name: { type: "positional", required: true, schema: Name, description: "A registered member" },
     revoke: { type: "boolean", description: "End all of the name's tokens, and their open streams" },
   },
   async run({ args, print }) {

@@ -12,7 +12,7 @@ export default command({
   examples: ["belay pane start ana --host claude", "belay pane start bob --host codex --dir ~/api -- --model o3"],
   args: {
     name: { type: "positional", required: true, schema: Name, description: "The name that its mail goes to" },
-    host: { type: "string", valueHint: "host", schema: Host, description: hostNames.join(", ") },
+    host: { type: "string", valueHint: "host", schema: Host, description: `Required: ${hostNames.join(", ")}` },
     dir: { type: "string", valueHint: "dir", description: "The folder that it works in (default: this one)" },
     session: { type: "string", valueHint: "name", schema: SessionName, description: "The tmux session, made if new" },
     unattended: { type: "boolean", description: "Let mail wake it even with its permission checks off" },
