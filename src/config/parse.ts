@@ -6,7 +6,7 @@ import { DrainSection } from "./drain.ts";
 import { HubSection, MembersSection } from "./hub.ts";
 import { PaneSection } from "./pane.ts";
 
-const ConfigFile = v.strictObject({
+export const ConfigFile = v.strictObject({
   hub: v.optional(HubSection),
   members: v.optional(MembersSection),
   pane: v.optional(PaneSection),

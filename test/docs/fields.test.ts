@@ -1,0 +1,47 @@
+import { expect, test } from "bun:test";
+import type { Json } from "../support/running.ts";
+import { startTeam } from "../support/team.ts";
+import { waitFor } from "../support/wait.ts";
+import { prose, rows, section } from "./pages.ts";
+
+test("commands print exactly the JSON fields that the reference gives them", async () => {
+  await using team = await startTeam(["ana", "bob"]);
+  const printed: Record<string, string[]> = {};
+  const note = (command: string, objects: Json[]) => {
+    printed[command] = [...new Set(objects.flatMap(Object.keys))].sort();
+    return objects[0];
+  };
+  const run = async (command: string, ...args: string[]) =>
+    note(command, (await team.belay([...command.split(" "), ...args, "--as", "ana", "--json"])).json);
+  const start = async (command: string, ...args: string[]) => {
+    const running = team.start([...command.split(" "), ...args, "--as", "ana", "--json"]);
+    await waitFor(`a line from ${command}`, () => running.stdout.endsWith("\n"));
+    return note(command, running.json);
+  };
+
+  await run("hub join", "dev");
+  await run("hub notify", "mentions", "dev");
+  await run("hub leave", "dev");
+  await run("send", "bob", "hello");
+  const { id } = await team.send("bob", "ana", "a question");
+  await run("inbox");
+  for (const command of ["hub show", "hub ack", "hub requeue"]) await run(command, id);
+  await start("watch");
+  await team.spawn(["tmux", "new-session", "-d", "sh"]).done;
+  for (const command of ["hub log", "hub who", "hub rooms", "reap", "pane", "drain", "doctor"]) await run(command);
+  for (const command of ["hub link --dismiss", "hub unlink", "--version"]) await run(command);
+  for (const command of ["hub token", "hub token --revoke"]) await run(command, "ana");
+  for (const command of ["setup", "rules"]) await run(command, "claude");
+  await run("completions", "bash");
+  await run("drain emit", "tests.passed");
+  await run("hub prune", "--stale", "1h");
+  await run("hub remove", "dev");
+  await start("hub serve", "--port", "0");
+
+  const documented = rows(section(prose("docs/reference.md"), "JSON fields")).flatMap(([commands = [], fields = []]) =>
+    commands.map((command) => [command, fields.toSorted()] as const),
+  );
+  // These need a second party: NATS, and someone who replies.
+  const notRun = ["hub link", "send --wait"];
+  expect(printed).toEqual(Object.fromEntries(documented.filter(([command]) => !notRun.includes(command))));
+});
