@@ -16,7 +16,7 @@ belay hub join dev --as builder
 belay hub join dev --as reviewer
 
 step "A person asks there, and so joins it"
-belay hub join --human --as lead
+belay hub join --human --as lead >/dev/null
 belay send dev "What is blocking the release?" --as lead
 
 step "Mail waits for whoever is away"
