@@ -2,10 +2,12 @@ import { BelayError, TimeoutError } from "../errors.ts";
 import { nearestAgent } from "../hosts/agents.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { outputKind } from "../runtime/output.ts";
+import { asFlag } from "../text/as-flag.ts";
 import { GuardedSink } from "./binding/guarded-sink.ts";
 import { hasDied } from "./binding/owner.ts";
 import { deliver } from "./deliver.ts";
 import { lineFormat } from "./line.ts";
+import { whyNoReply } from "./no-reply.ts";
 import type { Sink } from "./sink.ts";
 import { lineSink } from "./sinks/lines.ts";
 import { Stop, signalExitCode } from "./stop.ts";
@@ -34,8 +36,11 @@ export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, j
     stop.when(() => (died() ? "owner died" : undefined));
     const { end } = await deliver({ reader, sink, follow: true, ack: shown, count: 1, signal: stop.signal });
     if (end === "count") return 0;
-    const hint = "the message was sent, and a later reply will be in: belay inbox";
-    if (stop.reason === "timeout") throw new TimeoutError(`no reply to ${id} came in time`, { hint });
+    const hint = `the message was sent, and a later reply will be in: belay inbox ${asFlag(me.name)}`;
+    if (stop.reason === "timeout") {
+      const clues = await whyNoReply(hub, me, id);
+      throw new TimeoutError(`no reply to ${id} came in time`, { hint: [...clues, hint].join("\n  ") });
+    }
     if (died()) throw new BelayError(`the agent that was waiting for a reply to ${id} has exited`, { hint });
     return signalExitCode(stop.reason) ?? 0;
   } finally {

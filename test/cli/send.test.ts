@@ -82,6 +82,19 @@ test("a key makes a retry store nothing twice, per sender, and conflicts with an
 });
 
 describe("--wait", () => {
+  test("a timeout says how far the question got, and names an answer that lacked --reply-to", async () => {
+    await using team = await startTeam(["ana", "bob", "cy"]);
+    await team.send("bob", "ana", "earlier");
+    const ask = () => team.belay(["send", "bob", "ready?", "--as", "ana", "--key", "q", "--wait", "50ms"]);
+    expectError(await ask(), 4, "it is pending for bob", "belay inbox --as ana");
+    await team.inbox("bob");
+    await team.send("cy", "ana", "unrelated");
+    expect((await ask()).stderr).not.toContain("--reply-to");
+    const { id } = await team.send("bob", "ana", "yes");
+    expectError(await ask(), 4, "it is delivered to bob", `without --reply-to: belay hub show ${id}`);
+    expect(await team.inbox("ana")).toEqual(["earlier", "unrelated", "yes"]);
+  });
+
   test("prints only the reply and marks it, while a watcher gets the rest", async () => {
     await using team = await startTeam(["ana", "bob"]);
     const watcher = team.start(["watch", "--as", "ana", "--json"]);

@@ -59,6 +59,17 @@ test("a killed client's claim and stream are free at once", async () => {
   expect(await team.inbox("bob")).toEqual(numbered(3));
 });
 
+test("send --wait explains its timeout, and keeps to it when the hub has gone", async () => {
+  await using team = await startOnSocket();
+  const ask = (wait: string) =>
+    team.start(["send", "bob", "ready?", "--wait", wait], team.far("ana", { BELAY_RETRY_FOR: "1h" }));
+  expectError(await ask("50ms").done, 4, "it is pending for bob");
+  const asker = ask("3s");
+  await waitFor("the question to be sent", () => asker.stderr);
+  await team.stop();
+  expectError(await asker.done, 4, "no reply");
+});
+
 test.each(["SIGKILL", "SIGTERM"] as const)("watch, send and send --wait outlast a server's %s", async (signal) => {
   await using team = await startOnSocket();
   const watcher = team.start(watch, team.far("bob"));
