@@ -3,8 +3,9 @@ import { UsageError } from "../../src/errors.ts";
 import { Host } from "../../src/hosts/names.ts";
 import { hostNames } from "../../src/hosts/profile.ts";
 import { Name } from "../../src/hub/names.ts";
+import { log } from "../../src/log.ts";
 import { SessionName } from "../../src/pane/names.ts";
-import { formatResults } from "../../src/pane/results.ts";
+import { formatResults, howToAnswer } from "../../src/pane/results.ts";
 import { startAgent } from "../../src/pane/start.ts";
 
 export default command({
@@ -21,6 +22,8 @@ export default command({
   async run({ args, rest, print }) {
     const { name, host, dir, session, unattended } = args;
     if (!host) throw new UsageError("--host is missing", { hint: `the hosts are ${hostNames.join(", ")}` });
-    print(await startAgent({ name, host, dir, session, unattended, args: rest }), (result) => formatResults([result]));
+    const result = await startAgent({ name, host, dir, session, unattended, args: rest });
+    print(result, () => formatResults([result]));
+    if (result.status === "WAITING") await log.info(`${name} is asking something`, howToAnswer(result.target));
   },
 });

@@ -2,6 +2,7 @@ import { errorHint, errorMessage } from "../errors.ts";
 import { hostNames } from "../hosts/profile.ts";
 import type { Member } from "../hub/hub.ts";
 import { explainFailure } from "../store/failures.ts";
+import { checkAgents } from "./agents.ts";
 import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
 import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
 import { type Finding, fault, type Verdict } from "./finding.ts";
@@ -37,6 +38,7 @@ export async function examine(folder: string): Promise<Finding[]> {
   for (const host of hostNames) await run(host, () => checkHost(host, folder));
   await run("hooks", checkHookLog);
   await run("listeners", () => (members ? checkListeners(members) : []));
+  await run("agents", () => (members ? checkAgents(members) : []));
   await run("exits", checkExits);
   await run("orphans", checkOrphans);
   await run("unread", () => (members ? checkUnread(members) : []));

@@ -1,5 +1,6 @@
 /** A pane's record as it is printed. */
 
+import { quote } from "shlex";
 import type { Member } from "../hub/hub.ts";
 import { table } from "../text/table.ts";
 import { ago } from "../time.ts";
@@ -54,6 +55,10 @@ export function resultOf(record: PaneRecord, members: Map<string, Member>): Pane
   };
 }
 
+export function howToAnswer(target: string): string {
+  return `answer it in its pane: tmux attach -t ${quote(target)}`;
+}
+
 export function formatResults(results: PaneResult[]): string {
   if (results.length === 0) return "no panes";
   return table(
@@ -67,7 +72,7 @@ export function formatResults(results: PaneResult[]): string {
       ago(Date.parse(result.lastChangeAt)),
       String(result.restarts),
       String(result.unread ?? "-"),
-      result.action ? `${result.reason} [${result.action}]` : result.reason,
+      result.action && !result.reason.includes(result.action) ? `${result.reason} [${result.action}]` : result.reason,
     ]),
   );
 }

@@ -98,6 +98,7 @@ test("hooks restart a watcher that is gone, and a killed agent leaves none, and 
   await waitFor("every process to end", () => team.pids().length === 0);
   expect(await receipt(team, id)).toBe("pending");
   expect(await team.member(name)).toMatchObject({ listening: false, activity: { state: "dead" } });
+  expect((await team.belay(["doctor"])).stdout).toMatch(new RegExp(`^note +agents +${name} has died`, "m"));
 });
 
 test("a session that has ended is offline once its watcher has left", async () => {

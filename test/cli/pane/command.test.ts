@@ -106,6 +106,20 @@ test("start gives a named, supervised agent, which peek, restart and stop then f
   await waitFor("the watchdog to end with the last pane", () => !isRunning(watchdog as number));
 });
 
+test("start and doctor say where to answer an agent that is asking", async () => {
+  await using team = new PaneTeam();
+  team.install("claude");
+  const agent = new FakeAgent(team, "ana", screen("claude-permission"));
+  const env = { STAND_IN: "ana", PANE_CHECK_INTERVAL: "" };
+  const { stdout, stderr } = await team.ok(["pane", "start", "ana", "--host", "claude"], { env });
+  expect(stdout).toMatch(/WAITING .*started, and waiting for a person: Do you want to proceed\?\n$/);
+  expect(stderr).toContain("tmux attach -t belay:0.0");
+  const doctor = async () => (await team.belay(["doctor"])).stdout;
+  expect(await doctor()).toMatch(/^note +agents +ana was waiting .*\n.*tmux attach -t belay:0.0$/m);
+  await agent.kill();
+  expect(await doctor()).not.toContain("was waiting");
+});
+
 test("a start that fails says so, and the next takes its pane", async () => {
   await using team = new PaneTeam();
   team.install("claude");
