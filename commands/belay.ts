@@ -26,7 +26,11 @@ const belay = command({
     }),
   },
   async run({ args, print }) {
-    if (!args.version) throw new UsageError("belay needs a command", { hint: "See: belay --help" });
+    if (!args.version) {
+      throw new UsageError("belay needs a command", {
+        hint: "to begin, run belay setup in a project. See: belay --help",
+      });
+    }
     const { default: manifest } = await import("../package.json", { with: { type: "json" } });
     print({ version: manifest.version }, ({ version }) => version);
   },

@@ -6,6 +6,28 @@ import { UnknownFlagError } from "./parse.ts";
 
 const seeHelp = ({ path }: Call) => `See: ${path.join(" ")} --help`;
 
+/** What other programs call the same thing. */
+const otherWords = new Map([
+  ["belay init", "belay setup"],
+  ["belay install", "belay setup"],
+  ["belay uninstall", "belay setup --remove"],
+  ["belay status", "belay hub who"],
+  ["belay list", "belay hub who"],
+  ["belay ls", "belay hub who"],
+  ["belay version", "belay --version"],
+  ["belay -v", "belay --version"],
+  ["belay hub list", "belay hub who"],
+  ["belay hub status", "belay hub who"],
+  ["belay pane list", "belay pane --status"],
+  ["belay pane status", "belay pane --status"],
+  ["belay pane kill", "belay pane stop"],
+]);
+
+function didYouMeanOther({ path }: Call, word: string): string {
+  const meant = otherWords.get([...path, word.toLowerCase()].join(" "));
+  return meant ? `did you mean "${meant}"? ` : "";
+}
+
 /** For `belay who`, which is one level further down. */
 async function didYouMeanNested({ command, path }: Call, word: string): Promise<string> {
   for (const [name, load] of Object.entries(command.subCommands ?? {})) {
@@ -22,6 +44,7 @@ export async function explainMisuse(call: Call, error: unknown): Promise<unknown
   const word = call.words[firstPositional(call)];
   if (subCommands && word !== undefined) {
     const hint =
+      didYouMeanOther(call, word) ||
       (await didYouMeanNested(call, word.toLowerCase())) ||
       didYouMean(word, Object.keys(subCommands)) ||
       (passthrough ? `put -- before the ${passthrough}. ` : "");
@@ -34,7 +57,7 @@ export async function explainMisuse(call: Call, error: unknown): Promise<unknown
   }
   let hint = error.hint ? `${error.hint}. ` : "";
   if (error instanceof UnknownFlagError) {
-    hint = didYouMean(error.flag, error.known);
+    hint = didYouMeanOther(call, error.flag) || didYouMean(error.flag, error.known);
     if (args?.text) hint += "To send it as text, put -- before it. ";
   }
   return new UsageError(error.message, { hint: hint + seeHelp(call) });

@@ -71,7 +71,9 @@ export function parse(command: AnyCommand, words: string[]): { values: Record<st
     if (arg.type !== "positional") continue;
     const label = name.toUpperCase();
     const taken = left.splice(0, arg.many ? left.length : 1).map((text) => check(label, arg, text));
-    if (arg.required && taken.length === 0) throw new UsageError(`${label} is missing`);
+    if (arg.required && taken.length === 0) {
+      throw new UsageError(`${label} is missing`, { hint: arg.description && `${label}: ${arg.description}` });
+    }
     values[name] = arg.many ? taken : taken[0];
   }
   if (left[0] !== undefined) {

@@ -33,7 +33,7 @@ export function contextOf(project: Project, mode: Mode): SetupContext {
 export function attendedCaveat(host: HostName, { mode, unattended }: HostSettings): Caveat[] {
   if (mode !== "live" || unattended) return [];
   const detail = "a session that runs with its permission checks off is not woken by mail";
-  return [{ detail, fix: `to wake it too: belay setup ${host} --unattended` }];
+  return [{ detail, fix: `if you want it woken too, run belay setup ${host} --unattended` }];
 }
 
 /** Hook lines carry no setting, and above all no token: hooks get them from the agent's environment. */

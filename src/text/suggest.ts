@@ -6,7 +6,9 @@ export function didYouMean(typed: string, candidates: Iterable<string>): string 
   const near = [...candidates]
     .map((candidate) => {
       const known = candidate.toLowerCase();
-      return { candidate, edits: wanted.length > 2 && known.startsWith(wanted) ? 1 : distance(wanted, known) };
+      // People shorten a name to its start, or to its last part: "claude" for "shop-claude".
+      const shortened = wanted.length > 2 && (known.startsWith(wanted) || known.endsWith(`-${wanted}`));
+      return { candidate, edits: shortened ? 1 : distance(wanted, known) };
     })
     .filter(({ edits }) => edits <= Math.max(2, wanted.length / 3))
     .sort((a, b) => a.edits - b.edits)

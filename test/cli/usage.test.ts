@@ -41,7 +41,13 @@ test("a mistake in the command line is exit 2 with a suggestion, and does nothin
     [["send", "--as", "ana", "bob", "try", "ls", "-h"], "nothing was sent", "put -- before it"],
     [["send", "--as", "ana", "bob", "--help", "shows", "it"], "nothing was sent"],
     [["who"], '"belay hub who"'],
-    [["send"], "TO is missing"],
+    [["send"], "TO is missing", "A name or a room"],
+    [["rules"], "HOST is missing", "claude, codex"],
+    [[], "needs a command", "belay setup"],
+    [["INIT"], '"belay setup"'],
+    [["uninstall"], '"belay setup --remove"'],
+    [["-v"], '"belay --version"'],
+    [["pane", "status"], '"belay pane --status"'],
     [["watch", "--as", "bob", "--timeout", "soon"], "500ms, 90s or 10m"],
     [["hub", "jion", "dev"], '"join"'],
     [["hub"], "needs a command"],
@@ -67,6 +73,17 @@ test("--as beats BELAY_AS, an empty one of either is unset, and with neither the
   expect(await from(["--as", "cy"], "ana")).toBe("cy");
   expect(await from(["--as", ""], "ana")).toBe("ana");
   expectError(await team.belay(["send", "bob", "x"], { env: { BELAY_AS: "" } }), 2, "--as", "ana", "bob");
+});
+
+test("the last part of a name is enough for a suggestion", async () => {
+  await using team = await startTeam(["shop-claude", "shop-codex"]);
+  expectError(await team.belay(["send", "Claude", "x", "--as", "ana"]), 2, 'did you mean "shop-claude"? ');
+});
+
+test("an empty team says how to begin, but not to a script", async () => {
+  await using team = await startTeam();
+  expect((await team.belay(["hub", "who"])).stderr).toContain("belay setup");
+  expect(await team.belay(["hub", "who", "--json"])).toMatchObject({ code: 0, stdout: "", stderr: "" });
 });
 
 test("a closed pipe ends a listing quietly", async () => {

@@ -95,7 +95,7 @@ export const codexSetup: SetupProfile = {
       });
     }
     if (unapproved(config)) {
-      const fix = 'start codex, and approve them on its "Hooks need review" screen';
+      const fix = 'start codex, and approve them on its "Hooks need review" screen; it joins at its first prompt';
       caveats.push({ detail: "Codex runs the hooks only once you approve them", fix });
     }
     const sandbox = !remote && sandboxCaveat(config, project.worktree);
