@@ -1,4 +1,4 @@
-import { connect } from "#runtime/sqlite";
+import { connect, resultCode } from "#runtime/sqlite";
 import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.ts";
 
 /** Writers hold the store for milliseconds, so a wait this long means that one has been stopped. */
@@ -6,6 +6,10 @@ export const busyMsMax = 15_000;
 
 /** For a `write` of what is safe to do again after a power cut. */
 export const unsynced = { synced: false };
+
+/** SQLite sleeps longer after each try for a lock, until a crowd of writers is asleep while it is free. */
+const lockTryMs = 8;
+const sqliteBusy = 5;
 
 /** One SQLite connection, the same on every runtime. */
 export class Database {
@@ -51,6 +55,22 @@ export class Database {
     return Number(this.#prepare(sql).run(...values).lastInsertRowid);
   }
 
+  #begin(): void {
+    const deadline = performance.now() + busyMsMax;
+    this.exec(`PRAGMA busy_timeout = ${lockTryMs}`);
+    try {
+      for (;;) {
+        try {
+          return void this.run("BEGIN IMMEDIATE");
+        } catch (error) {
+          if (resultCode(error) !== sqliteBusy || performance.now() > deadline) throw error;
+        }
+      }
+    } finally {
+      this.exec(`PRAGMA busy_timeout = ${busyMsMax}`);
+    }
+  }
+
   /**
    * Runs `work` as one transaction, or as a part of the one in progress that can fail alone. Without `synced`, a power
    * cut may undo the commit but cannot damage the store: use that only for what is safe to do again.
@@ -61,7 +81,8 @@ export class Database {
       this.exec(`PRAGMA synchronous = ${synced ? "FULL" : "NORMAL"}`);
       this.#synced = synced;
     }
-    this.run(outermost ? "BEGIN IMMEDIATE" : "SAVEPOINT part");
+    if (outermost) this.#begin();
+    else this.run("SAVEPOINT part");
     this.#depth++;
     try {
       const result = work();
