@@ -1,4 +1,3 @@
-import { Database } from "bun:sqlite";
 import type { SqlConnection } from "../contract.ts";
 
 const readWrite = 0x2;
@@ -6,6 +5,8 @@ const noFollow = 0x1000000;
 
 /** Opens a file that exists. `path` must hold no symbolic link. */
 export function connect(path: string): SqlConnection {
+  // Most hooks open no store, and loading this would add a twentieth to each.
+  const { Database }: typeof import("bun:sqlite") = require("bun:sqlite");
   return new Database(path, readWrite | noFollow);
 }
 
