@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
+import { LocalHub } from "../../../src/hub/local/local-hub.ts";
 import { watchdogLines } from "../../../src/pane/lines.ts";
 import { FakeAgent, PaneTeam, screen } from "../../support/panes.ts";
 import { isRunning } from "../../support/running.ts";
@@ -116,6 +117,11 @@ test("start and doctor say where to answer an agent that is asking", async () =>
   expect(stderr).toContain("tmux attach -t belay:0.0");
   const doctor = async () => (await team.belay(["doctor"])).stdout;
   expect(await doctor()).toMatch(/^note +agents +ana was waiting .*\n.*tmux attach -t belay:0.0$/m);
+  const hub = await LocalHub.open(team.state);
+  await hub.report({ name: "ana" }, { host: "claude", state: "working" }).finally(() => hub.close());
+  expect(await doctor()).not.toContain("was waiting");
+  await team.ok(["pane"]);
+  expect(await doctor()).toContain("was waiting");
   await agent.kill();
   expect(await doctor()).not.toContain("was waiting");
 });
