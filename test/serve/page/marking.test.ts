@@ -128,3 +128,12 @@ test("a long history is a window that moves both ways with no gap, and holds sti
   await site.hub.prune({ olderThanMs: 0 });
   await until(texts(page, "#note"), ["No messages yet."]);
 });
+
+test("an empty conversation with someone who has unread mail says why that is not shown", async () => {
+  await using site = await Site.start();
+  await site.send("web", "api", "between two others");
+  const page = await site.open(browser);
+  await page.locator('#members a[href="#/to/api"]').click();
+  await page.getByText("What others wrote to api directly is not shown here.").waitFor();
+  expect(await bodies(page)()).toEqual([]);
+});

@@ -49,10 +49,15 @@ export function drawHeading(route, overview, threadPlace) {
  * @param {Route | undefined} route
  * @param {Overview} overview
  */
-export function emptyNote(route, { members }) {
+export function emptyNote(route, { members, me }) {
   if (route?.search)
     return [h("p", {}, "Nothing matches."), h("p", {}, 'A search finds all of its words, "a phrase", or a prefix*.')];
-  if (route) return [h("p", {}, "No messages yet.")];
+  if (route) {
+    // Beside a count of its unread mail, an empty conversation would look like lost messages.
+    const other = members.find(({ name, unread }) => unread > 0 && sameName(name, route.name) && !sameName(name, me));
+    const why = other ? [h("p", {}, `What others wrote to ${other.name} directly is not shown here.`)] : [];
+    return [h("p", {}, "No messages yet."), ...why];
+  }
   if (members.length > 1) return [h("p", {}, "Pick a room, or someone in the team.")];
   return [
     h("h2", {}, "Nobody else is here yet"),
