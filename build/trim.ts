@@ -1,6 +1,6 @@
 /**
  * What the executable leaves out of Bun's runtime, which more than halves it. Calling a removed feature throws
- * ERR_FEATURE_REMOVED, and asking for a removed locale exits with 70. The JIT stays, for `hub serve`'s sake.
+ * ERR_FEATURE_REMOVED, and asking for a removed locale exits with 70. The JIT stays, since FFI needs it.
  */
 export const trim = {
   // Swedish is how src/pane/screen/reset-time.ts gets a zone's wall clock in ISO order.
