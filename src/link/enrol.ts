@@ -1,4 +1,5 @@
 /** Putting a store into a team, and taking it out. */
+import { is } from "valibot";
 import { RefusedError } from "../errors.ts";
 import { newMessageId } from "../hub/ids.ts";
 import { isLinked } from "../hub/local/linked.ts";
@@ -8,6 +9,7 @@ import type { Database } from "../store/database.ts";
 import { linkMigrations } from "../store/link-schema.ts";
 import { quoted } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
+import { Machine } from "./changes.ts";
 import { queueLength } from "./outbox.ts";
 import { isRunning, linkRow, stampAt } from "./state.ts";
 
@@ -50,6 +52,8 @@ export function enrol(parts: Parts, team: string, label: string): void {
         hint: "name that team with --team, leave it with belay hub unlink, or give the other team its own BELAY_HOME",
       });
     }
+    // Under an id that a sandbox has spoilt, the whole team would set this machine's changes aside.
+    if (!is(Machine, { id: row.machine, name: label })) db.run("UPDATE link SET machine = ?", newMessageId());
     const sql = "UPDATE link SET team = ?, label = ?, holder = ?, beat_at = ?, trouble = 'it is connecting'";
     db.run(sql, team, label, parts.holders.own(), Date.now());
   });

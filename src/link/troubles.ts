@@ -4,7 +4,7 @@ import { log } from "../log.ts";
 import { explainFailure } from "../store/failures.ts";
 import { pause } from "../time.ts";
 
-/** How long the first try waits for NATS. A slow network may need more, so each failure doubles it. */
+/** How long the first try waits for NATS. A slow network may need more, so each wait in vain doubles it. */
 const patienceMsMin = 1_500;
 const patienceMsMax = 24_000;
 const restMs = 200;
@@ -50,23 +50,27 @@ export class Troubles {
     fatal: (error: unknown) => Error | undefined = () => undefined,
   ): Promise<Result | undefined> {
     let failures = 0;
+    let since = 0;
     const attempt = {
-      get patienceMs() {
-        return Math.min(patienceMsMin * 2 ** failures, patienceMsMax);
-      },
+      patienceMs: patienceMsMin,
       working: () => {
-        failures = 0;
+        [failures, since, attempt.patienceMs] = [0, performance.now(), patienceMsMin];
         this.clear(task);
       },
     };
     while (!signal.aborted) {
       try {
+        since = performance.now();
         const result = await work(attempt);
         attempt.working();
         return result;
       } catch (error) {
         const final = fatal(error);
         if (final) throw final;
+        // A failure that came at once says nothing of the network's speed. Half allows for a timer that is early.
+        if (performance.now() - since > attempt.patienceMs / 2) {
+          attempt.patienceMs = Math.min(attempt.patienceMs * 2, patienceMsMax);
+        }
         // One failure is an election or a reconnection, and passes by itself.
         if (++failures > 1 && !signal.aborted) this.report(task, error);
         await pause(Math.min(restMs * failures, restMsMax), signal);

@@ -1,5 +1,6 @@
 /** Machines that no longer have, or never had, some of what the others know. */
 import { expect, test } from "bun:test";
+import { enrol } from "../../src/link/enrol.ts";
 import { seal } from "../../src/link/envelope.ts";
 import { problems } from "../../src/link/problems.ts";
 import { ana, bob, cy, heal, pair } from "./pair.ts";
@@ -84,4 +85,14 @@ test("a stamp at the limit does not keep a machine from sending its own", async 
   await a.join(cy, ["dev"]);
   heal(world);
   expect(problems(a.db)).toEqual([]);
+});
+
+test("a machine whose id has been spoilt takes a new one, and its mail still crosses", async () => {
+  await using world = new World();
+  const [a, b] = await pair(world);
+  a.db.run("UPDATE link SET machine = '../x', holder = NULL");
+  await a.send(ana, { to: "bob", body: "crosses" });
+  enrol(a, "team", "a");
+  heal(world);
+  expect(await bodies(b, "bob")).toEqual(["crosses"]);
 });

@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { expectError } from "../../support/expect.ts";
 import { Machine, Nats } from "../../support/linked.ts";
 import { startTeam } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
@@ -26,18 +27,15 @@ async function relay(nats: Nats, pass: (text: string, link: Socket) => boolean) 
   };
 }
 
-test("a link outlives connections that are reset as they open", async () => {
+test("a refusal is reported as one, though the connection is reset behind it", async () => {
   await using team = await startTeam();
-  const nats = await Nats.start(team);
-  let resets = 0;
-  using front = await relay(nats, (_, link) => {
-    if (resets === 3) return true;
-    resets++;
-    link.end("-ERR 'Stale Connection'\r\n", () => link.resetAndDestroy());
+  // A reset can overtake the refusal, and then the link rightly tries again.
+  let resets = 2;
+  using front = await relay(await Nats.start(team), (_, link) => {
+    link.write("-ERR 'Authorization Violation'\r\n", () => resets-- > 0 && link.resetAndDestroy());
     return false;
   });
-  const desk = await new Machine(team, "desk").connect([front.url]);
-  expect(await desk.disconnect()).toMatchObject({ code: 0 });
+  expectError(await team.start(["hub", "link", front.url]).done, 3, "refused the credentials");
 });
 
 test("a request for a consumer that is never answered does not hold up the mail", async () => {
