@@ -31,8 +31,9 @@ function secret(access: Access, flag: SecretFile): (() => Buffer) | undefined {
   if (path === undefined) return undefined;
   const read = () => {
     try {
-      // The client reads neither a byte order mark nor CRLF.
-      return Buffer.from(`${readFileSync(path, "utf8").trim().replaceAll("\r\n", "\n")}\n`);
+      // The client reads no byte order mark, CR or space around a line.
+      const lines = readFileSync(path, "utf8").split(/\r\n?|\n/);
+      return Buffer.from(lines.map((line) => `${line.trim()}\n`).join(""));
     } catch (error) {
       // The value is not shown: it may be the secret itself, given in place of its file.
       const hint = `give --${flag} or ${variable} the path of a readable file`;
@@ -57,8 +58,17 @@ function authenticator(access: Access) {
   return prove;
 }
 
+function pem(access: Access, flag: "ca" | "cert" | "key"): string | undefined {
+  const text = secret(access, flag)?.().toString();
+  const title = flag === "key" ? "PRIVATE KEY" : "CERTIFICATE";
+  if (text === undefined || text.includes(`${title}-----\n`)) return text;
+  throw new UsageError(`the ${flag} file has no ${title.toLowerCase()}`, {
+    hint: `give --${flag} a PEM file, with a line such as -----BEGIN ${title}-----`,
+  });
+}
+
 function tlsOptions(access: Access, urls: ReturnType<typeof parseUrl>[]) {
-  const [ca, cert, key] = (["ca", "cert", "key"] as const).map((flag) => secret(access, flag)?.().toString());
+  const [ca, cert, key] = (["ca", "cert", "key"] as const).map((flag) => pem(access, flag));
   if (!cert !== !key) {
     throw new UsageError("a client certificate needs both --cert and --key", { hint: "give both, or neither" });
   }

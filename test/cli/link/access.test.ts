@@ -95,7 +95,7 @@ test("a seed or a creds file works, also as Windows saves it", async () => {
     }`,
   );
   const block = (title: string, text: string) =>
-    `-----BEGIN ${title}-----\r\n${text}\r\n------END ${title}------\r\n\r\n`;
+    `-----BEGIN ${title}----- \r\n${text} \r\n------END ${title}------\r\n\r\n`;
   const creds =
     block("NATS USER JWT", jwt(account, user, { type: "user", ...unlimited })) + block("USER NKEY SEED", seed);
   await works(team, [url, "--creds", team.write("user.creds", `\ufeff${creds}`)], seed);
@@ -131,5 +131,7 @@ test("TLS checks the server's authority and name, offers a client certificate, a
   await fails(team, [await serve("server")], 3, "no trusted TLS connection");
   await fails(team, [await serve("other"), "--ca", "ca.pem"], 3, "no trusted TLS connection");
   await fails(team, [(await Nats.start(team)).url.replace("nats:", "tls:")], 3, "no trusted TLS connection");
+  await fails(team, [mutual, "--ca", "client.key"], 2, "the ca file has no certificate");
+  await fails(team, [mutual, "--cert", "client.pem", "--key", "client.pem"], 2, "the key file has no private key");
   await fails(team, [mutual, "--cert", "client.pem"], 2, "both --cert and --key");
 });
