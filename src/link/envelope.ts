@@ -20,6 +20,12 @@ export function seal(machine: Machine, changes: unknown[]): Uint8Array {
   return Buffer.from(JSON.stringify({ v: wireVersion, machine, changes }));
 }
 
+/** Gives a way to tell a machine's envelopes by their first bytes. */
+export function sealedBy(machine: Machine): (bytes: Uint8Array) => boolean {
+  const start = Buffer.from(seal(machine, [])).subarray(0, -"]}".length);
+  return (bytes) => start.equals(bytes.subarray(0, start.length));
+}
+
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
 export function parseJson(bytes: Uint8Array): unknown {

@@ -9,21 +9,26 @@ const gatherMs = 50;
 /** One commit's worth is on its way while another is stored. */
 export const commitsInFlight = 2;
 
-/** Entries that have come and are not yet stored. The stream's last is never kept waiting. */
+/** Entries that have come and are not yet stored. News from another machine waits only while more is on its way. */
 export class Arrivals {
   readonly #wakeup = new Wakeup();
   #messages: JsMsg[] = [];
   #bytes = 0;
+  #news = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(signal: AbortSignal) {
+  constructor(
+    signal: AbortSignal,
+    private readonly isOwn: (bytes: Uint8Array) => boolean,
+  ) {
     signal.addEventListener("abort", this.#wakeup.ring);
   }
 
   readonly add = (message: JsMsg): void => {
     this.#bytes += message.data.length;
+    this.#news ||= !this.isOwn(message.data);
     const full = this.#messages.push(message) >= commitEntriesMax || this.#bytes >= commitBytesMax;
-    if (full || message.info.pending === 0) this.#wakeup.ring();
+    if (full || (this.#news && message.info.pending === 0)) this.#wakeup.ring();
     else this.#timer ??= setTimeout(this.#wakeup.ring, gatherMs);
   };
 
@@ -32,7 +37,7 @@ export class Arrivals {
     await this.#wakeup.rest();
     clearTimeout(this.#timer);
     const messages = this.#messages;
-    [this.#messages, this.#bytes, this.#timer] = [[], 0, undefined];
+    [this.#messages, this.#bytes, this.#news, this.#timer] = [[], 0, false, undefined];
     return messages;
   }
 }

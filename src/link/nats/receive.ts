@@ -5,6 +5,7 @@
 import type { JsMsg } from "@nats-io/jetstream";
 import { applyEntries, type Entry } from "../apply/entries.ts";
 import { transact } from "../apply/transaction.ts";
+import { sealedBy } from "../envelope.ts";
 import { startOver } from "../gaps.ts";
 import { partHeader } from "../pieces.ts";
 import { warnOf } from "../problems.ts";
@@ -22,7 +23,7 @@ async function follow(line: Line, attempt: Attempt, signal: AbortSignal): Promis
   const { hub, nats } = line;
   const start = await findPlace(line, attempt);
   const consumer = await makeConsumer(line, attempt, start.cursor);
-  const arrivals = new Arrivals(signal);
+  const arrivals = new Arrivals(signal, sealedBy(line.machine));
   const flow = await consumer.consume({
     max_bytes: commitsInFlight * Math.max(commitBytesMax, nats.info?.max_payload ?? 0),
     abort_on_missing_resource: true,
