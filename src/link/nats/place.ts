@@ -1,4 +1,5 @@
 /** Where this machine is in the stream, against what the stream says of itself. */
+import type { StreamState } from "@nats-io/jetstream";
 import { pause } from "../../time.ts";
 import { transact } from "../apply/transaction.ts";
 import { skipTo, startOver } from "../gaps.ts";
@@ -6,12 +7,24 @@ import { warnOf } from "../problems.ts";
 import { linkRow, noteStream } from "../state.ts";
 import type { Attempt } from "../troubles.ts";
 import type { Line } from "./line.ts";
+import { namesOf } from "./stream.ts";
 
 /** How often the stream is asked where it ends. */
 const lookMs = 2_000;
 
 /** A server that has just become leader may not yet have applied the stream's last entries. */
 const settleMs = 2_000;
+
+/** The first entry after `cursor` that the stream still has, or else the next that it will get. */
+async function firstKept(line: Line, patienceMs: number, cursor: number, state: StreamState): Promise<number> {
+  let next = Math.max(cursor + 1, state.first_seq);
+  if (!state.num_deleted) return next;
+  const { streams } = await line.jetstream(patienceMs).jetstreamManager(false);
+  const detailed = await line.unlessCut(streams.info(namesOf(line.team).stream, { deleted_details: true }));
+  const deleted = new Set(detailed.state.deleted);
+  while (deleted.has(next)) next++;
+  return next;
+}
 
 /** Makes the cursor one that the stream can go on from. */
 export async function findPlace(line: Line, { patienceMs }: Attempt) {
@@ -21,13 +34,11 @@ export async function findPlace(line: Line, { patienceMs }: Attempt) {
     await pause(settleMs, line.signal);
     ({ state } = await line.stream(patienceMs));
   }
-  const { first_seq, last_seq } = state;
-  const problems = transact(hub, () => {
-    if (last_seq < linkRow(hub.db).cursor) startOver(hub.db, last_seq);
-    const { cursor } = linkRow(hub.db);
-    if (first_seq > cursor + 1) skipTo(hub.db, cursor, first_seq);
-  });
-  await warnOf(problems);
+  const { last_seq } = state;
+  if (last_seq < linkRow(hub.db).cursor) await warnOf(transact(hub, () => startOver(hub.db, last_seq)));
+  const { cursor } = linkRow(hub.db);
+  const next = await firstKept(line, patienceMs, cursor, state);
+  if (next > cursor + 1) await warnOf(transact(hub, () => skipTo(hub.db, cursor, next)));
   return { ...linkRow(hub.db), head: last_seq };
 }
 

@@ -47,7 +47,10 @@ test("a new machine says that retention has taken the start, and still learns th
   expect(await late.doctor()).toMatch(/\nnote: .* dropped changes/);
 });
 
-test("a hole in the middle of the stream is a gap too", async () => {
+test.each([
+  ["in the middle", 1],
+  ["at the end", 2],
+])("a hole %s of the stream is a gap too", async (_, hole) => {
   await using team = await startTeam();
   const nats = await Nats.start(team);
   await using client = await nats.client();
@@ -59,9 +62,9 @@ test("a hole in the middle of the stream is a gap too", async () => {
     await desk.diagnosed(idle);
     ends.push((await client.manager.streams.info(stream)).state.last_seq);
   }
-  await client.manager.streams.deleteMessage(stream, ends[1] as number);
+  await client.manager.streams.deleteMessage(stream, ends[hole] as number);
   await laptop.connect([nats.url]);
-  await laptop.warns(new RegExp(`never saw \\(entry ${ends[1]}\\)`));
+  await laptop.warns(new RegExp(`never saw \\(entry ${ends[hole]}\\)`));
   await laptop.sees("bob", { unread: 3 });
 });
 
