@@ -16,6 +16,9 @@ const chunkBytes = isMac ? 512 : 4096;
 /** A brisk reader takes a line within this, and is waited for without going back to the event loop. */
 const briskMs = 2;
 
+/** A reader that is already waiting needs less than this. Linux stretches even the shortest sleep past it. */
+const spinMs = 0.04;
+
 /** Looks at a reader grow rarer the longer it stalls, down to this, which costs no more than idling. */
 const stalledLookMs = 1000;
 
@@ -80,7 +83,7 @@ export class Output {
         rest = rest.subarray(written);
         movedAt = now;
       } else if (now - movedAt < briskMs) {
-        usleep(10);
+        if (now - movedAt > spinMs) usleep(10);
       } else {
         if (now > stopAt) return false;
         if (signal?.aborted) stopAt = Math.min(stopAt, now + graceMs);
