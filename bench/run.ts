@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { type Benchmark, type Figure, Scratch } from "./support.ts";
+import { type Benchmark, belay, type Figure, Scratch, uncache } from "./support.ts";
 
 function verdict({ value, unit, atMost, atLeast }: Figure): string {
   if (atMost !== undefined) return `${value <= atMost ? "met" : "MISSED"}: at most ${atMost} ${unit}`;
@@ -12,6 +12,7 @@ const files = readdirSync(import.meta.dir).filter(
   (file) => file.endsWith(".bench.ts") && (wanted.length === 0 || wanted.some((word) => file.includes(word))),
 );
 
+uncache(belay);
 for (const file of files.sort()) {
   console.log(`\n${file}`);
   const benchmark: Benchmark = (await import(`./${file}`)).default;

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, resolve } from "node:path";
@@ -8,6 +9,15 @@ const asRoot = process.getuid?.() === 0 ? [] : ["--user", "--map-root-user"];
 
 /** Runs what follows in a PID namespace of its own, whose processes all end with it. */
 export const container = ["unshare", ...asRoot, "--pid", "--fork", "--mount-proc", "--kill-child", "setsid"];
+
+/**
+ * Has the program read from disk at its next run, as after a restart. Until then it is cached in pages whose size
+ * depends on how it was written, which alone changes its start-up by up to 15%.
+ */
+export function uncache(program: string): void {
+  execFileSync("sync", [program]);
+  execFileSync("dd", [`if=${program}`, "iflag=nocache", "count=0", "status=none"]);
+}
 
 export interface Figure {
   name: string;
@@ -50,6 +60,7 @@ export class Scratch {
       autoloadBunfig: false,
     };
     await Bun.build({ entrypoints: [source], bytecode: true, format: "esm", minify: true, compile });
+    uncache(compile.outfile);
     return compile.outfile;
   }
 
