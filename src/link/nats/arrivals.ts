@@ -17,8 +17,10 @@ export class Arrivals {
   #news = false;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
+  /** `window` is how many entries NATS sends before it waits for an acknowledgement. */
   constructor(
     signal: AbortSignal,
+    private readonly window: number,
     private readonly isOwn: (bytes: Uint8Array) => boolean,
   ) {
     signal.addEventListener("abort", this.#wakeup.ring);
@@ -27,7 +29,7 @@ export class Arrivals {
   readonly add = (message: JsMsg): void => {
     this.#bytes += message.data.length;
     this.#news ||= !this.isOwn(message.data);
-    const full = this.#messages.push(message) >= commitEntriesMax || this.#bytes >= commitBytesMax;
+    const full = this.#messages.push(message) >= this.window / commitsInFlight || this.#bytes >= commitBytesMax;
     if (full || (this.#news && message.info.pending === 0)) this.#wakeup.ring();
     else this.#timer ??= setTimeout(this.#wakeup.ring, gatherMs);
   };

@@ -15,6 +15,9 @@ import { makeConsumer } from "./consumer.ts";
 import type { Line } from "./line.ts";
 import { findPlace, watchProgress } from "./place.ts";
 
+/** The client pulls this many at a time when it is limited by bytes. A server that allows fewer would send none. */
+const clientBatch = 100;
+
 function entryOf({ seq, timestampNanos, headers, data }: JsMsg): Entry {
   return { seq, time: timestampNanos, part: headers?.get(partHeader) || undefined, bytes: data };
 }
@@ -22,10 +25,14 @@ function entryOf({ seq, timestampNanos, headers, data }: JsMsg): Entry {
 async function follow(line: Line, attempt: Attempt, signal: AbortSignal): Promise<void> {
   const { hub, nats } = line;
   const start = await findPlace(line, attempt);
-  const consumer = await makeConsumer(line, attempt, start.cursor);
-  const arrivals = new Arrivals(signal, sealedBy(line.machine));
+  const {
+    consumer,
+    config: { max_ack_pending = 1, max_batch = clientBatch },
+  } = await makeConsumer(line, attempt, start.cursor);
+  const arrivals = new Arrivals(signal, max_ack_pending, sealedBy(line.machine));
+  const max_bytes = commitsInFlight * Math.max(commitBytesMax, nats.info?.max_payload ?? 0);
   const flow = await consumer.consume({
-    max_bytes: commitsInFlight * Math.max(commitBytesMax, nats.info?.max_payload ?? 0),
+    ...(max_batch < clientBatch ? { max_messages: max_batch } : { max_bytes }),
     abort_on_missing_resource: true,
     callback: arrivals.add,
   });

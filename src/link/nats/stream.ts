@@ -90,7 +90,8 @@ export function streamRefusal(error: unknown, team: string): RefusedError | unde
   }
   if (!(error instanceof JetStreamApiError)) return undefined;
   if (error.status === unavailable || passingCodes.includes(error.code)) return undefined;
-  return new RefusedError(`NATS refused the stream ${namesOf(team).stream}: ${message}`, {
-    hint: "check --replicas and --retention against the servers and their limits",
+  const { stream, changes } = namesOf(team);
+  return new RefusedError(`NATS refused the stream ${stream}: ${message}`, {
+    hint: `check --replicas and --retention against the servers' limits, or make it yourself, with the one subject ${changes}`,
   });
 }
