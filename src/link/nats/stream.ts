@@ -1,7 +1,14 @@
 /** A team's stream: its names, and making it or setting it as asked. */
-import { JetStreamApiCodes, JetStreamApiError, type JetStreamManager, type StreamInfo } from "@nats-io/jetstream";
+import {
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JetStreamManager,
+  type StreamConfig,
+  type StreamInfo,
+} from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { BelayError, RefusedError } from "../../errors.ts";
+import { pause } from "../../time.ts";
 
 export interface StreamWish {
   replicas?: number;
@@ -17,6 +24,9 @@ export const retentionMsMin = 100;
 
 /** JetStream's code for too few servers being up. */
 const noPeers = 10005;
+
+/** A cluster counts a stream that it is making before it can show it. */
+const rivalMs = 300;
 
 export function namesOf(team: string) {
   return { stream: `belay-${team}`, changes: `belay.${team}.changes`, presence: `belay.${team}.presence` };
@@ -38,6 +48,25 @@ function settings({ replicas, retentionMs }: StreamWish) {
   };
 }
 
+async function make(manager: JetStreamManager, team: string, asked: Partial<StreamConfig>): Promise<StreamInfo> {
+  const { stream, changes } = namesOf(team);
+  const description = `Changes to the Belay team ${team}`;
+  try {
+    return await manager.streams.add({ name: stream, subjects: [changes], description, ...asked });
+  } catch (error) {
+    if (!(error instanceof JetStreamApiError)) throw error;
+    if (error.code === noPeers) {
+      const hint = "the link goes on trying: start the other servers, or ask for fewer with --replicas";
+      throw new BelayError(`too few servers can take its ${asked.num_replicas} replicas (${error.message})`, { hint });
+    }
+    // Of two links that make it at once, one may be told that the name, the subject or the account's quota is taken.
+    await pause(rivalMs);
+    const rivals = await existing(manager, stream);
+    if (!rivals) throw error;
+    return rivals;
+  }
+}
+
 /** Makes the stream if it is missing. With `change`, one that exists is set as wished. */
 export async function ensureStream(
   manager: JetStreamManager,
@@ -51,16 +80,8 @@ export async function ensureStream(
     const hint = "leave out --replicas, or give the address of a NATS cluster";
     throw new RefusedError("a server that is in no cluster can keep only one replica", { hint });
   }
-  const info = await existing(manager, stream);
-  if (!info) {
-    const made = { name: stream, subjects: [changes], description: `Changes to the Belay team ${team}` };
-    const config = { ...made, num_replicas: clustered ? clusterReplicas : 1, ...settings(wish) };
-    return manager.streams.add(config).catch((cause) => {
-      if (!(cause instanceof JetStreamApiError && cause.code === noPeers)) throw cause;
-      const hint = "the link goes on trying: start the other servers, or ask for fewer with --replicas";
-      throw new BelayError(`too few servers can take its ${config.num_replicas} replicas (${cause.message})`, { hint });
-    });
-  }
+  const asked = { num_replicas: clustered ? clusterReplicas : 1, ...settings(wish) };
+  const info = (await existing(manager, stream)) ?? (await make(manager, team, asked));
   const { subjects = [], retention, num_replicas, max_age } = info.config;
   if (retention !== "limits" || subjects.join() !== changes) {
     throw new RefusedError(`the stream ${stream} is not a Belay team's, and was left untouched`, {
@@ -74,6 +95,7 @@ export async function ensureStream(
 
 /** Too few servers are up, or another machine has just made the stream. */
 const passingCodes = [noPeers, 10058];
+const subjectTaken = 10065;
 const unavailable = 503;
 
 /** The refusal that an error from `ensureStream` amounts to, if trying again cannot help. */
@@ -91,7 +113,9 @@ export function streamRefusal(error: unknown, team: string): RefusedError | unde
   if (!(error instanceof JetStreamApiError)) return undefined;
   if (error.status === unavailable || passingCodes.includes(error.code)) return undefined;
   const { stream, changes } = namesOf(team);
-  return new RefusedError(`NATS refused the stream ${stream}: ${message}`, {
-    hint: `check --replicas and --retention against the servers' limits, or make it yourself, with the one subject ${changes}`,
-  });
+  const hint =
+    error.code === subjectTaken
+      ? `use another --team, or take ${changes} out of the other stream's subjects`
+      : `check --replicas and --retention against the servers' limits, or make it yourself, with the one subject ${changes}`;
+  return new RefusedError(`NATS refused the stream ${stream}: ${message}`, { hint });
 }

@@ -1,7 +1,8 @@
-/** Servers and accounts whose operators have set limits. */
+/** Servers and accounts that refuse a link's first request for a stream or consumer. */
 import { expect, test } from "bun:test";
 import { expectError } from "../../support/expect.ts";
 import { linkPair, Machine, Nats } from "../../support/linked.ts";
+import { relay } from "../../support/nats-relay.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 
 function startLimited(team: Team, server: string, account: string): Promise<Nats> {
@@ -41,4 +42,36 @@ test("an account that requires a size limit is told what stream to make, and tha
   const [desk, laptop] = await linkPair(team, nats, "--retention", "1h");
   await desk.send("ana", "bob", "hello");
   await laptop.sees("bob", { unread: 1 });
+});
+
+// The first requests are sent under another name, so the real server answers them as it answers the loser of a race.
+test.each([
+  ["the subject is taken", "", ["INFO", "CREATE"]],
+  ["the account has all its streams", "max_streams: 1", ["INFO", "CREATE"]],
+  ["the name is taken", "", ["INFO"]],
+])("a link that loses the race to make the stream uses it, when told that %s", async (_, account, requests) => {
+  await using team = await startTeam();
+  const nats = await startLimited(team, "", account);
+  const desk = await new Machine(team, "desk").connect([nats.url]);
+  await desk.join("ana");
+  const waiting = new Set(requests);
+  using front = await relay(nats, (text) => {
+    const request = /STREAM\.(\w+)/.exec(text)?.[1] ?? "";
+    return waiting.delete(request) ? text.replaceAll("belay-default", "belay-unknown") : text;
+  });
+  const laptop = await new Machine(team, "laptop").connect([front.url, "--retention", "1h"]);
+  expect([...waiting]).toEqual([]);
+  expect(laptop.link.json).toMatchObject([{ stream: "belay-default", retentionMs: 3_600_000 }]);
+  await laptop.sees("ana");
+  expect(await laptop.disconnect()).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("a subject that a stranger's stream has taken is refused, with the way out", async () => {
+  await using team = await startTeam();
+  const nats = await Nats.start(team);
+  await using client = await nats.client();
+  await client.manager.streams.add({ name: "audit", subjects: ["belay.default.>"] });
+  const refused = await new Machine(team, "desk").start(["hub", "link", nats.url]).done;
+  expectError(refused, 3, "subjects overlap");
+  expect(refused.stderr).toContain("take belay.default.changes out of the other stream's subjects");
 });

@@ -1,31 +1,10 @@
 /** Servers that reset connections, or leave requests unanswered. */
 import { expect, test } from "bun:test";
-import { once } from "node:events";
-import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { expectError } from "../../support/expect.ts";
 import { Machine, Nats } from "../../support/linked.ts";
+import { relay } from "../../support/nats-relay.ts";
 import { startTeam } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
-
-/** Stands between a link and its server. `pass` sees what the link writes, and says whether the server gets it. */
-async function relay(nats: Nats, pass: (text: string, link: Socket) => boolean) {
-  const server = createServer((link) => {
-    const upstream = connect(Number(nats.port), "127.0.0.1");
-    for (const [one, other] of [
-      [link, upstream],
-      [upstream, link],
-    ] as const) {
-      one.on("error", () => {}).on("close", () => other.destroy());
-    }
-    upstream.pipe(link);
-    link.on("data", (bytes) => pass(String(bytes), link) && upstream.write(bytes));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return {
-    url: `nats://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    [Symbol.dispose]: () => void server.close(),
-  };
-}
 
 test("a refusal is reported as one, though the connection is reset behind it", async () => {
   await using team = await startTeam();
@@ -33,7 +12,7 @@ test("a refusal is reported as one, though the connection is reset behind it", a
   let resets = 2;
   using front = await relay(await Nats.start(team), (_, link) => {
     link.write("-ERR 'Authorization Violation'\r\n", () => resets-- > 0 && link.resetAndDestroy());
-    return false;
+    return "";
   });
   expectError(await team.start(["hub", "link", front.url]).done, 3, "refused the credentials");
 });
@@ -44,7 +23,7 @@ test("a request for a consumer that is never answered does not hold up the mail"
   await using client = await nats.client();
   // Each of these would cost twice as long as the one before, if the link waited for it to time out.
   let unanswered = 6;
-  using front = await relay(nats, (text) => !(text.includes("CONSUMER.CREATE") && unanswered-- > 0));
+  using front = await relay(nats, (text) => (text.includes("CONSUMER.CREATE") && unanswered-- > 0 ? "" : text));
   const desk = await new Machine(team, "desk").connect([nats.url]);
   await desk.join("ana");
   const laptop = await new Machine(team, "laptop").connect([front.url]);
