@@ -66,10 +66,16 @@ export class Forwarder {
   /** Resolves when nothing more can be sent. A bare drain also awaits what others are sending, and a hook its turns. */
   async flush(): Promise<void> {
     const lastId = newestId(this.db);
-    for (let again = true; again && !this.#closed; ) {
-      again = this.options.errand !== "wrap" && this.#heldElsewhere(lastId);
-      await Promise.all([this.wake(), again && pause(lookMs)]);
+    while (!this.#closed) {
+      await this.wake();
+      if (this.#closed || this.options.errand === "wrap" || !this.#unfinished(lastId)) return;
+      await pause(lookMs);
     }
+  }
+
+  /** Others take requests and give them back at any moment, so both are looked for in one state of the spool. */
+  #unfinished(lastId: number): boolean {
+    return this.db.snapshot(() => this.#heldElsewhere(lastId) || this.#lanes.some((lane) => lane.hasMore()));
   }
 
   #heldElsewhere(lastId: number): boolean {

@@ -35,6 +35,8 @@ export class Lane {
   #end = Number.POSITIVE_INFINITY;
   #notBefore = 0;
   #failures = 0;
+  /** The last run ended for want of requests, and not by giving up. */
+  #ranDry = false;
 
   constructor(
     readonly db: Database,
@@ -54,6 +56,11 @@ export class Lane {
     return this.#running;
   }
 
+  /** Whether a request has become free since it found none. */
+  hasMore(): boolean {
+    return this.#ranDry && this.#next() !== undefined;
+  }
+
   /** Tries again at once, however long the backoff had grown, and gives up on a wait that would pass `end`. */
   hurry(end: number): void {
     this.#end = end;
@@ -68,13 +75,15 @@ export class Lane {
   }
 
   async #run(): Promise<void> {
+    this.#ranDry = false;
     try {
       for (let next = this.#next(); next && !this.#stop.signal.aborted; next = this.#next()) {
         const left = this.#notBefore - performance.now();
         const leaving = Number.isFinite(this.#end) && this.#failures > 0;
-        if (leaving && (this.#notBefore > this.#end || (next.borrowed && this.options.errand === "wrap"))) break;
+        if (leaving && (this.#notBefore > this.#end || (next.borrowed && this.options.errand === "wrap"))) return;
         await (left > 0 ? this.#sleep(left) : this.#attempt(next.id));
       }
+      this.#ranDry = !this.#stop.signal.aborted;
     } catch (error) {
       this.problem = errorMessage(error);
     } finally {
