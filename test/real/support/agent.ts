@@ -7,6 +7,8 @@ import type { RealTeam } from "./real-team.ts";
 /** The real CLIs take many seconds to start on a busy machine. */
 const waitMsMax = Number(process.env.BELAY_TEST_WAIT_MS ?? 90_000);
 
+const pressAgainMs = 500;
+
 /** A real CLI in a pane of the team's tmux. */
 export class Agent {
   readonly model: ModelMock;
@@ -80,17 +82,23 @@ export class Agent {
     );
   }
 
+  /** Presses keys until the screen is as wanted. A menu that has only just appeared drops keys, and shows no sign. */
+  async #insist(what: string, keys: string[], wanted: (screen: string) => boolean): Promise<void> {
+    let pressedAt = Number.NEGATIVE_INFINITY;
+    await this.until(what, async () => {
+      if (wanted(await this.screen())) return true;
+      if (performance.now() - pressedAt < pressAgainMs) return false;
+      await this.press(...keys);
+      pressedAt = performance.now();
+      return false;
+    });
+  }
+
   /** Waits for a permission prompt, and allows the command once. */
   async allow(): Promise<void> {
     const { asking } = offline[this.host];
     await this.waitForScreen(asking);
-    await this.until("the permission to be taken", async () => {
-      if (!asking.test(await this.screen())) return true;
-      await this.press("Enter");
-      // A prompt that has only just appeared ignores keys.
-      await Bun.sleep(500);
-      return false;
-    });
+    await this.#insist("the permission to be taken", ["Enter"], (screen) => !asking.test(screen));
   }
 
   /** Waits until it takes a prompt, approving new hooks on Codex's review screen as its user would. */
@@ -98,14 +106,10 @@ export class Agent {
     const review = /Hooks need review/;
     const { ready } = offline[this.host];
     if (review.test(await this.waitForScreen(new RegExp(`${review.source}|${ready.source}`)))) {
-      const choice = /(\d)\. Trust all/.exec(await this.waitForScreen(/\d\. Trust all/))?.[1] as string;
-      await this.until("the hooks to be approved", async () => {
-        const screen = await this.screen();
-        if (!review.test(screen)) return ready.test(screen);
-        await this.press(screen.includes(`› ${choice}. Trust all`) ? "Enter" : "Down");
-        await this.until("the key to be taken", async () => (await this.screen()) !== screen);
-        return false;
-      });
+      // From the top each time, so that keys which were only late still end on the same line.
+      await this.#insist("Trust all to be chosen", ["Home", "Down"], (screen) => /› \d\. Trust all/.test(screen));
+      await this.#insist("the hooks to be approved", ["Enter"], (screen) => !review.test(screen));
+      await this.waitForScreen(ready);
     }
     return this;
   }
