@@ -4,6 +4,7 @@ import type { Hub } from "../hub/hub.ts";
 import { writeAll } from "../runtime/stdio.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Call } from "./call.ts";
+import { wouldOvertake } from "./order.ts";
 
 /** Past 10,000 characters Claude shows only a preview and Grok clips, and Codex's limit is about 10,000 bytes. */
 const textBytesMax = 9000;
@@ -14,6 +15,7 @@ const messagesMax = 400;
 export interface Answer extends Reply {
   /** `waking`: only mail that may start or prolong a turn. */
   mail: "none" | "waking" | "all";
+  watched: boolean;
 }
 
 /** Gives whether it handed over mail, which is marked only once it is written. */
@@ -21,14 +23,14 @@ export async function answer(
   hub: Hub,
   { profile, event, step }: Call,
   session: Session,
-  { mail, text, watch }: Answer,
+  { mail, watched, text, watch }: Answer,
 ) {
   const print = (reply: Reply) => writeAll(1, `${JSON.stringify(profile.reply(event, step, reply))}\n`);
   const { host, id, name } = session;
   const reader = mail === "none" ? undefined : await hub.read({ name }, { waking: mail === "waking" });
   try {
     const messages = (await reader?.take(messagesMax)) ?? [];
-    if (!reader || messages.length === 0) {
+    if (!reader || messages.length === 0 || (await wouldOvertake(hub, name, watched))) {
       if (text || watch) print({ text, watch });
       return false;
     }

@@ -2,7 +2,7 @@
 
 import { writeAll } from "../runtime/stdio.ts";
 import { markersIn } from "../sessions/markers.ts";
-import { type OpenOffer, settleReceipts } from "../sessions/receipts.ts";
+import { settleReceipts } from "../sessions/receipts.ts";
 import { updateSession } from "../sessions/records.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
@@ -14,13 +14,11 @@ import { isWork } from "./work.ts";
 
 const reachesModel = ({ step, input, profile }: Call) => profile.carries.includes(step) && !input.unread;
 
-function mailFor(call: Call, session: Session, watched: boolean, awaited: OpenOffer[]): Answer["mail"] {
+function mailFor(call: Call, session: Session, watched: boolean): Answer["mail"] {
   const { step, input, profile } = call;
   if (!reachesModel(call)) return "none";
   // What a start hands over waits for a prompt, where the watcher's wake starts a turn.
   if (step === "start") return watched && !profile.startsAtPrompt ? "none" : "all";
-  // Mail that is queued in the host must arrive first, so the watcher queues the rest behind it.
-  if (watched && awaited.some(({ via }) => via === "wake")) return "none";
   if (step === "turn-end") {
     // A plugin goes on with a new prompt, which a headless run does not wait for.
     const ignored = session.prolonged >= (profile.prolongMax ?? Number.POSITIVE_INFINITY);
@@ -47,7 +45,7 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
   if (markers.length > 0) await hub.confirm(me, markers);
   // Only the time that it sat idle before this call can make a marker overdue.
   const { state, eventAt, turnAt } = before;
-  const awaited = await settleReceipts(stores, { ...session, state, eventAt, turnAt }, step === "end");
+  await settleReceipts(stores, { ...session, state, eventAt, turnAt }, step === "end");
   if (step === "end") return "nothing";
   if (step === "tool-end" && isWork(input)) await hub.resetHops(me, "tool");
 
@@ -60,11 +58,8 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
   const watcher = watcherState(session);
   const watch = watcher === "due" && profile.wake?.byPlugin ? session.id : undefined;
   const text = await greeting(call, session);
-  const handed = await answer(hub, call, session, {
-    mail: mailFor(call, session, watcher !== "none", awaited),
-    text,
-    watch,
-  });
+  const watched = watcher !== "none";
+  const handed = await answer(hub, call, session, { mail: mailFor(call, session, watched), watched, text, watch });
   if (text) updateSession(db, session, { greeted: true });
   if (watcher === "due" && !watch) await startWatcher(session);
   return handed ? "mail" : "nothing";

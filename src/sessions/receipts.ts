@@ -6,7 +6,7 @@ import { updateSession } from "./records.ts";
 import { isStopped, type Session } from "./session.ts";
 import type { Stores } from "./stores.ts";
 
-export type OpenOffer = Offer & { at: number };
+type OpenOffer = Offer & { at: number };
 
 /** Whether the host has had every chance to show this marker. */
 function isOverdue(offer: OpenOffer, session: Session, queueMs: number, now: number): boolean {

@@ -12,7 +12,7 @@ function monitor({ process, id, host }: StandIn, command: string): () => string[
   return () => process.stderr.split("\n").slice(0, -1);
 }
 
-test("lines and batches stay within a monitor's limits, and with hooks on too each message is shown once", async () => {
+test("lines and batches stay within a monitor's limits, and no hook repeats or overtakes them", async () => {
   await using team = await startTeam(["ana"]);
   setUp(team, ["claude"], "monitor");
   const agent = await new StandIn(team, "claude").warm();
@@ -24,14 +24,29 @@ test("lines and batches stay within a monitor's limits, and with hooks on too ea
   const lines = monitor(agent, "belay watch --host claude");
   await waitFor("the first batch", () => lines().length > 0);
   await waitFor("its mark", async () => (await receipt(team, long.id)) === "delivered");
-  const byHook = bodies(await agent.prompt());
-  await waitFor("the rest", () => lines().length + byHook.length >= 15);
-  expect([...bodies(lines().slice(1).join("\n")), ...byHook].toSorted()).toEqual(letters.toSorted());
+  expect([await agent.prompt(), await agent.toolEnd(), await agent.fire("stop")]).toEqual(["", "", ""]);
+  await waitFor("the rest", () => lines().length >= 15);
+  expect(bodies(lines().slice(1).join("\n"))).toEqual(letters);
   expect(lines()[0]).toMatch(new RegExp(`hub show ${long.id}\\): (😀)+… \\[belay receipt \\w+\\]$`));
   for (const line of lines()) expect(line.length).toBeLessThan(500);
   expect(chunks[0]?.length).toBeLessThan(3000);
   await agent.prompt(`<task-notification><event>${lines()[0]}</event></task-notification>`);
   expect(await receipt(team, long.id)).toBe("seen");
+});
+
+test("a line that never shows holds back no hook once its stream has ended", async () => {
+  await using team = await startTeam();
+  setUp(team, ["claude"], "monitor");
+  const agent = await new StandIn(team, "claude").warm();
+  await agent.prompt();
+  const lines = monitor(agent, "echo $$; exec belay watch --host claude");
+  const { id } = await team.send("ana", "project-claude", "dropped");
+  await waitFor("its mark", async () => (await receipt(team, id)) === "delivered");
+  process.kill(Number(await waitFor("the watcher's pid", () => lines()[0])), "SIGTERM");
+  await waitFor("the stream to end", async () => !(await team.member("project-claude")).listening);
+  await team.send("ana", "project-claude", "next");
+  expect(bodies(await agent.toolEnd())).toEqual(["next"]);
+  expect(await receipt(team, id)).toBe("delivered");
 });
 
 test("under Claude, a watch that writes to a file is refused unless it is bounded", async () => {
