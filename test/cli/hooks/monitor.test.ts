@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { fill } from "../../support/fill.ts";
 import { passMinute } from "../../support/sessions.ts";
 import { bodies, receipt, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam } from "../../support/team.ts";
@@ -12,7 +13,7 @@ function monitor({ process, id, host }: StandIn, command: string): () => string[
   return () => process.stderr.split("\n").slice(0, -1);
 }
 
-test("lines and batches stay within a monitor's limits, and no hook repeats or overtakes them", async () => {
+test("lines and batches stay within a monitor's limits", async () => {
   await using team = await startTeam(["ana"]);
   setUp(team, ["claude"], "monitor");
   const agent = await new StandIn(team, "claude").warm();
@@ -24,7 +25,6 @@ test("lines and batches stay within a monitor's limits, and no hook repeats or o
   const lines = monitor(agent, "belay watch --host claude");
   await waitFor("the first batch", () => lines().length > 0);
   await waitFor("its mark", async () => (await receipt(team, long.id)) === "delivered");
-  expect([await agent.prompt(), await agent.toolEnd(), await agent.fire("stop")]).toEqual(["", "", ""]);
   await waitFor("the rest", () => lines().length >= 15);
   expect(bodies(lines().slice(1).join("\n"))).toEqual(letters);
   expect(lines()[0]).toMatch(new RegExp(`hub show ${long.id}\\): (😀)+… \\[belay receipt \\w+\\]$`));
@@ -32,6 +32,20 @@ test("lines and batches stay within a monitor's limits, and no hook repeats or o
   expect(chunks[0]?.length).toBeLessThan(3000);
   await agent.prompt(`<task-notification><event>${lines()[0]}</event></task-notification>`);
   expect(await receipt(team, long.id)).toBe("seen");
+});
+
+test("no hook overtakes the lines that a monitor has queued", async () => {
+  await using team = await startTeam(["ana"]);
+  setUp(team, ["claude"], "monitor");
+  const agent = await new StandIn(team, "claude").warm();
+  const first = await team.send("ana", "project-claude", "first");
+  // Minutes of a monitor's allowance, so that the hooks find mail however slow they are.
+  await fill(team, "ana", "project-claude", Array(500).fill("x".repeat(380)));
+  const last = await team.send("ana", "project-claude", "last");
+  monitor(agent, "belay watch --host claude");
+  await waitFor("the first mark", async () => (await receipt(team, first.id)) === "delivered");
+  expect([await agent.prompt(), await agent.toolEnd(), await agent.fire("stop")]).toEqual(["", "", ""]);
+  expect(await receipt(team, last.id)).toBe("pending");
 });
 
 test("a line that never shows holds back no hook once its stream has ended", async () => {
