@@ -1,14 +1,60 @@
-/** Timers fire at once when given more than a signed 32-bit count of milliseconds. */
-const timerMsMax = 2 ** 31 - 1;
+/** Belay's clock. A test moves it forward, in every process at once, by a file that holds the milliseconds skipped. */
+import { env } from "./env.ts";
+import { startTimer } from "./timer.ts";
+
+const skipFile = env("BELAY_TEST_CLOCK");
+const skipLookMs = 25;
+
+/** Zero outside tests. */
+export function skippedMs(): number {
+  return skipFile ? Number(process.getBuiltinModule("node:fs").readFileSync(skipFile, "utf8")) : 0;
+}
+
+/** The time of day, in milliseconds since 1970. It can jump either way. */
+export const wallMs = (): number => Date.now() + skippedMs();
+
+export const wallIso = (): string => new Date(wallMs()).toISOString();
+
+/** For spans within one process. It never goes back. */
+export const elapsedMs = (): number => performance.now() + skippedMs();
+
+/** The kernel stamps files by its own clock, which skips nothing. */
+export const fileAgeMs = (modifiedAt: number): number => Date.now() - modifiedAt;
+
+/** When each timer is due, so that a skip can fire it early. */
+const dueAt = new Map<() => void, number>();
+
+if (skipFile) {
+  setInterval(() => {
+    const now = elapsedMs();
+    for (const [fire, at] of [...dueAt].sort((a, b) => a[1] - b[1])) if (at <= now && dueAt.has(fire)) fire();
+  }, skipLookMs).unref();
+}
 
 /** Calls `action` after `delayMs`, however long that is. Gives a way to cancel. */
 export function after(delayMs: number, action: () => void): () => void {
-  let timer: ReturnType<typeof setTimeout>;
-  const arm = (left: number) => {
-    timer = left > timerMsMax ? setTimeout(arm, timerMsMax, left - timerMsMax) : setTimeout(action, left);
+  if (!skipFile) return startTimer(delayMs, action);
+  const cancel = () => {
+    stop();
+    dueAt.delete(fire);
   };
-  arm(delayMs);
-  return () => clearTimeout(timer);
+  const fire = () => {
+    cancel();
+    action();
+  };
+  const stop = startTimer(delayMs, fire);
+  dueAt.set(fire, elapsedMs() + delayMs);
+  return cancel;
+}
+
+/** Calls `action` every `periodMs`. Gives a way to cancel. */
+export function every(periodMs: number, action: () => void): () => void {
+  const tick = () => {
+    cancel = after(periodMs, tick);
+    action();
+  };
+  let cancel = after(periodMs, tick);
+  return () => cancel();
 }
 
 /** Resolves after `delayMs`, or as soon as `signal` aborts. */
@@ -26,7 +72,7 @@ export function pause(delayMs: number, signal?: AbortSignal): Promise<void> {
 }
 
 export function ago(at: number): string {
-  const seconds = Math.max(0, Math.round((Date.now() - at) / 1000));
+  const seconds = Math.max(0, Math.round((wallMs() - at) / 1000));
   if (seconds < 120) return `${seconds}s ago`;
   return seconds < 7200 ? `${Math.round(seconds / 60)}m ago` : `${Math.round(seconds / 3600)}h ago`;
 }

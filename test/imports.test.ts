@@ -5,7 +5,7 @@ import { repository } from "./support/team.ts";
 
 /** Lowest first. A file belongs to the longest entry that its path starts with, and imports only from there or below. */
 const layers = [
-  ...["src/env.ts", "src/errors.ts", "src/time.ts", "src/paths.ts"],
+  ...["src/env.ts", "src/errors.ts", "src/timer.ts", "src/time.ts", "src/paths.ts"],
   // It is published by itself.
   "src/drain/library/",
   ...["src/text/", "src/runtime/", "src/log.ts", "src/process/", "src/store/"],
@@ -49,6 +49,12 @@ test("imports run one way", () => {
 test("only a runtime's own folder speaks to Bun or Deno", () => {
   const direct = /\b(Bun|Deno)\.[a-zA-Z]|"bun(:\w+)?"|versions\.(bun|deno)|runtime\/(bun|deno)\/\w+\.ts"/;
   const outside = files.filter(({ path }) => !/^src\/runtime\/(bun|deno)\//.test(path));
+  expect(outside.filter(({ text }) => direct.test(text)).map(({ path }) => path)).toEqual([]);
+});
+
+test("time is read and waited for only through the clock that tests can move", () => {
+  const direct = /\b(Date|performance)\.now\(|(?<!\.)\bset(Timeout|Interval)\(|AbortSignal\.timeout|new Date\(\)\./;
+  const outside = files.filter(({ path }) => !/^src\/(timer?\.ts|drain\/library\/|runtime\/(bun|deno)\/)/.test(path));
   expect(outside.filter(({ text }) => direct.test(text)).map(({ path }) => path)).toEqual([]);
 });
 

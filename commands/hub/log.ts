@@ -3,6 +3,7 @@ import { withHub } from "../../src/cli/with-hub.ts";
 import type { Message } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
 import { Count, Duration } from "../../src/text/values.ts";
+import { wallMs } from "../../src/time.ts";
 import { escapeBody, historyFrame } from "../../src/watch/line.ts";
 
 const formatEntry = (message: Message) => `${historyFrame(message)}: ${escapeBody(message.body)}`;
@@ -18,7 +19,7 @@ export default command({
     thread: { type: "string", valueHint: "id", description: "The thread that this message is in" },
   },
   async run({ args: { name, since, limit, search, thread }, print }) {
-    const query = { about: name, since: since === undefined ? undefined : Date.now() - since, limit, search, thread };
+    const query = { about: name, since: since === undefined ? undefined : wallMs() - since, limit, search, thread };
     await withHub(async (hub) => {
       for await (const message of hub.log(query)) print(message, formatEntry);
     });

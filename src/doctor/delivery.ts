@@ -11,7 +11,7 @@ import { setupFor } from "../setup/settings.ts";
 import { looking } from "../store/existing.ts";
 import { asFlag } from "../text/as-flag.ts";
 import { plural } from "../text/table.ts";
-import { ago } from "../time.ts";
+import { ago, wallMs } from "../time.ts";
 import { recentExits, type WatcherExit } from "../watch/binding/exits.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
 
@@ -27,7 +27,7 @@ const historyMsMax = 86_400_000;
 /** Enough to see a pattern, and few enough to read. */
 const historyShownMax = 5;
 
-const ageMs = (at: string) => Date.now() - Date.parse(at);
+const ageMs = (at: string) => wallMs() - Date.parse(at);
 
 const describeExit = ({ at, reason, sandboxed }: WatcherExit) =>
   `ended ${ago(Date.parse(at))}: ${reason}${sandboxed ? " (as noted from a sandbox)" : ""}`;

@@ -1,6 +1,7 @@
 import type { HandlerConfig } from "../config/drain.ts";
 import { errorMessage, TimeoutError } from "../errors.ts";
 import type { Database } from "../store/database.ts";
+import { elapsedMs } from "../time.ts";
 import { type DispatchOptions, dispatcherFor } from "./events/dispatch.ts";
 import { awaitEarlier, forgetEvents, ownEvents } from "./events/queue.ts";
 import type { Exporter, Failure } from "./library/drain.ts";
@@ -39,7 +40,7 @@ export class Delivery {
   /** Starts on whatever is new, without waiting and without printing. */
   wake(): void {
     this.forwarder.wake();
-    const batch = this.#dispatch(performance.now() + this.options.deadlineMs, false)
+    const batch = this.#dispatch(elapsedMs() + this.options.deadlineMs, false)
       .catch((error) => this.options.warn(errorMessage(error)))
       .finally(() => this.#batches.delete(batch));
     this.#batches.add(batch);
@@ -47,7 +48,7 @@ export class Delivery {
 
   /** The end, within the deadline. `received` resolves once no more requests are on their way in. */
   async finish({ echo, received }: { echo: boolean; received?: () => Promise<unknown> }): Promise<Delivered> {
-    const end = performance.now() + this.options.deadlineMs;
+    const end = elapsedMs() + this.options.deadlineMs;
     const { forwarder } = this;
     // Spans have ended already, so they travel while the handlers run.
     forwarder.hurry(end);
@@ -75,8 +76,8 @@ export class Delivery {
     const events = queued.map(({ event }) => JSON.parse(event));
     const drain = await dispatcherFor(handlers ?? [], events, { warn, echo });
     if (exporter) drain.addExporter("telemetry", exporter);
-    await awaitEarlier(this.db, queued, (performance.now() + end) / 2, skip);
-    const failures = await drain.shutdown({ events, signal: skip, deadlineMs: Math.max(0, end - performance.now()) });
+    await awaitEarlier(this.db, queued, (elapsedMs() + end) / 2, skip);
+    const failures = await drain.shutdown({ events, signal: skip, deadlineMs: Math.max(0, end - elapsedMs()) });
     forgetEvents(this.db, queued);
     return failures.filter(({ during }) => events.some(({ type }) => type === during));
   }

@@ -1,5 +1,7 @@
 /** What went wrong where nobody was watching. `doctor` shows it, and the next `belay drain` prints and clears it. */
+
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 
 /** Enough to see a pattern. */
 const problemsMax = 50;
@@ -12,7 +14,7 @@ export interface Problem {
 export function noteProblem(db: Database, message: string): void {
   db.write(() => {
     db.run("DELETE FROM drain_problems WHERE message = ?", message);
-    const id = db.insert("INSERT INTO drain_problems (at, message) VALUES (?, ?)", Date.now(), message);
+    const id = db.insert("INSERT INTO drain_problems (at, message) VALUES (?, ?)", wallMs(), message);
     db.run("DELETE FROM drain_problems WHERE id <= ?", id - problemsMax);
   });
 }

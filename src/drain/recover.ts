@@ -5,6 +5,7 @@ import { log } from "../log.ts";
 import { liveness, ownIdentity, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { openIfThere } from "../store/existing.ts";
+import { wallMs } from "../time.ts";
 import { adoptAbandoned } from "./events/queue.ts";
 import { agentDied } from "./events/record.ts";
 import { endRun, isOver, type Run } from "./events/runs.ts";
@@ -47,7 +48,7 @@ export function buryDead(db: Database): { ended: EndedSession[]; work: boolean }
         if (owed) ledger.dispose(owed, sessions, agentDied, true);
         for (const { key } of sessions) db.run("DELETE FROM drain_sessions WHERE key = ?", key);
       }
-      db.run("DELETE FROM drain_sessions WHERE turn IS NULL AND seen_at < ?", Date.now() - silenceMsMax);
+      db.run("DELETE FROM drain_sessions WHERE turn IS NULL AND seen_at < ?", wallMs() - silenceMsMax);
     });
   }
   const ended = open.map(({ host, session, owner }) => ({

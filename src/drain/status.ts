@@ -1,6 +1,7 @@
 import { liveness } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
+import { wallMs } from "../time.ts";
 import type { Backlog } from "./otlp/spool.ts";
 import { type Problem, readProblems } from "./problems.ts";
 
@@ -29,7 +30,7 @@ function stranded(db: Database): Backlog {
   const running = holders.map(({ holder }) => holder).filter((holder) => liveness(holder) !== "dead");
   const sql = `SELECT count(*) AS requests, total(bytes) AS bytes FROM drain_spool
     WHERE holder IS NULL OR at < ? OR holder NOT IN (SELECT value FROM json_each(?))`;
-  return db.get(sql, Date.now() - sendingMsMax, JSON.stringify(running)) as Backlog;
+  return db.get(sql, wallMs() - sendingMsMax, JSON.stringify(running)) as Backlog;
 }
 
 export function drainStatus(): Promise<DrainStatus> {

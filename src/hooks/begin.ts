@@ -24,6 +24,7 @@ import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import type { setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import type { Call } from "./call.ts";
 import { findSession } from "./find.ts";
 import { logHookFailure } from "./log.ts";
@@ -102,7 +103,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
     const wanted = [asked, resumed?.name, cleared?.name].filter((name) => name !== undefined);
     const name = fixed ?? chooseName(db, host, project.worktree, wanted, (name) => isRoom(name) || isAnothers(name));
     const room = chooseRoom(db, project.root, (room) => isMember(room) || sameName(room, name));
-    const now = Date.now();
+    const now = wallMs();
     return insertSession(db, {
       ...{ host, id, name, room, owner, shared: agent?.role !== "session", headless, project: project.root, cwd },
       ...place(call, headless),

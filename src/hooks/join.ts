@@ -9,6 +9,7 @@ import { sessionsById, sessionsByName, updateSession } from "../sessions/records
 import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import { prepareNote } from "./leave-note.ts";
 
 /** How long a finished conversation keeps its name for a resume. Hosts delete their transcripts sooner. */
@@ -21,7 +22,7 @@ function keysOf(db: Database, { run, host, id, owner, shared }: Session): string
 }
 
 function forgetOld(db: Database): void {
-  const old = db.all<Session>("SELECT * FROM sessions WHERE eventAt < ?", Date.now() - keptMs);
+  const old = db.all<Session>("SELECT * FROM sessions WHERE eventAt < ?", wallMs() - keptMs);
   for (const session of old.filter((found) => !isLive(found))) {
     db.run("DELETE FROM sessions WHERE run = ?", session.run);
     rmSync(watchLockFile(session), { force: true });

@@ -6,6 +6,7 @@ import { changeNote, type Note, noteFile } from "../sessions/note.ts";
 import { progressOf, sessionByRun } from "../sessions/records.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
+import { wallMs } from "../time.ts";
 import { watcherState } from "./live.ts";
 
 /** Makes the files that a note needs. The bell is otherwise made only by the first watcher. */
@@ -36,7 +37,7 @@ export async function leaveNote(
       // Another hook of this session has been quicker.
       if (note || !fresh || fresh.state === "ended") return note;
       const { run, name, transcript, unchecked } = fresh;
-      return { run, name, transcript, unchecked, progress: progressOf(fresh), writtenAt: Date.now(), ...rest };
+      return { run, name, transcript, unchecked, progress: progressOf(fresh), writtenAt: wallMs(), ...rest };
     });
   db.write(write, { synced: false });
 }

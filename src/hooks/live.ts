@@ -1,9 +1,11 @@
 /** Whether a session should have a live watcher, and whether it has one. */
+
 import { hostHooks } from "../hosts/hooks.ts";
 import { stateDir } from "../paths.ts";
 import { isLocked } from "../runtime/lock.ts";
 import { watchLockFile } from "../sessions/note.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
+import { wallMs } from "../time.ts";
 
 /** After a watcher has failed, hooks wait this long before they start another. */
 const retryMs = 10_000;
@@ -16,7 +18,7 @@ export function wantsWatcher(session: Session): boolean {
 export function watcherState(session: Session): "none" | "due" | "running" {
   if (!wantsWatcher(session) || !hostHooks[session.host].wake?.possible()) return "none";
   if (isLocked(watchLockFile(session))) return "running";
-  return Math.abs(Date.now() - (session.watchFailedAt ?? 0)) < retryMs ? "none" : "due";
+  return Math.abs(wallMs() - (session.watchFailedAt ?? 0)) < retryMs ? "none" : "due";
 }
 
 /** The watcher has this hook's environment, and none of its streams, for whose end the host waits. */

@@ -1,8 +1,10 @@
 /** Why hooks failed. Hosts hide a hook's stderr, so `doctor` reads this instead. */
+
 import * as v from "valibot";
 import { stateDir } from "../paths.ts";
 import { nodeFs, readText } from "../runtime/files.ts";
 import { jsonLine } from "../text/escape.ts";
+import { wallIso } from "../time.ts";
 
 /** Past this the log starts afresh, and the one before it is kept as `hooks.log.1`. */
 const logBytesMax = 256 * 1024;
@@ -27,7 +29,7 @@ export function logHookFailure(failure: Omit<HookFailure, "at">): void {
   const file = hookLogFile();
   mkdirSync(stateDir(), { recursive: true, mode: 0o700 });
   if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > logBytesMax) renameSync(file, `${file}.1`);
-  appendFileSync(file, `${jsonLine({ at: new Date().toISOString(), ...failure })}\n`, { mode: 0o600 });
+  appendFileSync(file, `${jsonLine({ at: wallIso(), ...failure })}\n`, { mode: 0o600 });
 }
 
 /** Oldest first. */

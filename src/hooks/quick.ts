@@ -1,4 +1,5 @@
 /** Most hooks have nothing to hand over. These few reads prove it, and anything else is left to `run.ts`. */
+
 import { modifiedAt } from "#runtime/modified";
 import { env } from "../env.ts";
 import { hostHooks } from "../hosts/hooks.ts";
@@ -10,6 +11,7 @@ import { isLocked } from "../runtime/lock.ts";
 import { activityOf, advance } from "../sessions/advance.ts";
 import { markerLead } from "../sessions/markers.ts";
 import { changeNote, type Note, watchLockFile } from "../sessions/note.ts";
+import { fileAgeMs, wallMs } from "../time.ts";
 import { taskOf } from "./prompt.ts";
 
 /** Keeps the name present in the hub, and finds mail whose sender died before it rang the bell. */
@@ -21,7 +23,7 @@ const fileTimeStepMs = 12;
 /** Every send touches the bell. Undefined if a later change might not show. */
 export function currentStamp(): string | undefined {
   const times = [modifiedAt(`${mailDir()}/bell`), modifiedAt(`${stateDir()}/projects.json`)];
-  const settled = times.every((at) => at !== undefined && Date.now() - at > fileTimeStepMs);
+  const settled = times.every((at) => at !== undefined && fileAgeMs(at) > fileTimeStepMs);
   return settled && !env("BELAY_URL") ? times.join(" ") : undefined;
 }
 
@@ -33,7 +35,7 @@ function isRunBy(pid: number): boolean {
 }
 
 function holds(note: Note): boolean {
-  if (Math.abs(Date.now() - note.writtenAt) > noteMsMax || note.stamp !== currentStamp()) return false;
+  if (Math.abs(wallMs() - note.writtenAt) > noteMsMax || note.stamp !== currentStamp()) return false;
   return (note.ownerPid === null || isRunBy(note.ownerPid)) && (!note.watched || isLocked(watchLockFile(note)));
 }
 
@@ -52,9 +54,9 @@ export function quickHook(typed: string, event: string, json: unknown): boolean 
     if (!note || (transcript ?? note.transcript) !== note.transcript) return note;
     if ((unchecked ?? note.unchecked) !== note.unchecked) return note;
     if (!note.hopsClear && (step === "prompt" || step === "tool-end")) return note;
-    const progress = { ...note.progress, ...advance(note.progress, step, Date.now()), ...taskOf(input) };
+    const progress = { ...note.progress, ...advance(note.progress, step, wallMs()), ...taskOf(input) };
     const state = activityOf(progress.state);
-    const told = () => !note.draining && writeNoted(stateDir(), note.name, { state, at: Date.now() });
+    const told = () => !note.draining && writeNoted(stateDir(), note.name, { state, at: wallMs() });
     done = holds(note) && (state === activityOf(note.progress.state) || told());
     return done ? { ...note, progress } : note;
   });

@@ -11,6 +11,7 @@ import type { Stores } from "../sessions/stores.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { after } from "../time.ts";
 import { type Call, parseHost, readCall } from "./call.ts";
 import { findSession } from "./find.ts";
 import { leaveNote } from "./leave-note.ts";
@@ -116,7 +117,7 @@ export async function runHook(host: string, event: string, json: unknown): Promi
   let staying: Session | undefined;
   const { promise: late, reject } = Promise.withResolvers<never>();
   const limitMs = call.step === "end" ? lastHookMsMax : hookMsMax;
-  const timer = setTimeout(() => reject(new TimeoutError("the hub did not answer in time")), limitMs);
+  const cancel = after(limitMs, () => reject(new TimeoutError("the hub did not answer in time")));
   try {
     staying = await Promise.race([
       run(db, async () => (hub ??= await openHub({ patienceMs: hubPatienceMs })), call),
@@ -124,7 +125,7 @@ export async function runHook(host: string, event: string, json: unknown): Promi
     ]);
   } finally {
     await Promise.race([hub?.close(), late]).catch(() => {});
-    clearTimeout(timer);
+    cancel();
     db.close();
   }
   if (staying) await startWatcher(staying, { stay: true });

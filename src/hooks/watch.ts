@@ -17,7 +17,7 @@ import type { Stores } from "../sessions/stores.ts";
 import { setupFor } from "../setup/settings.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { quoted } from "../text/escape.ts";
-import { pause } from "../time.ts";
+import { elapsedMs, pause, wallMs } from "../time.ts";
 import { tending } from "../watch/sinks/tending.ts";
 import { wakeSink } from "../watch/sinks/wake.ts";
 import { watch } from "../watch/watch.ts";
@@ -30,8 +30,8 @@ const handOverLookMs = 200;
 
 async function nameToBeFree(hub: Hub, name: string): Promise<void> {
   const isTaken = async () => isListeningHere(await hub.who(), name);
-  const deadline = performance.now() + handOverMs;
-  while (performance.now() < deadline && (await isTaken())) await pause(handOverLookMs);
+  const deadline = elapsedMs() + handOverMs;
+  while (elapsedMs() < deadline && (await isTaken())) await pause(handOverLookMs);
 }
 
 async function stream({ db, hub }: Stores, waker: Waker, first: Session): Promise<void> {
@@ -86,7 +86,7 @@ export async function watchSession(typed: string, id = ""): Promise<void> {
       await stores.hub.close();
     }
   } catch (error) {
-    updateSession(db, session, { watchFailedAt: Date.now() });
+    updateSession(db, session, { watchFailedAt: wallMs() });
     throw error;
   } finally {
     rmSync(watchLockFile(session), { force: true });

@@ -1,6 +1,7 @@
 import { loadConfig } from "../config/load.ts";
 import { BelayError, errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
+import { every } from "../time.ts";
 import type { LocalHub } from "./local/local-hub.ts";
 
 const lookMs = 1_000;
@@ -8,7 +9,7 @@ const lookMs = 1_000;
 /** Local commands read the config afresh each time, so one that stays keeps up too. A broken one changes nothing. */
 export function followConfig(hub: LocalHub): Disposable {
   let told: string | undefined;
-  const timer = setInterval(async () => {
+  const cancel = every(lookMs, async () => {
     try {
       hub.config = await loadConfig();
       told = undefined;
@@ -17,6 +18,6 @@ export function followConfig(hub: LocalHub): Disposable {
       told = errorMessage(error);
       await log.warn(`keeping the config as it was: ${told}`, error instanceof BelayError ? error.hint : undefined);
     }
-  }, lookMs);
-  return { [Symbol.dispose]: () => clearInterval(timer) };
+  });
+  return { [Symbol.dispose]: cancel };
 }

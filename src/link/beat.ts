@@ -1,5 +1,6 @@
 import type { Parts } from "../hub/local/parts.ts";
 import { unsynced } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import { answerAsk, oldestQueued } from "./outbox.ts";
 import { linkRow } from "./state.ts";
 
@@ -8,7 +9,7 @@ export const beatMs = 2_000;
 /** Shows `doctor` that the link lives, and does what waits for a quiet moment. */
 export function beat({ db }: Parts, trouble: string | undefined): void {
   try {
-    db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", Date.now(), trouble ?? null), unsynced);
+    db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", wallMs(), trouble ?? null), unsynced);
     const { asked, cursor, head } = linkRow(db);
     // One answer, with the latest receipts, does for all who have asked.
     if (asked && cursor >= head && oldestQueued(db) === undefined) answerAsk(db);

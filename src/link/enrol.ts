@@ -1,4 +1,5 @@
 /** Putting a store into a team, and taking it out. */
+
 import { is } from "valibot";
 import { RefusedError } from "../errors.ts";
 import { newMessageId } from "../hub/ids.ts";
@@ -9,6 +10,7 @@ import type { Database } from "../store/database.ts";
 import { linkMigrations } from "../store/link-schema.ts";
 import { quoted } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
+import { wallMs } from "../time.ts";
 import { Machine } from "./changes.ts";
 import { queueLength } from "./outbox.ts";
 import { isRunning, linkRow, stampAt } from "./state.ts";
@@ -55,7 +57,7 @@ export function enrol(parts: Parts, team: string, label: string): void {
     // Under an id that a sandbox has spoilt, the whole team would set this machine's changes aside.
     if (!is(Machine, { id: row.machine, name: label })) db.run("UPDATE link SET machine = ?", newMessageId());
     const sql = "UPDATE link SET team = ?, label = ?, holder = ?, beat_at = ?, trouble = 'it is connecting'";
-    db.run(sql, team, label, parts.holders.own(), Date.now());
+    db.run(sql, team, label, parts.holders.own(), wallMs());
   });
 }
 

@@ -8,7 +8,7 @@ import type { LocalHub } from "../hub/local/local-hub.ts";
 import { nameCharactersMax } from "../hub/names.ts";
 import { endingSignals } from "../runtime/signals.ts";
 import { followStores } from "../store/follow.ts";
-import { pause } from "../time.ts";
+import { every, pause } from "../time.ts";
 import { retryAside } from "./apply/entries.ts";
 import { beat, beatMs } from "./beat.ts";
 import { enrol, joinAt } from "./enrol.ts";
@@ -102,7 +102,7 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   let opened = false;
   const show = () => beat(hub, troubles.first ?? (opened ? undefined : "it is connecting"));
   const troubles = new Troubles(show);
-  const timer = setInterval(show, beatMs);
+  const stopBeating = every(beatMs, show);
   const run = async () => {
     const nats = await troubles.keepTrying(
       `reach ${shown}`,
@@ -128,7 +128,7 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
     await Promise.race([run(), ended.promise]);
     loseTouch(hub.db);
   } finally {
-    clearInterval(timer);
+    stopBeating();
     stop.abort();
   }
 }

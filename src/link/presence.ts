@@ -1,10 +1,12 @@
 /** Who is on which machine. It is transient, so it goes beside the stream, and each machine repeats it. */
+
 import * as v from "valibot";
 import { agentStates } from "../hub/hub.ts";
 import { silentMsMax } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
 import { type MemberRow, memberRows, sighting } from "../hub/local/presence.ts";
 import { type Database, unsynced } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import { Machine, TeamName, wireVersion } from "./changes.ts";
 
 /** The most recently seen so many, with short texts, fit in one NATS message. */
@@ -50,9 +52,9 @@ export function membersHere(parts: Parts): Announcement["members"] {
 
 /** `changed` is false if the members are as last heard. */
 export function hear(db: Database, { machine, now, leaving, members }: Announcement, changed: boolean): void {
-  const skew = Date.now() - now;
+  const skew = wallMs() - now;
   db.write(() => {
-    const heardAt = Date.now() - (leaving ? silentMsMax : 0);
+    const heardAt = wallMs() - (leaving ? silentMsMax : 0);
     db.run("REPLACE INTO link_machines VALUES (?, ?, ?)", machine.id, machine.name, heardAt);
     if (!changed) return;
     db.run("DELETE FROM link_presence WHERE machine = ?", machine.id);
@@ -64,7 +66,7 @@ export function hear(db: Database, { machine, now, leaving, members }: Announcem
 }
 
 export function loseTouch(db: Database): void {
-  db.write(() => db.run("UPDATE link_machines SET heard_at = min(heard_at, ?)", Date.now() - silentMsMax), unsynced);
+  db.write(() => db.run("UPDATE link_machines SET heard_at = min(heard_at, ?)", wallMs() - silentMsMax), unsynced);
 }
 
 /** Where a name was registered or sent from stands in for a machine that has not been heard. */

@@ -1,7 +1,9 @@
 /** What a person should hear of. Each stays, for `doctor`, until it is dismissed. */
+
 import { isLinked } from "../hub/local/linked.ts";
 import { log } from "../log.ts";
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 
 export type ProblemKind =
   /** Changes were missed. `late` is the same for a new machine, which never had them to lose. */
@@ -15,7 +17,7 @@ export type ProblemKind =
 
 /** Gives `detail`. */
 export function noteProblem(db: Database, kind: ProblemKind, detail: string, bytes: Uint8Array | null = null): string {
-  db.run("INSERT INTO link_problems (at, kind, detail, bytes) VALUES (?, ?, ?, ?)", Date.now(), kind, detail, bytes);
+  db.run("INSERT INTO link_problems (at, kind, detail, bytes) VALUES (?, ?, ?, ?)", wallMs(), kind, detail, bytes);
   return detail;
 }
 

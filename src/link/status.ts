@@ -1,5 +1,6 @@
 import { isLinked, silentMsMax } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
+import { wallMs } from "../time.ts";
 import { oldestQueued, queueLength } from "./outbox.ts";
 import { problems } from "./problems.ts";
 import { isRunning, linkRow } from "./state.ts";
@@ -14,12 +15,12 @@ export function linkStatus(parts: Parts) {
   const { db } = parts;
   if (!isLinked(db)) return undefined;
   const { team, label, beat_at, head, cursor, replicas, trouble } = linkRow(db);
-  const isFresh = (at: number) => Math.abs(Date.now() - at) < silentMsMax;
+  const isFresh = (at: number) => Math.abs(wallMs() - at) < silentMsMax;
   const state = !isRunning(parts) ? "stopped" : !isFresh(beat_at) ? "stalled" : trouble ? "failing" : "connected";
   // A machine that is linked again has a new id, and the same name.
   const machines = db.all<{ label: string; heard_at: number }>(
     "SELECT label, max(heard_at) AS heard_at FROM link_machines WHERE heard_at > ? GROUP BY label ORDER BY label",
-    Date.now() - missedMsMax,
+    wallMs() - missedMsMax,
   );
   return {
     team,

@@ -2,7 +2,7 @@
 import { errorHint, errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { explainFailure } from "../store/failures.ts";
-import { pause } from "../time.ts";
+import { elapsedMs, pause } from "../time.ts";
 
 /** How long the first try waits for NATS. A slow network may need more, so each wait in vain doubles it. */
 const patienceMsMin = 1_500;
@@ -54,13 +54,13 @@ export class Troubles {
     const attempt = {
       patienceMs: patienceMsMin,
       working: () => {
-        [failures, since, attempt.patienceMs] = [0, performance.now(), patienceMsMin];
+        [failures, since, attempt.patienceMs] = [0, elapsedMs(), patienceMsMin];
         this.clear(task);
       },
     };
     while (!signal.aborted) {
       try {
-        since = performance.now();
+        since = elapsedMs();
         const result = await work(attempt);
         attempt.working();
         return result;
@@ -68,7 +68,7 @@ export class Troubles {
         const final = fatal(error);
         if (final) throw final;
         // A failure that came at once says nothing of the network's speed. Half allows for a timer that is early.
-        if (performance.now() - since > attempt.patienceMs / 2) {
+        if (elapsedMs() - since > attempt.patienceMs / 2) {
           attempt.patienceMs = Math.min(attempt.patienceMs * 2, patienceMsMax);
         }
         // One failure is an election or a reconnection, and passes by itself.

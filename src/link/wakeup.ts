@@ -1,3 +1,5 @@
+import { after } from "../time.ts";
+
 /** Lets a loop rest until there is work. A ring that comes while it is busy ends its next rest at once. */
 export class Wakeup {
   #rung = false;
@@ -11,10 +13,10 @@ export class Wakeup {
   async rest(msMax?: number): Promise<void> {
     if (!this.#rung) {
       const { promise, resolve } = Promise.withResolvers<void>();
-      const timer = msMax === undefined ? undefined : setTimeout(resolve, msMax);
+      const cancel = msMax === undefined ? undefined : after(msMax, resolve);
       this.#wake = resolve;
       await promise;
-      clearTimeout(timer);
+      cancel?.();
     }
     this.#rung = false;
   }

@@ -7,6 +7,7 @@ import type { Lock } from "../runtime/lock.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { plural } from "../text/table.ts";
+import { wallMs } from "../time.ts";
 import { beginRestart, restart } from "./act/restart.ts";
 import { reportActivity, tellPeople } from "./act/tell.ts";
 import { lookAgain, typeLine } from "./act/type.ts";
@@ -41,8 +42,8 @@ async function nudge(scene: Scene, record: PaneRecord, tenant: Tenant, action: "
     tenant.wokenFor = scene.members.get(tenant.name?.toLowerCase() ?? "")?.oldestUnreadAt ?? undefined;
   if (action === "go-on" && tenant.limit) {
     // If the same words stay on the screen, they can only mean a later time.
-    const next = resetTime(tenant.limit.text, Date.now()) ?? 0;
-    tenant.limit.resetAt = next > Date.now() ? next : undefined;
+    const next = resetTime(tenant.limit.text, wallMs()) ?? 0;
+    tenant.limit.resetAt = next > wallMs() ? next : undefined;
   }
 }
 
@@ -69,7 +70,7 @@ async function claimRestart(scene: Scene, { record, verdict }: Finding): Promise
   if (!tenant || verdict?.action !== "restart" || scene.settings.dryRun) return undefined;
   const kind = scene.kinds.named(tenant.kind);
   const pane = await lookAgain(record, kind);
-  if (!pane || personAt(pane, Date.now(), scene.settings.intervalMs)) return undefined;
+  if (!pane || personAt(pane, wallMs(), scene.settings.intervalMs)) return undefined;
   const moved = digest(masked(pane.lines, kind.profile?.noise)) !== record.progress?.maskedHash;
   const claim = verdict.status === "STUCK" && moved ? undefined : claimPane(record);
   if (claim) beginRestart(record, tenant, `${verdict.status.toLowerCase()}: ${record.reason}`);

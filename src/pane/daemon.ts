@@ -4,7 +4,7 @@ import { formatIdentity, identify, liveness } from "../process/identity.ts";
 import { endingSignals } from "../runtime/signals.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
-import { pause } from "../time.ts";
+import { every, pause, wallMs } from "../time.ts";
 import { check } from "./check.ts";
 import { beat, dropHeartbeat } from "./heartbeat.ts";
 import { exclusively } from "./locks.ts";
@@ -35,7 +35,7 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
   // One that only looks must not pass for one that acts.
   const identity = self && !settings.dryRun ? formatIdentity(self) : undefined;
   const pulse = (failure: string | null) =>
-    identity && beat(db, { ...settings, process: identity, socket, beatAt: Date.now(), failure });
+    identity && beat(db, { ...settings, process: identity, socket, beatAt: wallMs(), failure });
   pulse(null);
   try {
     let lastFailure: string | null = null;
@@ -70,9 +70,9 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
 async function rest(intervalMs: number, signal: AbortSignal, server: Server | undefined): Promise<void> {
   const own = server && identify(serverPid(server.id));
   const gone = new AbortController();
-  const timer = own && setInterval(() => liveness(own) === "dead" && gone.abort(), serverLookMs);
+  const stopLooking = own && every(serverLookMs, () => liveness(own) === "dead" && gone.abort());
   await pause(intervalMs, AbortSignal.any([signal, gone.signal]));
-  clearInterval(timer);
+  if (stopLooking) stopLooking();
 }
 
 /** Under the lock, so that an agent which is started just now either is seen here or gets a new watchdog. */

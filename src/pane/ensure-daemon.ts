@@ -2,7 +2,7 @@ import { selfCommand } from "#runtime/self";
 import { BelayError } from "../errors.ts";
 import type { Environment } from "../hosts/pane-profile.ts";
 import type { Database } from "../store/database.ts";
-import { pause } from "../time.ts";
+import { elapsedMs, pause } from "../time.ts";
 import { isWatched } from "./heartbeat.ts";
 import { exclusively } from "./locks.ts";
 import { logFile } from "./log.ts";
@@ -28,9 +28,9 @@ export function ensureWatchdog(db: Database, socket: string, session: string, en
       reject: false,
     });
     child.unref();
-    const deadline = performance.now() + firstBeatMsMax;
+    const deadline = elapsedMs() + firstBeatMsMax;
     while (!isWatched(db, socket, session)) {
-      if (child.exitCode !== null || performance.now() > deadline) {
+      if (child.exitCode !== null || elapsedMs() > deadline) {
         throw new BelayError("the watchdog did not start", { hint: `run belay pane --daemon, or see ${logFile()}` });
       }
       await pause(lookMs);

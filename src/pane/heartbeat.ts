@@ -1,6 +1,8 @@
 /** Which watchdogs are running, and whether they still check. */
+
 import { liveness } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import { covers } from "./settings.ts";
 
 /** Beyond the interval: a check that waits for another, and then restarts an agent at the second attempt. */
@@ -38,7 +40,7 @@ export function beat(db: Database, { process, socket, sessions, intervalMs, beat
   );
 }
 
-export const isOverdue = ({ beatAt, intervalMs }: Heartbeat) => Date.now() - beatAt > intervalMs + checkMsMax;
+export const isOverdue = ({ beatAt, intervalMs }: Heartbeat) => wallMs() - beatAt > intervalMs + checkMsMax;
 
 export function isWatched(db: Database, socket: string, session: string): boolean {
   return heartbeats(db).some(

@@ -1,10 +1,12 @@
 /** The watchdog's log, which is for people and scripts. Nothing is read back from it. */
+
 import { env } from "../env.ts";
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { stateDir } from "../paths.ts";
 import { nodeFs } from "../runtime/files.ts";
 import { oneLine } from "../text/escape.ts";
+import { wallIso } from "../time.ts";
 import type { PaneRecord } from "./record.ts";
 
 /** The default log keeps this much, and as much again in the file before it. */
@@ -33,7 +35,7 @@ export function writeLog(...lines: string[]): Promise<void> {
   const { appendFileSync, statSync, renameSync } = nodeFs();
   const file = logFile();
   return writing(file, "PANE_WATCHDOG_LOG", () => {
-    appendFileSync(file, lines.map((line) => `${new Date().toISOString()} ${oneLine(line)}\n`).join(""), {
+    appendFileSync(file, lines.map((line) => `${wallIso()} ${oneLine(line)}\n`).join(""), {
       mode: 0o600,
     });
     if (!env("PANE_WATCHDOG_LOG") && statSync(file).size > logBytesMax) renameSync(file, `${file}.1`);

@@ -3,7 +3,7 @@
 import { quote } from "shlex";
 import type { Member } from "../hub/hub.ts";
 import { table } from "../text/table.ts";
-import { ago } from "../time.ts";
+import { ago, wallMs } from "../time.ts";
 import { restartWindowMs, type Status } from "./decide.ts";
 import type { PaneRecord } from "./record.ts";
 
@@ -39,7 +39,7 @@ const icons: Record<Status, string> = {
 };
 
 export function recentRestarts({ restarts }: PaneRecord): number {
-  return restarts.filter((at) => Date.now() - at < restartWindowMs).length;
+  return restarts.filter((at) => wallMs() - at < restartWindowMs).length;
 }
 
 export function resultOf(record: PaneRecord, members: Map<string, Member>): PaneResult {

@@ -12,6 +12,7 @@ import { allSessions } from "../sessions/records.ts";
 import { isLive, type Session } from "../sessions/session.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { wallMs } from "../time.ts";
 import { Kinds } from "./agents/kinds.ts";
 import type { Moment } from "./progress.ts";
 import type { PaneRecord } from "./record.ts";
@@ -91,7 +92,7 @@ export async function readScene(watchdog: Watchdog, records: PaneRecord[]): Prom
   let liveNames: Set<string> | undefined;
   return {
     ...watchdog,
-    now: { at: Date.now(), awakeMs: awakeMs() },
+    now: { at: wallMs(), awakeMs: awakeMs() },
     server,
     panes,
     table,

@@ -10,6 +10,7 @@ import { log } from "../log.ts";
 import { liveness } from "../process/identity.ts";
 import { liveSessions } from "../sessions/records.ts";
 import { setUp } from "../setup/setup.ts";
+import { wallMs } from "../time.ts";
 import { bringUp } from "./act/bring-up.ts";
 import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
 import { tenantOf } from "./agents/sighting.ts";
@@ -114,7 +115,7 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
       if (!into) return { record, into, lock: undefined };
       const lock = claim({ record });
       record.tenant = { ...tenantOf(watchdog.kinds.named(host), launch.args, launch).tenant, name };
-      Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: Date.now(), opened: true });
+      Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: wallMs(), opened: true });
       Object.assign(record, { restarts: [], progress: undefined, told: undefined });
       saveLaunch(db, record, launch);
       saveRecords(db, [record]);

@@ -1,5 +1,5 @@
 import { errorCode } from "../errors.ts";
-import { pause } from "../time.ts";
+import { elapsedMs, pause } from "../time.ts";
 import { ancestry } from "./ancestry.ts";
 import { type Identity, liveness } from "./identity.ts";
 import { readStatus, readUid } from "./read.ts";
@@ -37,9 +37,9 @@ function send(identity: Identity, signal: NodeJS.Signals): "sent" | "dead" | "un
 }
 
 async function diesWithin(identity: Identity, waitMs: number): Promise<boolean> {
-  const deadline = performance.now() + waitMs;
+  const deadline = elapsedMs() + waitMs;
   for (let lookMs = 1; liveness(identity) !== "dead"; lookMs = Math.min(lookMs * 2, lookMsMax)) {
-    if (performance.now() > deadline) return false;
+    if (elapsedMs() > deadline) return false;
     await pause(lookMs);
   }
   return true;

@@ -5,6 +5,7 @@ import { formatIdentity, type Identity, liveness, ownIdentity } from "../process
 import { exists, isWritable } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { wallMs } from "../time.ts";
 
 /** Days of relaunches for a team, and too few to notice on disk. */
 export const exitsMax = 200;
@@ -67,19 +68,13 @@ export class Records {
     return this.db.insert(
       `INSERT INTO watchers (started_at, process, owner, name, host, session, instance, project)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[Date.now(), ownIdentity(), ...values.map((value) => value ?? null)],
+      ...[wallMs(), ownIdentity(), ...values.map((value) => value ?? null)],
     );
   }
 
   end(id: number, { cause, reason }: Ending): void {
     this.atomically(() => {
-      this.db.run(
-        "UPDATE watchers SET ended_at = ?, cause = ?, reason = ? WHERE id = ?",
-        Date.now(),
-        cause,
-        reason,
-        id,
-      );
+      this.db.run("UPDATE watchers SET ended_at = ?, cause = ?, reason = ? WHERE id = ?", wallMs(), cause, reason, id);
       this.db.run(
         `DELETE FROM watchers WHERE id IN
            (SELECT id FROM watchers WHERE ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT -1 OFFSET ?)`,
@@ -94,7 +89,7 @@ export class Records {
       for (const { id, process, started_at } of this.running()) {
         const state = liveness(process);
         if (state === "dead") this.end(id, vanished);
-        else if (state === "unknown" && Date.now() - started_at > unseenMsMax) {
+        else if (state === "unknown" && wallMs() - started_at > unseenMsMax) {
           this.db.run("DELETE FROM watchers WHERE id = ?", id);
         }
       }

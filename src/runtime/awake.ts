@@ -1,3 +1,4 @@
+import { skippedMs } from "../time.ts";
 import { isMac, native } from "./libc.ts";
 
 const clockGettime = native("clock_gettime", ["i32", "buffer"]);
@@ -9,5 +10,5 @@ const clock = isMac ? 8 : 1;
 export function awakeMs(): number {
   const time = new BigInt64Array(2);
   clockGettime(clock, new Uint8Array(time.buffer));
-  return Number(time[0]) * 1000 + Number(time[1]) / 1e6;
+  return Number(time[0]) * 1000 + Number(time[1]) / 1e6 + skippedMs();
 }

@@ -1,5 +1,5 @@
 /** File locks. The kernel frees one when its holder dies, and they work across PID namespaces. */
-import { pause } from "../time.ts";
+import { elapsedMs, pause } from "../time.ts";
 import { closeFile, nodeFs, openFile, openFlags } from "./files.ts";
 import { errno, native, systemError } from "./libc.ts";
 
@@ -32,9 +32,9 @@ export function tryLock(path: string): Lock | undefined {
 
 /** As `tryLock`, but keeps trying for `waitMs`, and lets the event loop run meanwhile. */
 export async function awaitLock(path: string, waitMs: number): Promise<Lock | undefined> {
-  for (const deadline = performance.now() + waitMs; ; await pause(retryMs)) {
+  for (const deadline = elapsedMs() + waitMs; ; await pause(retryMs)) {
     const lock = tryLock(path);
-    if (lock || performance.now() > deadline) return lock;
+    if (lock || elapsedMs() > deadline) return lock;
   }
 }
 

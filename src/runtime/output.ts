@@ -1,6 +1,6 @@
 /** Standard output as something that can tell whether its reader took a line. */
 import { errorCode, RefusedError } from "../errors.ts";
-import { pause } from "../time.ts";
+import { elapsedMs, pause } from "../time.ts";
 import { nodeFs } from "./files.ts";
 import { isMac, native } from "./libc.ts";
 import { queuedBytes } from "./queued.ts";
@@ -69,7 +69,7 @@ export class Output {
   /** Writes `text`, and gives whether the reader took all of it. */
   async write(text: string, { signal, slow }: Wait = {}): Promise<boolean> {
     let rest: Uint8Array = new TextEncoder().encode(text);
-    let movedAt = performance.now();
+    let movedAt = elapsedMs();
     let stopAt = Number.POSITIVE_INFINITY;
     for (;;) {
       // Looked at first, since a reader may take the line and then go.
@@ -78,7 +78,7 @@ export class Output {
       if (gone) return false;
       const written = rest.length > 0 ? this.#writeChunk(rest) : 0;
       if (written < 0) return false;
-      const now = performance.now();
+      const now = elapsedMs();
       if (written > 0) {
         rest = rest.subarray(written);
         movedAt = now;

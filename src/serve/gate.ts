@@ -1,3 +1,4 @@
+import { elapsedMs } from "../time.ts";
 import { BusyError, UnavailableError } from "./failures.ts";
 import { namesAtLimitMax, uploadBytesMax } from "./limits.ts";
 import type { Caller } from "./tokens.ts";
@@ -56,7 +57,7 @@ export class Gate {
   enter(me: Caller, bytes: number): () => void {
     if (!this.open) throw new UnavailableError("the hub is stopping", { hint: "try again once it is back" });
     const use = this.#use(me);
-    const now = performance.now();
+    const now = elapsedMs();
     const { rateMax } = this.limits;
     use.allowance = Math.min(rateMax, use.allowance + ((now - use.at) * rateMax) / 1000);
     use.at = now;

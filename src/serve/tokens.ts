@@ -4,6 +4,7 @@ import { connect } from "../hub/local/membership.ts";
 import { findName, requireName } from "../hub/local/names.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { wallMs } from "../time.ts";
 import { UnauthorizedError } from "./failures.ts";
 
 /** Whom a token speaks as. */
@@ -41,7 +42,7 @@ export class Tokens {
   #add(name: string, member: number | null, run: string | null): string {
     const token = `belay_${randomBytes(32).toString("hex")}`;
     const sql = "INSERT INTO tokens (hash, name, member, run, made_at) VALUES (?, ?, ?, ?, ?)";
-    this.db.write(() => this.db.run(sql, digest(token), name, member, run, Date.now()));
+    this.db.write(() => this.db.run(sql, digest(token), name, member, run, wallMs()));
     return token;
   }
 

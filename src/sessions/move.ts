@@ -2,6 +2,7 @@ import { fireEvent } from "../drain/fire.ts";
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import { activityOf, advance, type Move, turnIsOpen } from "./advance.ts";
 import { progressOf, reclaimSession, updateSession } from "./records.ts";
 import type { Session } from "./session.ts";
@@ -19,7 +20,7 @@ export async function moveSession(
       // Hooks of parallel tool calls run at once.
       reclaimSession(db, session);
       const { state } = session;
-      updateSession(db, session, { ...progressOf(session), ...facts, ...advance(session, move, Date.now()) });
+      updateSession(db, session, { ...progressOf(session), ...facts, ...advance(session, move, wallMs()) });
       return { state };
     },
     { synced: false },

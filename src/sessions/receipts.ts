@@ -1,6 +1,8 @@
 /** Moves delivered mail on: to `seen` when its marker shows, and back to `pending` when it never will. */
+
 import { hostHooks } from "../hosts/hooks.ts";
 import type { Offer } from "../hub/hub.ts";
+import { wallMs } from "../time.ts";
 import { turnIsOpen } from "./advance.ts";
 import { updateSession } from "./records.ts";
 import { isStopped, type Session } from "./session.ts";
@@ -31,7 +33,7 @@ export async function settleReceipts(stores: Stores, session: Session, over = fa
   if (open.length === 0) return [];
   const shown = await confirmFromTranscript(stores, session);
   const { queueMs, showsMarkers, wake } = hostHooks[session.host];
-  const isLost = (offer: OpenOffer) => over || (isOverdue(offer, session, queueMs, Date.now()) && !isStopped(session));
+  const isLost = (offer: OpenOffer) => over || (isOverdue(offer, session, queueMs, wallMs()) && !isStopped(session));
   const missing = open.filter(({ marker }) => !shown.has(marker));
   const { lost, awaited = [] } = Object.groupBy(missing, (offer) => (isLost(offer) ? "lost" : "awaited"));
   if (!lost) return awaited;

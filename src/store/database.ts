@@ -1,5 +1,6 @@
 import { connect, resultCode } from "#runtime/sqlite";
 import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.ts";
+import { elapsedMs } from "../time.ts";
 
 /** Writers hold the store for milliseconds, so a wait this long means that one has been stopped. */
 export const busyMsMax = 15_000;
@@ -56,14 +57,14 @@ export class Database {
   }
 
   #begin(): void {
-    const deadline = performance.now() + busyMsMax;
+    const deadline = elapsedMs() + busyMsMax;
     this.exec(`PRAGMA busy_timeout = ${lockTryMs}`);
     try {
       for (;;) {
         try {
           return void this.run("BEGIN IMMEDIATE");
         } catch (error) {
-          if (resultCode(error) !== sqliteBusy || performance.now() > deadline) throw error;
+          if (resultCode(error) !== sqliteBusy || elapsedMs() > deadline) throw error;
         }
       }
     } finally {

@@ -1,4 +1,5 @@
 import type { Message, Reader } from "../hub/hub.ts";
+import { elapsedMs } from "../time.ts";
 import type { Sink } from "./sink.ts";
 
 /** Enough to make a commit a small part of each message, and few to give back when a reader goes. */
@@ -26,7 +27,7 @@ export interface Outcome {
 
 async function deliverBatch({ reader, sink, ack, signal }: Delivery, batch: Message[]) {
   const ids = batch.map(({ id }) => id);
-  const start = performance.now();
+  const start = elapsedMs();
   let taken = 0;
   let settled = 0;
   const settle = async (keep: string[]) => {
@@ -49,7 +50,7 @@ async function deliverBatch({ reader, sink, ack, signal }: Delivery, batch: Mess
     } while (
       taken < batch.length &&
       !signal?.aborted &&
-      (!ack || (!slowed && !sink.ready && performance.now() - start < batchMs))
+      (!ack || (!slowed && !sink.ready && elapsedMs() - start < batchMs))
     );
     return { taken, refused: false };
   } finally {

@@ -1,5 +1,5 @@
 import { type EndingSignal, endingSignals, signalNumbers } from "../runtime/signals.ts";
-import { after } from "../time.ts";
+import { after, every } from "../time.ts";
 import type { Sink } from "./sink.ts";
 
 /** Often enough to end within a second of the cause, and rarely enough to cost nothing while idle. */
@@ -18,8 +18,7 @@ export class Stop<Reason extends string = never> {
       this.#undo.push(() => process.off(name, handler));
     }
     if (timeoutMs !== undefined) this.#undo.push(after(timeoutMs, () => this.#controller.abort("timeout")));
-    const timer = setInterval(() => (sink.gone() ? this.#controller.abort("reader closed") : this.#look()), lookMs);
-    this.#undo.push(() => clearInterval(timer));
+    this.#undo.push(every(lookMs, () => (sink.gone() ? this.#controller.abort("reader closed") : this.#look())));
   }
 
   async #look(): Promise<void> {

@@ -4,12 +4,14 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
+  renameSync,
   rmSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
+import ms, { type StringValue } from "ms";
 import { join as shellJoin } from "shlex";
 import { isRunning, type Json, Running, type StartOptions } from "./running.ts";
 import { waitFor } from "./wait.ts";
@@ -47,6 +49,7 @@ export class Team {
     DENO_NO_UPDATE_CHECK: "1",
   };
   readonly #started: Running[] = [];
+  #skippedMs = 0;
 
   constructor() {
     for (const folder of [this.home, this.project, this.bin]) mkdirSync(folder);
@@ -64,6 +67,26 @@ export class Team {
 
   configure(toml: string): void {
     this.write(this.configFile, toml);
+  }
+
+  /** Puts the processes that start from now on, however indirectly, on a clock that `skip` moves. */
+  useClock(): this {
+    this.env.BELAY_TEST_CLOCK = `${this.root}/clock`;
+    this.skip(0);
+    return this;
+  }
+
+  /** Moves Belay's clock forward, and its timers that are then due fire. Files, tmux and hosts keep the real time. */
+  skip(duration: StringValue | number): void {
+    const file = this.env.BELAY_TEST_CLOCK;
+    if (!file) throw new Error("call useClock() before starting the processes that should skip time");
+    this.#skippedMs += typeof duration === "number" ? duration : ms(duration);
+    renameSync(this.write(`${file}.next`, String(this.#skippedMs)), file);
+  }
+
+  /** The time of day on Belay's clock. */
+  now(): number {
+    return Date.now() + this.#skippedMs;
   }
 
   /** Starts any program in the team's environment. */

@@ -1,7 +1,7 @@
 /** Events wait here until their handlers have run, so that a crash in between repeats them and loses none. */
 import { liveness, ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 import { instanceDisposed, isAwaited, sessionIdle } from "../library/events.ts";
 
 /** Another process tells nobody when its handlers end, and the wait comes out of a deadline. */
@@ -48,5 +48,5 @@ export async function awaitEarlier(db: Database, events: Queued[], end: number, 
       )
       .some((earlier) => !mine.has(earlier.id) && liveness(earlier.holder) === "alive");
   const awaited = events.filter(({ type }) => isAwaited(type));
-  while (!skip?.aborted && performance.now() < end && awaited.some(isBehind)) await pause(lookMs, skip);
+  while (!skip?.aborted && elapsedMs() < end && awaited.some(isBehind)) await pause(lookMs, skip);
 }

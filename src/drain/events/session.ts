@@ -1,7 +1,9 @@
 /** One session's state, and the events and spans that its changes give. Call within a transaction. */
+
 import { pidOf } from "../../process/identity.ts";
 import { realPath } from "../../runtime/files.ts";
 import type { Database } from "../../store/database.ts";
+import { wallIso, wallMs } from "../../time.ts";
 import { instanceDisposed, isIdle, nextPhase, type Phase, sessionIdle, turnStarted } from "../library/events.ts";
 import { spool } from "../otlp/spool.ts";
 import { type EndedTurn, type Ending, startTurn, type Tracing, type Turn, traceparentOf } from "./turn.ts";
@@ -36,7 +38,7 @@ export interface HandlerEvent {
 export function handlerEvent(type: string, of?: Partial<Session>, ending?: Ending, turn?: Turn): HandlerEvent {
   return {
     type,
-    at: new Date().toISOString(),
+    at: wallIso(),
     host: of?.host ?? null,
     session: of?.session ?? undefined,
     cwd: of?.cwd ?? null,
@@ -88,7 +90,7 @@ export class Ledger {
     if (type === turnStarted) {
       // Some hosts report no end for a turn that the user interrupted.
       if (turn) this.#endTurn(session, turn, { cause: "next_turn" });
-      turn = startTurn(tracing, Date.now());
+      turn = startTurn(tracing, wallMs());
       session.turn = JSON.stringify(turn);
       session.disposed = 0;
     }
@@ -111,7 +113,7 @@ export class Ledger {
   save({ key, wrapper, owner, host, session, cwd, phase, disposed, turn }: Session): void {
     this.db.run(
       "REPLACE INTO drain_sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[key, wrapper, owner, host, session, cwd, phase, disposed, turn, Date.now()],
+      ...[key, wrapper, owner, host, session, cwd, phase, disposed, turn, wallMs()],
     );
   }
 
@@ -119,7 +121,7 @@ export class Ledger {
     session.turn = null;
     if (!turn.tracing || !turn.sampled) return;
     const names = { host: session.host ?? undefined, session: session.session ?? undefined };
-    const ended: EndedTurn = { ...turn, ...ending, ...names, endedAt: Math.max(Date.now(), turn.startedAt) };
+    const ended: EndedTurn = { ...turn, ...ending, ...names, endedAt: Math.max(wallMs(), turn.startedAt) };
     spool(this.db, this.holders.spans, {
       signal: "traces",
       destination: turn.tracing.destination,

@@ -1,4 +1,4 @@
-import { after } from "../../time.ts";
+import { startTimer } from "../../timer.ts";
 import type { Failure } from "./types.ts";
 
 export interface Call {
@@ -76,7 +76,7 @@ export function waitUntil(calls: Call[], end: number, skip?: AbortSignal): Promi
       resolve();
     };
     // The timer also keeps the process alive, which a promise that never settles does not.
-    const cancel = after(skip?.aborted ? 0 : Math.max(0, end - performance.now()), finish);
+    const cancel = startTimer(skip?.aborted ? 0 : Math.max(0, end - performance.now()), finish);
     skip?.addEventListener("abort", finish);
     Promise.all(calls.map(({ done }) => done)).then(finish);
   });

@@ -1,7 +1,9 @@
 /** What a collector's answer means, by the OTLP/HTTP specification. */
+
 import * as otlp from "@opentelemetry/otlp-transformer";
 import * as v from "valibot";
 import { quoted } from "../../text/escape.ts";
+import { wallMs } from "../../time.ts";
 import type { Signal } from "../wanted.ts";
 
 export type Outcome =
@@ -47,7 +49,7 @@ function partialSuccess(signal: Signal, response: Response, body: Uint8Array): s
 }
 
 /** `Retry-After` is a count of seconds or a date. */
-export function retryAfterMs(header: string | null, now = Date.now()): number | undefined {
+export function retryAfterMs(header: string | null, now = wallMs()): number | undefined {
   const text = header?.trim() ?? "";
   const ms = /^\d+$/.test(text) ? Number(text) * 1000 : /^[a-z]{3}/i.test(text) ? Date.parse(text) - now : Number.NaN;
   return ms > 0 ? ms : undefined;

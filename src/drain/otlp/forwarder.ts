@@ -1,6 +1,6 @@
 import { liveness, ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
-import { pause } from "../../time.ts";
+import { pause, wallMs } from "../../time.ts";
 import type { Signal } from "../wanted.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { Lane, type LaneOptions } from "./lane.ts";
@@ -18,7 +18,7 @@ function freeAbandoned(db: Database): void {
   for (const { holder } of db.all<{ holder: string }>(holders, ownIdentity())) {
     const state = liveness(holder);
     if (state === "alive") continue;
-    const before = state === "dead" ? Number.MAX_SAFE_INTEGER : Date.now() - unseenHoldMsMax;
+    const before = state === "dead" ? Number.MAX_SAFE_INTEGER : wallMs() - unseenHoldMsMax;
     db.write(() => db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ? AND at < ?", holder, before));
   }
 }
@@ -85,7 +85,7 @@ export class Forwarder {
     return this.#lanes.some(({ endpoint }) => this.db.get(held, ownIdentity(), lastId, all, endpoint.destination));
   }
 
-  /** `end` is the deadline, on the clock of `performance.now()`. */
+  /** `end` is the deadline, on the clock of `elapsedMs()`. */
   hurry(end: number): void {
     for (const lane of this.#lanes) lane.hurry(end);
   }

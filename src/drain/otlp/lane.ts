@@ -1,7 +1,7 @@
 import { errorMessage } from "../../errors.ts";
 import { ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 import type { Outcome } from "./answer.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Send } from "./send.ts";
@@ -78,7 +78,7 @@ export class Lane {
     this.#ranDry = false;
     try {
       for (let next = this.#next(); next && !this.#stop.signal.aborted; next = this.#next()) {
-        const left = this.#notBefore - performance.now();
+        const left = this.#notBefore - elapsedMs();
         const leaving = Number.isFinite(this.#end) && this.#failures > 0;
         if (leaving && (this.#notBefore > this.#end || (next.borrowed && this.options.errand === "wrap"))) return;
         await (left > 0 ? this.#sleep(left) : this.#attempt(next.id));
@@ -151,7 +151,7 @@ export class Lane {
     const flushing = Number.isFinite(this.#end);
     const longest = flushing ? backoffMs.flushing : backoffMs.last;
     const backoff = Math.min(backoffMs.first * 2 ** this.#failures++, longest) * (0.5 + Math.random() / 2);
-    this.#notBefore = performance.now() + (afterMs ?? 0);
+    this.#notBefore = elapsedMs() + (afterMs ?? 0);
     if (afterMs === undefined && (insist || !flushing)) await this.#sleep(backoff);
   }
 }

@@ -1,6 +1,8 @@
 /** Export requests that no collector has taken yet. Of their headers, only the two that describe the body are kept. */
+
 import { TooLargeError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import { noteProblem } from "../problems.ts";
 import type { Signal } from "../wanted.ts";
 
@@ -51,7 +53,7 @@ export function spool(db: Database, holder: string | null, request: Export): num
     const id = db.insert(
       `INSERT INTO drain_spool (at, signal, destination, holder, content_type, content_encoding, bytes, body)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[Date.now(), signal, destination, holder, contentType, contentEncoding, body.length, body],
+      ...[wallMs(), signal, destination, holder, contentType, contentEncoding, body.length, body],
     );
     makeRoom(db);
     return id;

@@ -1,6 +1,7 @@
 import { environment, extraDescriptors, hiddenDescriptors } from "../../runtime/inherited.ts";
 import { native } from "../../runtime/libc.ts";
 import { type Change, changeOf } from "../../runtime/spawn.ts";
+import { elapsedMs, every } from "../../time.ts";
 import { launch } from "./launch.ts";
 import { ignoredSignals, ignoring, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
 import { Witness } from "./witness.ts";
@@ -51,12 +52,12 @@ export class Child {
         let change = this.#endedAt === undefined ? changeOf(pid) : undefined;
         while (change && "stoppedBy" in change) change = await this.#stop(pid, change.stoppedBy);
         if (!change) return;
-        this.#endedAt = performance.now();
-        clearInterval(timer);
+        this.#endedAt = elapsedMs();
+        stopLooking();
         this.#witness?.end();
         resolve(change);
       };
-      const timer = setInterval(look, lookMs);
+      const stopLooking = every(lookMs, look);
     });
   }
 
@@ -66,7 +67,7 @@ export class Child {
     const change = stopWith(pid, signal, this.#descriptors);
     // Continuing wipes the witness's mark, and the Ctrl-Z behind this stop may not have been reported yet.
     this.#marked.delete(passedOn.SIGTSTP);
-    this.#echoUntil.set(passedOn.SIGTSTP, performance.now() + echoMs);
+    this.#echoUntil.set(passedOn.SIGTSTP, elapsedMs() + echoMs);
     return change;
   }
 
@@ -74,7 +75,7 @@ export class Child {
     if (name === "SIGINT" && !this.#ignored.includes(name)) {
       this.interrupts++;
       // The Ctrl-C that ended the command can be reported after its end.
-      if (this.#endedAt !== undefined && performance.now() - this.#endedAt > echoMs) this.onLateInterrupt?.();
+      if (this.#endedAt !== undefined && elapsedMs() - this.#endedAt > echoMs) this.onLateInterrupt?.();
     }
     if (this.pid === undefined || this.#endedAt !== undefined) return;
     if (this.#wentToGroup(name) && getpgid(this.pid) === getpgid(0)) return;
@@ -95,7 +96,7 @@ export class Child {
       used.end();
     }
     const number = passedOn[name];
-    const now = performance.now();
+    const now = elapsedMs();
     if (this.#marked.delete(number)) this.#echoUntil.set(number, now + echoMs);
     return now < (this.#echoUntil.get(number) ?? 0) || (!seen && fromKeys.includes(name) && inForeground());
   }

@@ -4,6 +4,7 @@ import type { HandlerConfig } from "../../config/drain.ts";
 import { errorMessage } from "../../errors.ts";
 import { formatIdentity, identify, ownIdentity } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
+import { after, every } from "../../time.ts";
 import type { Delivery } from "../delivery.ts";
 import { adoptAbandoned } from "../events/queue.ts";
 import { endRun, noteCommand, startRun } from "../events/runs.ts";
@@ -40,7 +41,7 @@ export class StoredRun {
   /** For the command's environment. */
   readonly variables: Record<string, string>;
   readonly #receiver: Receiver | undefined;
-  readonly #timers: ReturnType<typeof setTimeout>[];
+  readonly #cancels: (() => void)[];
   #delivery: Promise<Delivery> | undefined;
 
   constructor(
@@ -59,14 +60,14 @@ export class StoredRun {
       [wrapperVariable]: ownIdentity(),
     };
     process.on("SIGURG", this.#wake);
-    this.#timers = [setTimeout(this.#begin), setInterval(this.#wake, lookMs)];
+    this.#cancels = [after(0, this.#begin), every(lookMs, this.#wake)];
   }
 
   /** Queues the end events, and spools the open turns' spans. */
   end(ending: Ending): void {
     const { db } = this;
     process.off("SIGURG", this.#wake);
-    for (const timer of this.#timers) clearTimeout(timer);
+    for (const cancel of this.#cancels) cancel();
     adoptAbandoned(db, ownIdentity());
     const ledger = new Ledger(db, {
       events: this.plan.handlers.length > 0 ? ownIdentity() : undefined,

@@ -1,6 +1,7 @@
 import { closeFile, nodeFs, openFile, openFlags } from "../../runtime/files.ts";
 import { native } from "../../runtime/libc.ts";
 import type { Database } from "../../store/database.ts";
+import { every } from "../../time.ts";
 
 const futimes = native("futimes", ["i32", "buffer"]);
 
@@ -59,10 +60,10 @@ export class Bell {
     } catch {
       // Looking often is slower than being told, and loses nothing.
     }
-    const timer = setInterval(this.#look, watcher ? lookMs : unwatchedLookMs);
+    const stopLooking = every(watcher ? lookMs : unwatchedLookMs, this.#look);
     return () => {
       watcher?.close();
-      clearInterval(timer);
+      stopLooking();
     };
   }
 

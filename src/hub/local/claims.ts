@@ -2,6 +2,7 @@
  * A claim covers all of one sender's mail for a name, not single messages. That keeps a second reader from giving a
  * sender's later message before the earlier one that the first reader holds.
  */
+import { wallMs } from "../../time.ts";
 import { claimMs } from "../limits.ts";
 import type { Parts } from "./parts.ts";
 
@@ -22,7 +23,7 @@ export interface Blocked {
 export function blockedFor({ db, holders }: Parts, member: number, reader: number): Blocked {
   const live = db
     .all<ClaimRow>("SELECT sender, holder, at, awaited FROM claims WHERE member = ? AND reader != ?", member, reader)
-    .filter(({ holder, at, awaited }) => (awaited || Math.abs(Date.now() - at) < claimMs) && holders.isAlive(holder));
+    .filter(({ holder, at, awaited }) => (awaited || Math.abs(wallMs() - at) < claimMs) && holders.isAlive(holder));
   return {
     senders: live.flatMap(({ sender, awaited }) => (awaited ? [] : [sender])),
     awaited: live.flatMap(({ awaited }) => awaited ?? []),
@@ -33,12 +34,12 @@ export function claim({ db, holders }: Parts, member: number, reader: number, se
   for (const sender of senders) {
     // The claim of a reader that died or stalled is replaced.
     db.run("DELETE FROM claims WHERE member = ? AND sender = ?", member, sender);
-    db.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, NULL)", member, reader, sender, holders.own(), Date.now());
+    db.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, NULL)", member, reader, sender, holders.own(), wallMs());
   }
 }
 
 export function awaitReplies({ db, holders }: Parts, member: number, reader: number, id: string): void {
-  db.run("INSERT INTO claims VALUES (?, ?, 0, ?, ?, ?)", member, reader, holders.own(), Date.now(), id);
+  db.run("INSERT INTO claims VALUES (?, ?, 0, ?, ?, ?)", member, reader, holders.own(), wallMs(), id);
 }
 
 export function release({ db }: Parts, member: number, reader: number, keptSenders: number[] = []): void {

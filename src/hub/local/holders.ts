@@ -1,5 +1,6 @@
 import { nodeFs } from "../../runtime/files.ts";
 import { isLocked, type Lock, tryLock } from "../../runtime/lock.ts";
+import { after, fileAgeMs } from "../../time.ts";
 import { newNumber } from "../ids.ts";
 
 /** A lock file younger than this may belong to a process that is about to lock it. */
@@ -44,7 +45,7 @@ export class Holders {
     try {
       release();
     } catch {
-      setTimeout(() => this.#own && this.letGo(release), letGoAgainMs).unref();
+      after(letGoAgainMs, () => this.#own && this.letGo(release));
     }
   }
 
@@ -54,7 +55,7 @@ export class Holders {
     for (const file of readdirSync(this.folder)) {
       const id = Number(/^holder-(\d+)\.lock$/.exec(file)?.[1]);
       const stats = id ? lstatSync(this.#path(id), { throwIfNoEntry: false }) : undefined;
-      if (stats?.isFile() && Date.now() - stats.mtimeMs > unlockedMsMax && !this.isAlive(id)) {
+      if (stats?.isFile() && fileAgeMs(stats.mtimeMs) > unlockedMsMax && !this.isAlive(id)) {
         rmSync(this.#path(id), { force: true });
       }
     }

@@ -2,8 +2,10 @@
  * Counts the agent-to-agent steps behind each message. A name's `hops` is the most steps behind anything that it has
  * been given since it last sent; what it sends next has one more.
  */
+
 import type { Config } from "../../config/load.ts";
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import { defaultHopsMax, hopMs } from "../limits.ts";
 import type { Head } from "./messages.ts";
 import type { NameRow } from "./names.ts";
@@ -19,7 +21,7 @@ export const mayWake = "(m.hops <= ? OR m.seq <= n.freed_seq OR n.host IS NULL O
 export function spendHops(db: Database, sender: NameRow): number {
   if (sender.human || sender.kind === "system") return 0;
   if (sender.hops > 0 && !sender.hops_spent) db.run("UPDATE names SET hops_spent = 1 WHERE id = ?", sender.id);
-  return (Date.now() - sender.hops_at < hopMs ? sender.hops : 0) + 1;
+  return (wallMs() - sender.hops_at < hopMs ? sender.hops : 0) + 1;
 }
 
 /** Notes that `member` has been given these messages. */
@@ -27,9 +29,9 @@ export function inheritHops(db: Database, member: number, heads: Pick<Head, "hop
   if (heads.length === 0) return;
   const row = db.get<NameRow>("SELECT hops, hops_at, hops_spent, freed_seq FROM names WHERE id = ?", member);
   if (!row) return;
-  const before = row.hops_spent || Date.now() - row.hops_at >= hopMs ? 0 : row.hops;
+  const before = row.hops_spent || wallMs() - row.hops_at >= hopMs ? 0 : row.hops;
   const hops = heads.reduce((most, { hops, seq }) => (seq <= row.freed_seq ? most : Math.max(most, hops)), before);
-  db.run("UPDATE names SET hops = ?, hops_at = ?, hops_spent = 0 WHERE id = ?", hops, Date.now(), member);
+  db.run("UPDATE names SET hops = ?, hops_at = ?, hops_spent = 0 WHERE id = ?", hops, wallMs(), member);
 }
 
 export function resetHops(db: Database, member: number, cause: "tool" | "person"): void {

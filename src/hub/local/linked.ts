@@ -1,5 +1,7 @@
 /** What the hub must know of a link to other machines, whose tables only a linked store has. */
+
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import { type Presence, presenceOf, type Sighting } from "./presence.ts";
 
 export function isLinked(db: Database): boolean {
@@ -26,7 +28,7 @@ export function whereabouts(db: Database): { machine: string | null; elsewhere: 
   if (!isLinked(db)) return { machine: null, elsewhere: new Map() };
   const rows = db.all<Row>("SELECT p.*, label, heard_at FROM link_presence p JOIN link_machines m ON m.id = p.machine");
   const presence = (row: Row): Presence => {
-    const reached = Math.abs(Date.now() - row.heard_at) < silentMsMax;
+    const reached = Math.abs(wallMs() - row.heard_at) < silentMsMax;
     const seen = presenceOf({
       ...row,
       seen_at: row.listening ? row.heard_at : row.seen_at,

@@ -2,6 +2,7 @@ import type { Config } from "../../config/load.ts";
 import { mailDir } from "../../paths.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { openMailStore } from "../../store/mail.ts";
+import { wallMs } from "../../time.ts";
 import { checkDraft } from "../draft.ts";
 import type { Activity, Actor, Draft, Hub, LogQuery, NotifyLevel, ReadOptions, TrackedMessage } from "../hub.ts";
 import { Bell } from "./bell.ts";
@@ -148,7 +149,7 @@ export class LocalHub implements Hub, Parts {
   }
 
   async report(me: Actor, { host, state, reason }: Activity) {
-    const now = Date.now();
+    const now = wallMs();
     const sql = `UPDATE names SET state_at = iif(state IS ?2, state_at, ?4), host = ?1, state = ?2, reason = ?3,
       seen_at = iif(?2 IN ('dead', 'ended'), NULL, ?4) WHERE id = ?5`;
     this.db.write(() => {

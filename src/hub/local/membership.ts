@@ -1,6 +1,7 @@
 import type { Config } from "../../config/load.ts";
 import { UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import type { Actor, Membership, NotifyLevel } from "../hub.ts";
 import { looksHuman } from "../names.ts";
 import { ensureName, findName, type NameRow, requireName } from "./names.ts";
@@ -26,7 +27,7 @@ export function joinRooms(db: Database, member: NameRow, rooms: string[]): void 
 }
 
 function presenceIsDue(member: Pick<NameRow, "seen_at">): boolean {
-  return Math.abs(Date.now() - (member.seen_at ?? 0)) > presenceStepMs;
+  return Math.abs(wallMs() - (member.seen_at ?? 0)) > presenceStepMs;
 }
 
 /** Registers the name if it is new, marks it present, and rejoins its rooms from the config. */
@@ -34,7 +35,7 @@ export function connect(db: Database, config: Config, actor: Actor): NameRow {
   const member = ensureName(db, actor.name, "member");
   const human = member.human || Number(actor.human === true || looksHuman(actor.name));
   if (human !== member.human || presenceIsDue(member)) {
-    db.run("UPDATE names SET human = ?, seen_at = ? WHERE id = ?", human, Date.now(), member.id);
+    db.run("UPDATE names SET human = ?, seen_at = ? WHERE id = ?", human, wallMs(), member.id);
   }
   try {
     joinRooms(db, member, configuredRooms(config, member.name));

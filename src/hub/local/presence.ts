@@ -1,4 +1,5 @@
 /** Where a member is, and what it is doing. */
+import { wallMs } from "../../time.ts";
 import type { Activity, Member } from "../hub.ts";
 import { presenceMs } from "../limits.ts";
 import { iso } from "./messages.ts";
@@ -42,9 +43,9 @@ export function sighting(parts: Parts, row: MemberRow): Sighting & { instance: s
 
 export function presenceOf({ listening, seen_at, host, state, reason, state_at }: Sighting) {
   return {
-    online: Boolean(listening) || Date.now() - (seen_at ?? 0) < presenceMs,
+    online: Boolean(listening) || wallMs() - (seen_at ?? 0) < presenceMs,
     listening: Boolean(listening),
-    lastSeenAt: iso(listening ? Date.now() : seen_at),
+    lastSeenAt: iso(listening ? wallMs() : seen_at),
     activity: host && state ? { host, state, ...(reason ? { reason } : {}), since: iso(state_at ?? 0) } : null,
   };
 }

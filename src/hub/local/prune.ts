@@ -1,4 +1,5 @@
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import { presenceMs } from "../limits.ts";
 import { sweepDead } from "./claims.ts";
 import { firstUnsent } from "./linked.ts";
@@ -44,7 +45,7 @@ export async function prune(parts: Parts, { staleMs, olderThanMs }: { staleMs?: 
     sweepDead(parts);
     const sql =
       "UPDATE names SET seen_at = NULL WHERE seen_at <= ? AND NOT removed AND id NOT IN (SELECT member FROM streams)";
-    return db.run(sql, Date.now() - (staleMs ?? presenceMs));
+    return db.run(sql, wallMs() - (staleMs ?? presenceMs));
   });
-  return { expired, deleted: olderThanMs === undefined ? 0 : await deleteHistory(db, Date.now() - olderThanMs) };
+  return { expired, deleted: olderThanMs === undefined ? 0 : await deleteHistory(db, wallMs() - olderThanMs) };
 }

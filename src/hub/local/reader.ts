@@ -1,6 +1,7 @@
 import { RefusedError } from "../../errors.ts";
 import { inodeOf } from "../../runtime/files.ts";
 import { unsynced } from "../../store/database.ts";
+import { after } from "../../time.ts";
 import { SupersededError } from "../errors.ts";
 import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
 import { newNumber } from "../ids.ts";
@@ -165,13 +166,13 @@ export class LocalReader implements Reader {
     if (this.#dirty || signal?.aborted) return;
     const { promise, resolve } = Promise.withResolvers<void>();
     const wake = () => resolve();
-    const timer = this.#blocked ? setTimeout(wake, blockedLookMs) : undefined;
+    const cancel = this.#blocked ? after(blockedLookMs, wake) : undefined;
     this.#wake = wake;
     signal?.addEventListener("abort", wake);
     await promise;
     if (this.#wake === wake) this.#wake = undefined;
     signal?.removeEventListener("abort", wake);
-    clearTimeout(timer);
+    cancel?.();
   }
 
   async heldBack(): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { UnknownError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import type { Offer, Receipt } from "../hub.ts";
 import { offersMax } from "../limits.ts";
 import { inheritHops } from "./hops.ts";
@@ -25,7 +26,7 @@ export function lastRevival(db: Database, member: number): number {
 
 export function revive(db: Database, member: number, seq: number): void {
   // The clock keeps the order rising even after earlier revivals are pruned.
-  const revived = Math.max(Date.now(), lastRevival(db, member) + 1);
+  const revived = Math.max(wallMs(), lastRevival(db, member) + 1);
   db.run("UPDATE receipts SET state = 0, revived = ? WHERE seq = ? AND member = ?", revived, seq, member);
 }
 
@@ -70,7 +71,7 @@ export function recordOffers(db: Database, member: number, offers: Offer[]): voi
     if (seq === undefined || stateOf(db, member, seq) !== 0) continue;
     // An offer that is still open on pending mail never reached the host, and does not count as an attempt.
     db.run("DELETE FROM offers WHERE member = ? AND seq = ? AND open", member, seq);
-    db.run("INSERT OR REPLACE INTO offers VALUES (?, ?, ?, ?, ?, ?, 1)", member, seq, marker, session, via, Date.now());
+    db.run("INSERT OR REPLACE INTO offers VALUES (?, ?, ?, ?, ?, ?, 1)", member, seq, marker, session, via, wallMs());
   }
 }
 

@@ -2,6 +2,7 @@ import type { Config } from "../../config/load.ts";
 import { RefusedError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { quoted } from "../../text/escape.ts";
+import { wallMs } from "../../time.ts";
 import type { Actor, Draft, TrackedMessage } from "../hub.ts";
 import { newMessageId } from "../ids.ts";
 import { sameName } from "../names.ts";
@@ -16,7 +17,7 @@ type Content = Omit<Draft, "to"> & { id: string };
 function store(db: Database, sender: NameRow, target: NameRow, { id, body, key }: Content, parent?: Head) {
   const owed = recipients(db, sender, target, body, parent?.sender);
   const hops = spendHops(db, sender);
-  const at = Date.now();
+  const at = wallMs();
   const [replyTo, thread] = parent ? [parent.id, parent.thread ?? parent.id] : [null, null];
   const seq = insertMessage(db, sender.id, target.id, { id, at, replyTo, thread, key: key ?? null, hops, body });
   for (const member of owed) {

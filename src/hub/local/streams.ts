@@ -1,5 +1,6 @@
 import { RefusedError } from "../../errors.ts";
 import { oneLine } from "../../text/escape.ts";
+import { wallMs } from "../../time.ts";
 import type { ReadOptions } from "../hub.ts";
 import type { NameRow } from "./names.ts";
 import type { Parts } from "./parts.ts";
@@ -45,5 +46,5 @@ export function releaseName({ db }: Parts, member: number, reader: number): void
   if (db.run("DELETE FROM streams WHERE member = ? AND reader = ?", member, reader) === 0) return;
   // A watcher leaves just after its agent, and must not bring it back online.
   const sql = "UPDATE names SET seen_at = ? WHERE id = ? AND coalesce(state, '') NOT IN ('dead', 'ended')";
-  db.run(sql, Date.now(), member);
+  db.run(sql, wallMs(), member);
 }

@@ -1,5 +1,5 @@
 import type { Database } from "../../store/database.ts";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 
 /** Long upkeep holds the write lock for about this long, then stands back so that no sender starves. */
 const upkeepTurnMs = 200;
@@ -8,8 +8,8 @@ const upkeepRestMs = 30;
 /** Calls `step`, which gives whether there is more to do, until there is not. */
 export async function inTurns(db: Database, step: () => boolean): Promise<void> {
   const turn = () => {
-    const start = performance.now();
-    while (performance.now() - start < upkeepTurnMs) if (!step()) return false;
+    const start = elapsedMs();
+    while (elapsedMs() - start < upkeepTurnMs) if (!step()) return false;
     return true;
   };
   while (db.write(turn, { synced: false })) await pause(upkeepRestMs);

@@ -1,5 +1,7 @@
 /** Says who is here, and notes who is elsewhere. */
+
 import { safeParse } from "valibot";
+import { elapsedMs, wallMs } from "../../time.ts";
 import { wireVersion } from "../changes.ts";
 import { parseJson } from "../envelope.ts";
 import { Announcement, hear, membersHere } from "../presence.ts";
@@ -51,11 +53,11 @@ export async function keepAnnouncing(line: Line): Promise<void> {
       const leaving = signal.aborted;
       const members = membersHere(hub);
       const text = JSON.stringify(members);
-      if (!leaving && text === said?.members && performance.now() - said.at < repeatMs) continue;
-      const announcement: Announcement = { v: wireVersion, machine, now: Date.now(), leaving, members };
+      if (!leaving && text === said?.members && elapsedMs() - said.at < repeatMs) continue;
+      const announcement: Announcement = { v: wireVersion, machine, now: wallMs(), leaving, members };
       nats.publish(namesOf(line.team).presence, JSON.stringify(announcement));
       if (leaving) return;
-      said = { members: text, at: performance.now() };
+      said = { members: text, at: elapsedMs() };
       working();
     }
   });

@@ -1,4 +1,5 @@
 import type { JsMsg } from "@nats-io/jetstream";
+import { after } from "../../time.ts";
 import { Wakeup } from "../wakeup.ts";
 
 /** A commit costs about as much as a hundred entries, so a machine that is behind waits a little for this many. */
@@ -15,7 +16,7 @@ export class Arrivals {
   #messages: JsMsg[] = [];
   #bytes = 0;
   #news = false;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #cancel: (() => void) | undefined;
 
   /** `window` is how many entries NATS sends before it waits for an acknowledgement. */
   constructor(
@@ -31,15 +32,15 @@ export class Arrivals {
     this.#news ||= !this.isOwn(message.data);
     const full = this.#messages.push(message) >= this.window / commitsInFlight || this.#bytes >= commitBytesMax;
     if (full || (this.#news && message.info.pending === 0)) this.#wakeup.ring();
-    else this.#timer ??= setTimeout(this.#wakeup.ring, gatherMs);
+    else this.#cancel ??= after(gatherMs, this.#wakeup.ring);
   };
 
   /** May give none. */
   async take(): Promise<JsMsg[]> {
     await this.#wakeup.rest();
-    clearTimeout(this.#timer);
+    this.#cancel?.();
     const messages = this.#messages;
-    [this.#messages, this.#bytes, this.#news, this.#timer] = [[], 0, false, undefined];
+    [this.#messages, this.#bytes, this.#news, this.#cancel] = [[], 0, false, undefined];
     return messages;
   }
 }

@@ -1,6 +1,6 @@
 /** Where this machine is in the stream, against what the stream says of itself. */
 import type { StreamState } from "@nats-io/jetstream";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 import { transact } from "../apply/transaction.ts";
 import { skipTo, startOver } from "../gaps.ts";
 import { warnOf } from "../problems.ts";
@@ -53,8 +53,8 @@ export async function watchProgress(line: Line, attempt: Attempt, signal: AbortS
     if (cursor === state.last_seq) {
       waiting = undefined;
       attempt.working();
-    } else if (cursor !== waiting?.cursor) waiting = { cursor, since: performance.now() };
-    else if (performance.now() - waiting.since > attempt.patienceMs) throw new Error("the stream has stalled");
+    } else if (cursor !== waiting?.cursor) waiting = { cursor, since: elapsedMs() };
+    else if (elapsedMs() - waiting.since > attempt.patienceMs) throw new Error("the stream has stalled");
     await pause(lookMs, signal);
   }
 }

@@ -5,7 +5,7 @@ import type { Reading } from "../../hosts/pane-profile.ts";
 import { liveness, storedIdentity } from "../../process/identity.ts";
 import { isInteractiveShell } from "../../process/shells.ts";
 import { readTable } from "../../process/table.ts";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 import { findOccupant, foregroundOf, hasTerminal, type Occupant } from "../agents/occupant.ts";
 import type { PaneKey } from "../record.ts";
 import type { Watchdog } from "../scene.ts";
@@ -45,7 +45,7 @@ export async function awaitVacancy(
   label: string,
   startedAt: number,
 ): Promise<Vacancy> {
-  const start = performance.now();
+  const start = elapsedMs();
   let shellSince: number | undefined;
   for (; ; await pause(lookMs)) {
     const pane = await observeOne(key);
@@ -55,21 +55,21 @@ export async function awaitVacancy(
     const occupant = findOccupant(pane, table, kinds);
     if (occupant?.kind.label === label && hasTerminal(occupant.processes[0])) return { is: "back", occupant };
     const foreground = foregroundOf(pane, table);
-    shellSince = foreground && isInteractiveShell(foreground) ? (shellSince ?? performance.now()) : undefined;
+    shellSince = foreground && isInteractiveShell(foreground) ? (shellSince ?? elapsedMs()) : undefined;
     // tmux counts whole seconds.
     const untouched = pane.keyAt + 1000 <= startedAt;
-    const drawn = performance.now() - (shellSince ?? 0) > promptMsMax;
+    const drawn = elapsedMs() - (shellSince ?? 0) > promptMsMax;
     const empty = atEmptyShellPrompt(pane, untouched);
     // A shell shows what was typed ahead only a moment after its prompt.
     if (shellSince && !pane.inMode && (untouched ? drawn || empty : drawn && empty)) return { is: "shell" };
-    if (performance.now() - start > vacateMsMax) {
+    if (elapsedMs() - start > vacateMsMax) {
       return { is: "taken", why: shellSince ? "someone is using its shell" : `the pane still runs ${pane.command}` };
     }
   }
 }
 
 async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket, sign?: RegExp): Promise<Arrival> {
-  const start = performance.now();
+  const start = elapsedMs();
   let readySince: number | undefined;
   for (; ; await pause(lookMs)) {
     const pane = await observeOne(key);
@@ -82,7 +82,7 @@ async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket, s
     }
     const occupant = process ? findOccupant(pane, readTable(), kinds) : undefined;
     const reading = occupant?.kind.read(pane.lines) ?? { state: "unknown" };
-    const now = performance.now();
+    const now = elapsedMs();
     const ready = reading.state !== "unknown" && (!sign || pane.lines.some((line) => sign.test(line)));
     readySince = ready ? (readySince ?? now) : undefined;
     const settled = now - (readySince ?? now) >= settleMs;

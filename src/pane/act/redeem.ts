@@ -7,6 +7,7 @@ import { formatIdentity, identify } from "../../process/identity.ts";
 import { replaceProcess } from "../../runtime/exec.ts";
 import { writeAll } from "../../runtime/stdio.ts";
 import { openPrivateStore } from "../../store/private.ts";
+import { wallMs } from "../../time.ts";
 import { redirectTo } from "../agents/output.ts";
 import { type Command, paneVariables, ticketMsMax } from "./ticket.ts";
 
@@ -37,7 +38,7 @@ export async function redeemTicket(state: string, id: string): Promise<never> {
   const self = identify(process.pid);
   const row = db.write(() => {
     const sql = "SELECT command FROM pane_tickets WHERE id = ? AND command NOT NULL AND at > ?";
-    const found = db.get<{ command: string }>(sql, id, Date.now() - ticketMsMax);
+    const found = db.get<{ command: string }>(sql, id, wallMs() - ticketMsMax);
     if (found)
       db.run("UPDATE pane_tickets SET command = NULL, process = ? WHERE id = ?", self ? formatIdentity(self) : "", id);
     return found;

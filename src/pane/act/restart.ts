@@ -1,10 +1,12 @@
 /** Restarts a pane's agent in place. The caller holds the pane's claim. */
+
 import { errorMessage } from "../../errors.ts";
 import { findProgram } from "../../process/find-program.ts";
 import { type Identity, identityOf, liveness, parseIdentity, storedIdentity } from "../../process/identity.ts";
 import { isInteractiveShell } from "../../process/shells.ts";
 import { readTable } from "../../process/table.ts";
 import { protection, terminate } from "../../process/terminate.ts";
+import { wallMs } from "../../time.ts";
 import { attempts } from "../agents/attempts.ts";
 import { loadLaunch } from "../agents/launch.ts";
 import { recollect } from "../agents/tenant.ts";
@@ -46,7 +48,7 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
   if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {
     throw new Error(`cannot find the program ${launch.program[0]}`);
   }
-  const startedAt = Date.now();
+  const startedAt = wallMs();
   const obstacle = await endAgent(record, tenant);
   if (obstacle) throw new Error(obstacle);
 
@@ -74,7 +76,7 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
       output: output?.to === "elsewhere" ? undefined : output,
       shell: vacancy.is === "shell",
       processes,
-      seenAt: Date.now(),
+      seenAt: wallMs(),
       conversation,
       task: known.task,
       notice,
@@ -90,7 +92,7 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
 /** Notes that a restart is under way. Save it before anything is ended, so that a watchdog which dies leaves word. */
 export function beginRestart(record: PaneRecord, tenant: Tenant, why: string): void {
   Object.assign(record, { status: "RESTARTING", reason: why, action: null });
-  record.restarts = [...record.restarts, Date.now()].slice(-restartsMax);
+  record.restarts = [...record.restarts, wallMs()].slice(-restartsMax);
   Object.assign(tenant, { down: tenant.down ?? why, over: undefined });
 }
 
@@ -109,6 +111,6 @@ export async function restart(watchdog: Watchdog, record: PaneRecord): Promise<v
     });
   }
   // The wait before the next try starts only now.
-  record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? Date.now() : at));
+  record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? wallMs() : at));
   saveRecords(watchdog.db, [record]);
 }

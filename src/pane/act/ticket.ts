@@ -7,6 +7,7 @@ import { selfCommand } from "#runtime/self";
 import type { Environment } from "../../hosts/pane-profile.ts";
 import { stateDir } from "../../paths.ts";
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import type { Output } from "../agents/output.ts";
 
 /** A ticket whose watchdog died must not start an agent long after. */
@@ -34,8 +35,8 @@ export interface Ticket {
 
 export function issueTicket(db: Database, command: Command): Ticket {
   const id = crypto.randomUUID().slice(-12);
-  db.run("DELETE FROM pane_tickets WHERE at < ?", Date.now() - ticketMsMax);
-  db.run("INSERT INTO pane_tickets (id, at, command) VALUES (?, ?, ?)", id, Date.now(), JSON.stringify(command));
+  db.run("DELETE FROM pane_tickets WHERE at < ?", wallMs() - ticketMsMax);
+  db.run("INSERT INTO pane_tickets (id, at, command) VALUES (?, ?, ?)", id, wallMs(), JSON.stringify(command));
   return {
     argv: [...selfCommand(), "pane", "launch", stateDir(), id],
     state: () =>

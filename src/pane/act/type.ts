@@ -2,7 +2,7 @@
 
 import { liveness, pidOf } from "../../process/identity.ts";
 import { readProcess } from "../../process/read.ts";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause, wallMs } from "../../time.ts";
 import type { Kind } from "../agents/kinds.ts";
 import { hasTerminal } from "../agents/occupant.ts";
 import { personAt } from "../evidence.ts";
@@ -57,7 +57,7 @@ async function reachable(record: PaneRecord, kind: Kind): Promise<CapturedPane |
 /** Sends `text` if the prompt is empty at this very moment. Gives whether it did. */
 export async function typeLine(record: PaneRecord, kind: Kind, text: string): Promise<boolean> {
   const before = await reachable(record, kind);
-  if (!before || personAt(before, Date.now(), 0)) return false;
+  if (!before || personAt(before, wallMs(), 0)) return false;
   const { state, prompt } = kind.read(before.lines);
   // Enter interrupts some hosts while they work.
   if (prompt !== "empty" || state === "working") return false;
@@ -70,7 +70,7 @@ export async function typeLine(record: PaneRecord, kind: Kind, text: string): Pr
     return reading.state === "waiting" ? undefined : { ...reading, moved: pane.cursor.x !== before.cursor.x };
   };
   await paste(record.pane, typable(text), { bracketed: true });
-  for (const deadline = performance.now() + echoMsMax; performance.now() < deadline; ) {
+  for (const deadline = elapsedMs() + echoMsMax; elapsedMs() < deadline; ) {
     const seen = await undisturbedAfter(echoLookMs);
     if (!seen) return false;
     if (seen.prompt === "draft" || seen.moved) break;

@@ -8,6 +8,7 @@ import { isInteractiveShell, isShell } from "../../process/shells.ts";
 import type { Process } from "../../process/source.ts";
 import type { ProcessTable } from "../../process/table.ts";
 import { exists, readLink } from "../../runtime/files.ts";
+import { wallMs } from "../../time.ts";
 import type { Tenant } from "../record.ts";
 import type { Kind } from "./kinds.ts";
 import type { Launch } from "./launch.ts";
@@ -71,7 +72,7 @@ export function tenantOf(kind: Kind, args: string[], launch: Launch | string): S
   const tenant = {
     kind: kind.label,
     processes: [],
-    seenAt: Date.now(),
+    seenAt: wallMs(),
     conversation: profile?.resumeId(args),
     refusal: (kind.host && kind.refusal(args)) ?? (typeof launch === "string" ? launch : undefined),
     unchecked: profile?.unattended(args) ? { folder: known?.cwd ?? "/" } : undefined,

@@ -1,4 +1,4 @@
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 import { BusyError, ReaderGoneError, UnavailableError } from "../failures.ts";
 
 const firstDelayMs = 50;
@@ -16,12 +16,12 @@ export function backOffMs(failures: number): number {
 }
 
 export async function retrying<Result>(patienceMs: number, attempt: () => Promise<Result>): Promise<Result> {
-  const end = performance.now() + patienceMs;
+  const end = elapsedMs() + patienceMs;
   for (let failures = 0; ; failures++) {
     try {
       return await attempt();
     } catch (error) {
-      const leftMs = end - performance.now();
+      const leftMs = end - elapsedMs();
       if (!isPassing(error) || leftMs <= 0) throw error;
       await pause(Math.min(backOffMs(failures), leftMs));
     }

@@ -1,6 +1,7 @@
 import { presenceMs } from "../../hub/limits.ts";
 import { readNoted } from "../../hub/local/noted.ts";
 import type { Parts } from "../../hub/local/parts.ts";
+import { every, wallMs } from "../../time.ts";
 import { type Source, serverEvent } from "./source.ts";
 
 /** Marks and activity ring no bell, so they are looked for. This is also the most that a page is asked to redraw. */
@@ -12,7 +13,7 @@ const looksPerPresence = 10;
 /** `GET /v1/changes`: says that something changed, and never what. It does not make the name a listener. */
 export class Changes {
   readonly #listeners = new Set<() => void>();
-  #timer: ReturnType<typeof setInterval> | undefined;
+  #stopLooking = () => {};
   #looks = 0;
   #presence = "";
   #stamp = "";
@@ -21,7 +22,7 @@ export class Changes {
 
   #presenceNow(): string {
     const { db, holders } = this.hub;
-    const online = db.get("SELECT count(*) FROM names WHERE seen_at > ?", Date.now() - presenceMs);
+    const online = db.get("SELECT count(*) FROM names WHERE seen_at > ?", wallMs() - presenceMs);
     const streams = db.all<{ holder: number }>("SELECT DISTINCT holder FROM streams");
     const agents = db.all<{ name: string }>("SELECT name FROM names WHERE state != 'ended' AND NOT removed");
     const noted = agents.map(({ name }) => readNoted(this.hub.state, name));
@@ -46,7 +47,7 @@ export class Changes {
     const listener = () => due.resolve();
     if (this.#listeners.size === 0) {
       this.#look();
-      this.#timer = setInterval(this.#look, lookMs);
+      this.#stopLooking = every(lookMs, this.#look);
     }
     this.#listeners.add(listener);
     listener();
@@ -59,7 +60,7 @@ export class Changes {
       },
       close: async () => {
         this.#listeners.delete(listener);
-        if (this.#listeners.size === 0) clearInterval(this.#timer);
+        if (this.#listeners.size === 0) this.#stopLooking();
         listener();
       },
     };

@@ -1,5 +1,6 @@
 import { BelayError, errorMessage } from "../../errors.ts";
 import { log } from "../../log.ts";
+import { every } from "../../time.ts";
 import { toFailure } from "../failures.ts";
 import type { Gate } from "../gate.ts";
 import { heartbeatMs } from "../limits.ts";
@@ -24,11 +25,11 @@ interface Feed {
 /** The long answers that are open. Each is written only as fast as its client reads. */
 export class Feeds {
   readonly #open = new Set<Feed>();
-  readonly #timers = [
-    setInterval(() => this.#endRevoked(), revokedLookMs),
-    setInterval(() => {
+  readonly #cancels = [
+    every(revokedLookMs, () => this.#endRevoked()),
+    every(heartbeatMs, () => {
       for (const feed of this.#open) feed.beat();
-    }, heartbeatMs),
+    }),
   ];
 
   constructor(
@@ -98,7 +99,7 @@ export class Feeds {
 
   /** Ends the streams. A JSON document is left to finish. */
   async close(): Promise<void> {
-    for (const timer of this.#timers) clearInterval(timer);
+    for (const cancel of this.#cancels) cancel();
     await Promise.all([...this.#open].filter(({ source }) => source.events).map((feed) => feed.end()));
   }
 }

@@ -3,6 +3,7 @@ import type { ReadOptions } from "../../hub/hub.ts";
 import type { LocalHub } from "../../hub/local/local-hub.ts";
 import type { LocalReader, Place } from "../../hub/local/reader.ts";
 import { liveStream } from "../../hub/local/streams.ts";
+import { after } from "../../time.ts";
 import { ReaderGoneError } from "../failures.ts";
 import { silenceMsMax } from "../limits.ts";
 import type { Caller } from "../tokens.ts";
@@ -15,19 +16,20 @@ class HeldReader implements Source {
   #waiting: AbortController | undefined;
   #closed = false;
   /** A machine that loses power closes no connection. */
-  readonly #lease: ReturnType<typeof setTimeout>;
+  #cancelLease = () => {};
 
   constructor(
     readonly reader: LocalReader,
-    leaseMs: number,
+    private readonly leaseMs: number,
     private readonly forget: () => void,
   ) {
-    // A store that cannot be written leaves the claim to lapse, and the stream to its next holder.
-    this.#lease = setTimeout(() => this.close().catch(() => {}), leaseMs);
+    this.renew();
   }
 
   renew(): void {
-    this.#lease.refresh();
+    this.#cancelLease();
+    // A store that cannot be written leaves the claim to lapse, and the stream to its next holder.
+    this.#cancelLease = after(this.leaseMs, () => this.close().catch(() => {}));
   }
 
   /** After an empty batch, the client is told once when there may be more. */
@@ -55,7 +57,7 @@ class HeldReader implements Source {
     if (this.#closed) return;
     this.#closed = true;
     this.forget();
-    clearTimeout(this.#lease);
+    this.#cancelLease();
     this.#due.resolve(undefined);
     await this.reader.close();
   }

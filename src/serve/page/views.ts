@@ -4,6 +4,7 @@ import type { Actor } from "../../hub/hub.ts";
 import type { LocalHub } from "../../hub/local/local-hub.ts";
 import { requireName } from "../../hub/local/names.ts";
 import { Name } from "../../hub/names.ts";
+import { wallMs } from "../../time.ts";
 import { parseInput, readQuery } from "../api/input.ts";
 import { progress, stretch } from "./history.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -46,7 +47,7 @@ export function pageViews(hub: LocalHub, me: (context: Context) => Actor) {
     mailboxes.set(member.id, mailbox);
     const mail = db.snapshot(() => mailbox.read());
     const members = colleagues(await hub.who());
-    const now = new Date();
+    const now = new Date(wallMs());
     const rooms = await hub.rooms();
     return { ...mail, me: member.name, now: now.toJSON(), members, rooms, needs: needs(members, mail.needs, +now) };
   }

@@ -15,6 +15,7 @@ import { orUndefined } from "../../errors.ts";
 import { mailDir } from "../../paths.ts";
 import { readLink } from "../../runtime/files.ts";
 import { oneLine } from "../../text/escape.ts";
+import { wallMs } from "../../time.ts";
 
 /** Each is a file beside the mail store, so there are fewer than in the private log. */
 export const notesMax = 50;
@@ -47,7 +48,7 @@ function noteFiles(): string[] {
 export function leaveNote(note: Note): void {
   if (readLink(mailDir()) !== undefined) return;
   for (const old of orUndefined(noteFiles)?.slice(notesMax - 1) ?? []) orUndefined(() => unlinkSync(old));
-  const file = `${mailDir()}/exit-${Date.now()}-${crypto.randomUUID().slice(0, 8)}.json`;
+  const file = `${mailDir()}/exit-${wallMs()}-${crypto.randomUUID().slice(0, 8)}.json`;
   orUndefined(() => writeFileSync(file, JSON.stringify(note), { flag: "wx", mode: 0o600 }));
 }
 

@@ -1,8 +1,10 @@
 /** Why each watcher ended. Hosts discard a watcher's stderr, so this is often the only trace. */
+
 import { errorHint, errorMessage, RefusedError, TimeoutError } from "../../errors.ts";
 import { liveness } from "../../process/identity.ts";
 import { type Ending, exitsMax, type Facts, useRecords, vanished, withRecords } from "../../reap/records.ts";
 import { hasPrivateStore } from "../../store/existing.ts";
+import { wallIso } from "../../time.ts";
 import type { Note } from "./exit-notes.ts";
 
 /** An error can quote any amount of input. */
@@ -38,7 +40,7 @@ export async function logExit(facts: Facts, ending: Ending, record?: number): Pr
   });
   if (logged) return;
   const { name = null, host = null, instance = null, project = null } = facts;
-  (await import("./exit-notes.ts")).leaveNote({ at: new Date().toISOString(), name, host, instance, project, ...cut });
+  (await import("./exit-notes.ts")).leaveNote({ at: wallIso(), name, host, instance, project, ...cut });
 }
 
 let lastLogged: unknown;

@@ -1,4 +1,5 @@
 import { isMac } from "../../runtime/libc.ts";
+import { elapsedMs } from "../../time.ts";
 import type { Sink } from "../sink.ts";
 
 /** While a backlog flows, the owner is looked at no more often than this. On macOS a look runs `ps`. */
@@ -28,9 +29,9 @@ export class GuardedSink implements Sink {
 
   async put(...args: Parameters<Sink["put"]>): Promise<number> {
     // Mail that came between the owner's death and the next regular look would be marked, and never read.
-    if (performance.now() - this.#lookedAt > ownerLookMs) {
+    if (elapsedMs() - this.#lookedAt > ownerLookMs) {
       if (this.died()) return 0;
-      this.#lookedAt = performance.now();
+      this.#lookedAt = elapsedMs();
     }
     return this.#during(() => this.sink.put(...args));
   }

@@ -4,7 +4,7 @@ import { newMessageId } from "../../hub/ids.ts";
 import type { Output } from "../../runtime/output.ts";
 import { markerText } from "../../sessions/markers.ts";
 import { jsonLine } from "../../text/escape.ts";
-import { pause } from "../../time.ts";
+import { elapsedMs, pause } from "../../time.ts";
 import type { Handover, Sink } from "../sink.ts";
 import { belayCommand, disarm, fitLine, longestFit } from "./fit.ts";
 
@@ -89,7 +89,7 @@ export function monitorSink({ output, limits, json, receipts }: MonitorOptions):
 
   return {
     async ready(signal) {
-      const waitMs = allowance.nextAt - performance.now();
+      const waitMs = allowance.nextAt - elapsedMs();
       if (waitMs > 0) await pause(waitMs, signal);
     },
     async put(messages, handover) {
@@ -101,7 +101,7 @@ export function monitorSink({ output, limits, json, receipts }: MonitorOptions):
         batch.map(({ text }) => text),
         handover,
       );
-      allowance.spend(performance.now());
+      allowance.spend(elapsedMs());
       return taken;
     },
     gone: () => output.gone(),

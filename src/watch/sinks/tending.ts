@@ -1,4 +1,5 @@
 /** What a watcher does for its session between hooks. */
+
 import { hostHooks } from "../../hosts/hooks.ts";
 import { turnIsOpen } from "../../sessions/advance.ts";
 import { moveSession, reportSession } from "../../sessions/move.ts";
@@ -6,6 +7,7 @@ import { settleReceipts } from "../../sessions/receipts.ts";
 import { sessionByRun } from "../../sessions/records.ts";
 import type { Session } from "../../sessions/session.ts";
 import type { Stores } from "../../sessions/stores.ts";
+import { wallMs } from "../../time.ts";
 import type { Sink } from "../sink.ts";
 
 /** A host's own status lags its hooks, so it is believed only after they have been quiet for this long. */
@@ -15,7 +17,7 @@ const quietMs = 2000;
 const handOverMs = 5000;
 
 async function closeSilentTurn({ db, hub }: Stores, session: Session): Promise<void> {
-  if (!turnIsOpen(session) || Date.now() - session.eventAt < quietMs) return;
+  if (!turnIsOpen(session) || wallMs() - session.eventAt < quietMs) return;
   if (!(await hostHooks[session.host].wake?.load())?.atRest?.(session)) return;
   await moveSession(db, session, "halt");
   await reportSession(hub, session);
@@ -31,7 +33,7 @@ export function tending(sink: Sink, stores: Stores, run: number): Sink {
     const session = sessionByRun(stores.db, run);
     if (!session || session.state === "ended") return;
     await closeSilentTurn(stores, session);
-    if (!awaiting && Date.now() - Math.max(putAt, session.eventAt) > handOverMs) return;
+    if (!awaiting && wallMs() - Math.max(putAt, session.eventAt) > handOverMs) return;
     awaiting = (await settleReceipts(stores, session)).length > 0;
   }
 
@@ -39,7 +41,7 @@ export function tending(sink: Sink, stores: Stores, run: number): Sink {
     ...sink,
     put: (messages, handover) =>
       sink.put(messages, handover).finally(() => {
-        putAt = Date.now();
+        putAt = wallMs();
       }),
     // The watcher asks this regularly, which saves an idle process a timer of its own.
     gone() {

@@ -2,7 +2,7 @@ import type { Waker } from "../../hosts/wake-profile.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { turnIsOpen } from "../../sessions/advance.ts";
 import { isStopped, mayWake, type Session } from "../../sessions/session.ts";
-import { pause } from "../../time.ts";
+import { pause, wallMs } from "../../time.ts";
 import type { Sink } from "../sink.ts";
 import { parcel } from "./fit.ts";
 
@@ -25,7 +25,7 @@ export function wakeSink(hub: Hub, waker: Waker, current: () => Session): Sink {
 
   async function isDue(): Promise<boolean> {
     const session = current();
-    const now = Date.now();
+    const now = wallMs();
     if (session.state === "ended" || !mayWake(session) || isStopped(session)) return false;
     if (session.turnAt === null && Math.abs(now - session.startedAt) < openingMs) return false;
     if (session.eventAt < wokeAt && Math.abs(now - wokeAt) < waker.startMs) return false;
@@ -46,7 +46,7 @@ export function wakeSink(hub: Hub, waker: Waker, current: () => Session): Sink {
       await offer(ids.map((id) => ({ id, marker, session: `${session.host}:${session.id}`, via: "wake" })));
       for (const delayMs of [...retryMs, undefined]) {
         try {
-          wokeAt = Date.now();
+          wokeAt = wallMs();
           await waker.wake(session, text, signal);
           break;
         } catch (error) {

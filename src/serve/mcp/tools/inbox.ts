@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { Message, Reader } from "../../../hub/hub.ts";
 import { sameName } from "../../../hub/names.ts";
+import { after } from "../../../time.ts";
 import { frame } from "../../../watch/line.ts";
 import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
 import { described, tool, wholeNumber } from "../tool.ts";
@@ -9,7 +10,9 @@ import { described, tool, wholeNumber } from "../tool.ts";
 const waitSecondsMax = 50;
 
 async function takeWithin(reader: Reader, limit: number, seconds: number, stop: AbortSignal): Promise<Message[]> {
-  const signal = AbortSignal.any([stop, AbortSignal.timeout(seconds * 1000)]);
+  const late = new AbortController();
+  using _ = { [Symbol.dispose]: after(seconds * 1000, () => late.abort()) };
+  const signal = AbortSignal.any([stop, late.signal]);
   for (;;) {
     const batch = await reader.take(limit);
     if (batch.length > 0 || seconds === 0 || signal.aborted) return batch;

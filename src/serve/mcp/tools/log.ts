@@ -4,6 +4,7 @@ import type { Hub, LogQuery, Message } from "../../../hub/hub.ts";
 import { bodyBytesMax } from "../../../hub/limits.ts";
 import { Name } from "../../../hub/names.ts";
 import { Duration } from "../../../text/values.ts";
+import { wallMs } from "../../../time.ts";
 import { historyFrame } from "../../../watch/line.ts";
 import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
 import { described, tool, wholeNumber } from "../tool.ts";
@@ -46,7 +47,7 @@ export const log = tool({
   async run({ id, offset, name, since, limit = defaultLimit, ...filters }, { hub }) {
     if (id !== undefined) return { text: `${caution}\n${entry(await hub.show(id), offset)}` };
     if (offset) throw new UsageError('"offset" needs "id"', { hint: 'to page through history, use "before"' });
-    const from = since === undefined ? undefined : Date.now() - since;
+    const from = since === undefined ? undefined : wallMs() - since;
     return { text: await history(hub, { ...filters, about: name, since: from, limit }) };
   },
 });
