@@ -7,7 +7,7 @@ export async function fill(state: string, count: number, { read }: { read: boole
   const hub = await LocalHub.open(state);
   for (const name of ["ana", "bob", "cy"]) await hub.join({ name }, []);
   for (let done = 0; done < count; done += batchMessages) {
-    hub.sendAll(
+    await hub.sendAll(
       Array.from({ length: Math.min(batchMessages, count - done) }, (_, index) => ({
         me: { name: "ana" },
         draft: {
@@ -17,6 +17,6 @@ export async function fill(state: string, count: number, { read }: { read: boole
       })),
     );
   }
-  if (read) hub.db.write(() => hub.db.run("UPDATE receipts SET state = 1"));
+  if (read) await hub.db.write(() => hub.db.run("UPDATE receipts SET state = 1"));
   await hub.close();
 }

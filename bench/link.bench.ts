@@ -69,13 +69,13 @@ async function catchUp(scratch: Scratch, nats: Nats) {
   await printed(first.stdout, /(linked)/);
   await first[Symbol.asyncDispose]();
   await using author = await open(scratch, "author");
-  enrol(author, team, "author");
-  joinAt(author.db, 0);
+  await enrol(author, team, "author");
+  await joinAt(author.db, 0);
   await author.join({ name: "bob" }, []);
   for (let done = 0; done < backlog; done += 100) {
-    const sent = author.sendAll(Array(100).fill({ me: { name: "ana" }, draft: { to: "bob", body } }));
+    const sent = await author.sendAll(Array(100).fill({ me: { name: "ana" }, draft: { to: "bob", body } }));
     const changes = nextBatch(author.db)?.changes ?? [];
-    author.db.write(() => author.db.run("DELETE FROM link_queue"));
+    await author.db.write(() => author.db.run("DELETE FROM link_queue"));
     const marks = sent.map((one) => ({
       type: "receipt",
       id: "id" in one && one.id,

@@ -18,6 +18,9 @@ export const wallIso = (): string => new Date(wallMs()).toISOString();
 /** For spans within one process. It never goes back. */
 export const elapsedMs = (): number => performance.now() + skippedMs();
 
+/** For a wait on what another process is doing right now, which no skip can hurry. */
+export const realMs = (): number => performance.now();
+
 /** The kernel stamps files by its own clock, which skips nothing. */
 export const fileAgeMs = (modifiedAt: number): number => Date.now() - modifiedAt;
 

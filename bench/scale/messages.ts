@@ -18,8 +18,8 @@ async function writeHistory(state: string, count: number): Promise<string> {
     to: ["away", "dev"][index % 10] ?? "bob",
     body: `Message ${index}: the build passed, and the review is ready for a second look.`,
   });
-  hub.sendAll(Array.from({ length: count }, (_, index) => ({ me: ana, draft: draft(index) })));
-  hub.db.write(() => {
+  await hub.sendAll(Array.from({ length: count }, (_, index) => ({ me: ana, draft: draft(index) })));
+  await hub.db.write(() => {
     hub.db.run("UPDATE receipts SET state = 1 WHERE member != (SELECT id FROM names WHERE name = 'away')");
     hub.db.run("UPDATE messages SET at = at - ?", dayMs);
   });

@@ -64,7 +64,7 @@ export async function startBelay(scratch: Scratch, members: Record<string, strin
   const tokens = new Map<string, string>();
   for (const [name, rooms] of Object.entries({ ana: [], ...members })) {
     await hub.join({ name }, rooms);
-    tokens.set(name, store.make(name).token);
+    tokens.set(name, (await store.make(name)).token);
   }
   store.close();
   await hub.close();

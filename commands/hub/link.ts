@@ -71,7 +71,7 @@ export default command({
     withLocalHub(async (hub) => {
       if (args.dismiss) {
         return print(
-          { dismissed: dismissProblems(hub.db) },
+          { dismissed: await dismissProblems(hub.db) },
           ({ dismissed }) => `dismissed ${plural(dismissed, "problem")}`,
         );
       }

@@ -13,8 +13,10 @@ export default command({
   },
   async run({ args, print }) {
     await withTokens(async (tokens) => {
-      if (!args.revoke) return print(tokens.make(args.name), ({ token }) => token);
-      print(tokens.revoke(args.name), ({ name, revoked }) => oneLine(`revoked ${plural(revoked, "token")} of ${name}`));
+      if (!args.revoke) return print(await tokens.make(args.name), ({ token }) => token);
+      print(await tokens.revoke(args.name), ({ name, revoked }) =>
+        oneLine(`revoked ${plural(revoked, "token")} of ${name}`),
+      );
     });
   },
 });

@@ -19,15 +19,15 @@ export interface HubState {
   members: Member[];
 }
 
-function prove(db: Database): void {
+async function prove(db: Database): Promise<void> {
   const result = db.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check;
   if (result !== "ok") throw damaged(db.path, String(result));
   // Takes the write lock, which a read-only folder or a stopped writer refuses.
-  db.write(() => {});
+  await db.write(() => {});
 }
 
 async function localHub(hub: LocalHub): Promise<HubState> {
-  prove(hub.db);
+  await prove(hub.db);
   const members = await hub.who();
   return { members, verdicts: [ok(`${hub.db.path} is sound and writable, with ${plural(members.length, "member")}`)] };
 }
@@ -50,7 +50,7 @@ export function checkHub(): Promise<HubState> {
 
 export function checkPrivateStore(): Promise<Verdict[]> {
   return looking(async (db) => {
-    if (db) prove(db);
+    if (db) await prove(db);
     const mode = statSync(stateDir(), { throwIfNoEntry: false })?.mode ?? 0;
     if (!(mode & 0o022)) return [];
     return [

@@ -24,12 +24,16 @@ export async function deliverInBackground(holder: string, deadlineMs: number): P
     import("./settle.ts"),
   ]);
   const db = await openPrivateStore();
+  const noted: Promise<void>[] = [];
+  // With no terminal, there is nowhere else to say that the store would not take it.
+  const warn = (message: string) => void noted.push(db.write(() => noteProblem(db, message)).catch(() => {}));
   try {
-    adopt(db, holder);
-    await settle(db, { deadlineMs, warn: (message) => noteProblem(db, message) });
+    await adopt(db, holder);
+    await settle(db, { deadlineMs, warn });
   } catch (error) {
-    noteProblem(db, errorMessage(error));
+    warn(errorMessage(error));
   } finally {
+    await Promise.all(noted);
     db.close();
   }
 }

@@ -39,7 +39,7 @@ export class Delivery {
 
   /** Starts on whatever is new, without waiting and without printing. */
   wake(): void {
-    this.forwarder.wake();
+    this.forwarder.wake().catch((error) => this.options.warn(errorMessage(error)));
     const batch = this.#dispatch(elapsedMs() + this.options.deadlineMs, false)
       .catch((error) => this.options.warn(errorMessage(error)))
       .finally(() => this.#batches.delete(batch));
@@ -78,7 +78,7 @@ export class Delivery {
     if (exporter) drain.addExporter("telemetry", exporter);
     await awaitEarlier(this.db, queued, (elapsedMs() + end) / 2, skip);
     const failures = await drain.shutdown({ events, signal: skip, deadlineMs: Math.max(0, end - elapsedMs()) });
-    forgetEvents(this.db, queued);
+    await forgetEvents(this.db, queued);
     return failures.filter(({ during }) => events.some(({ type }) => type === during));
   }
 }

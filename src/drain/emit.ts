@@ -58,7 +58,7 @@ export async function emit(report: Report, options: EmitOptions): Promise<Emitte
   const db = await openPrivateStore();
   try {
     // The run is read under the write lock, so that nothing is left for a wrapper that has already drained.
-    const { fired, inRun, courier, queued } = db.write(() => store(db, report, options));
+    const { fired, inRun, courier, queued } = await db.write(() => store(db, report, options));
     if (courier && queued) ring(courier);
     if (options.wait && fired) {
       // In a run the variables name the wrapper's receiver, and sending is the wrapper's job.

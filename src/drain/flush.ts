@@ -31,12 +31,12 @@ export async function flush(deadlineMs: number): Promise<{ flushed: Flushed; exi
   if (!db) return { flushed: { ended: 0, sent: 0, dropped: 0, waiting: 0 }, exitCode: exitCodes.done };
   const warnings = new Warnings();
   try {
-    const { ended } = buryDead(db);
+    const { ended } = await buryDead(db);
     const lastId = newestId(db);
     const { http: endpoints, untouched } = readEndpoints();
     const options = { handlers, endpoints, deadlineMs, skip: skipOnSignals(), warn: warnings.add };
     const delivered = await new Delivery(db, { ...options, errand: "flush" }).finish({ echo: true });
-    for (const { at, message } of takeProblems(db)) warnings.add(`at ${at}: ${message}`);
+    for (const { at, message } of await takeProblems(db)) warnings.add(`at ${at}: ${message}`);
     const waiting = backlog(db, lastId);
     if (waiting.requests > 0) {
       const unset =

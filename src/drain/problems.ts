@@ -11,12 +11,11 @@ export interface Problem {
   message: string;
 }
 
+/** Call it in a transaction. */
 export function noteProblem(db: Database, message: string): void {
-  db.write(() => {
-    db.run("DELETE FROM drain_problems WHERE message = ?", message);
-    const id = db.insert("INSERT INTO drain_problems (at, message) VALUES (?, ?)", wallMs(), message);
-    db.run("DELETE FROM drain_problems WHERE id <= ?", id - problemsMax);
-  });
+  db.run("DELETE FROM drain_problems WHERE message = ?", message);
+  const id = db.insert("INSERT INTO drain_problems (at, message) VALUES (?, ?)", wallMs(), message);
+  db.run("DELETE FROM drain_problems WHERE id <= ?", id - problemsMax);
 }
 
 export function readProblems(db: Database): Problem[] {
@@ -25,7 +24,7 @@ export function readProblems(db: Database): Problem[] {
     .map(({ at, message }) => ({ at: new Date(at).toISOString(), message }));
 }
 
-export function takeProblems(db: Database): Problem[] {
+export function takeProblems(db: Database): Promise<Problem[]> {
   return db.write(() => {
     const problems = readProblems(db);
     db.run("DELETE FROM drain_problems");

@@ -31,13 +31,13 @@ function findDead(db: Database) {
 }
 
 /** Queues the end events of the certainly dead and spools their spans. Gives the sessions that were in a turn. */
-export function buryDead(db: Database): { ended: EndedSession[]; work: boolean } {
+export async function buryDead(db: Database): Promise<{ ended: EndedSession[]; work: boolean }> {
   const ledger = new Ledger(db, { events: ownIdentity(), spans: null });
   const open: Session[] = [];
-  const adopted = adoptAbandoned(db);
+  const adopted = await adoptAbandoned(db);
   const seen = findDead(db);
   if (seen.wrappers.length + seen.agents.length > 0) {
-    db.write(() => {
+    await db.write(() => {
       // Found again under the write lock, so that two processes never both end one turn.
       const { wrappers, agents } = findDead(db);
       for (const { wrapper } of wrappers) open.push(...endRun(ledger, wrapper, agentDied));
@@ -65,7 +65,7 @@ export async function endDeadTurns(): Promise<EndedSession[]> {
   try {
     db = await openIfThere();
     if (!db) return [];
-    const { ended, work } = buryDead(db);
+    const { ended, work } = await buryDead(db);
     if (work) await (await import("./settle.ts")).settle(db);
     return ended;
   } catch (error) {

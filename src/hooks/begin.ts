@@ -89,7 +89,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
   const asked = askedName(call, isRoom);
   const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
   const scanned = readableSize(transcript) ?? 0;
-  const session = db.write(() => {
+  const session = await db.write(() => {
     const { session: meanwhile } = findSession(db, call);
     if (meanwhile) return meanwhile;
     const [cleared] = endEarlier(db, call);
@@ -112,6 +112,6 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
       ...{ joined: false, greeted: false, watchFailedAt: null },
     });
   });
-  if (session?.pane && !session.shared) (await import("../pane/agents/noted.ts")).noteLaunch(db, session);
+  if (session?.pane && !session.shared) await (await import("../pane/agents/noted.ts")).noteLaunch(db, session);
   return session;
 }

@@ -8,7 +8,7 @@ import { settleReceipts } from "../sessions/receipts.ts";
 import { sessionsById, sessionsByName, updateSession } from "../sessions/records.ts";
 import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { prepareNote } from "./leave-note.ts";
 
@@ -43,8 +43,10 @@ export async function joinHub(stores: Stores, session: Session): Promise<void> {
   await hub.bind(keysOf(db, session), name);
   await reportSession(hub, session);
   prepareNote(session);
-  updateSession(db, session, { joined: true });
-  forgetOld(db);
+  await db.write(() => {
+    updateSession(db, session, { joined: true });
+    forgetOld(db);
+  }, unsynced);
 }
 
 /** Unties the keys that still lead to this session's name. */

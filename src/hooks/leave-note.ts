@@ -39,5 +39,5 @@ export async function leaveNote(
       const { run, name, transcript, unchecked } = fresh;
       return { run, name, transcript, unchecked, progress: progressOf(fresh), writtenAt: wallMs(), ...rest };
     });
-  db.write(write, { synced: false });
+  await db.write(write, { synced: false });
 }

@@ -3,7 +3,7 @@
 import { writeAll } from "../runtime/stdio.ts";
 import { markersIn } from "../sessions/markers.ts";
 import { settleReceipts } from "../sessions/receipts.ts";
-import { updateSession } from "../sessions/records.ts";
+import { saveSession } from "../sessions/records.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import { type Answer, answer } from "./answer.ts";
@@ -60,7 +60,7 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
   const text = await greeting(call, session);
   const watched = watcher !== "none";
   const handed = await answer(hub, call, session, { mail: mailFor(call, session, watched), watched, text, watch });
-  if (text) updateSession(db, session, { greeted: true });
+  if (text) await saveSession(db, session, { greeted: true });
   if (watcher === "due" && !watch) await startWatcher(session);
   return handed ? "mail" : "nothing";
 }

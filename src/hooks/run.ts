@@ -11,6 +11,7 @@ import type { Stores } from "../sessions/stores.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { limitLockWaits } from "../store/waiting.ts";
 import { after } from "../time.ts";
 import { type Call, parseHost, readCall } from "./call.ts";
 import { findSession } from "./find.ts";
@@ -29,6 +30,9 @@ const hookMsMax = 4000;
 
 /** A host that waits for its last hook does so to let the last turn's telemetry out, which has a deadline of its own. */
 const lastHookMsMax = 10_000;
+
+/** With the start of the process, this keeps a hook that finds a store locked under 2 s. */
+const lockWaitsMsMax = 1500;
 
 function factsOf({ input }: Call, session: Session, { mode, unattended }: HostSettings): Partial<Session> {
   const { transcript, unchecked, forgot } = input;
@@ -112,14 +116,19 @@ async function run(db: Database, connect: () => Promise<Hub>, call: Call): Promi
 export async function runHook(host: string, event: string, json: unknown): Promise<void> {
   const call = readCall(parseHost(host), event, json);
   if (!call || !Object.values(readProjects()).some((hosts) => hosts[call.host])) return;
+  const staying = await runInTime(call);
+  if (staying) await startWatcher(staying, { stay: true });
+}
+
+async function runInTime(call: Call): Promise<Session | undefined> {
+  using _waits = limitLockWaits(lockWaitsMsMax);
   const db = await openPrivateStore();
   let hub: Hub | undefined;
-  let staying: Session | undefined;
   const { promise: late, reject } = Promise.withResolvers<never>();
   const limitMs = call.step === "end" ? lastHookMsMax : hookMsMax;
   const cancel = after(limitMs, () => reject(new TimeoutError("the hub did not answer in time")));
   try {
-    staying = await Promise.race([
+    return await Promise.race([
       run(db, async () => (hub ??= await openHub({ patienceMs: hubPatienceMs })), call),
       late,
     ]);
@@ -128,5 +137,4 @@ export async function runHook(host: string, event: string, json: unknown): Promi
     cancel();
     db.close();
   }
-  if (staying) await startWatcher(staying, { stay: true });
 }

@@ -11,7 +11,7 @@ import { liveness, parseIdentity } from "../process/identity.ts";
 import { tryLock } from "../runtime/lock.ts";
 import { watchLockFile } from "../sessions/note.ts";
 import { settleReceipts } from "../sessions/receipts.ts";
-import { sessionByRun, sessionsById, sessionsByName, updateSession } from "../sessions/records.ts";
+import { saveSession, sessionByRun, sessionsById, sessionsByName } from "../sessions/records.ts";
 import { isLive, type Session } from "../sessions/session.ts";
 import type { Stores } from "../sessions/stores.ts";
 import { setupFor } from "../setup/settings.ts";
@@ -86,7 +86,7 @@ export async function watchSession(typed: string, id = ""): Promise<void> {
       await stores.hub.close();
     }
   } catch (error) {
-    updateSession(db, session, { watchFailedAt: wallMs() });
+    await saveSession(db, session, { watchFailedAt: wallMs() });
     throw error;
   } finally {
     rmSync(watchLockFile(session), { force: true });

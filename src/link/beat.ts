@@ -7,12 +7,12 @@ import { linkRow } from "./state.ts";
 export const beatMs = 2_000;
 
 /** Shows `doctor` that the link lives, and does what waits for a quiet moment. */
-export function beat({ db }: Parts, trouble: string | undefined): void {
+export async function beat({ db }: Parts, trouble: string | undefined): Promise<void> {
   try {
-    db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", wallMs(), trouble ?? null), unsynced);
+    await db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", wallMs(), trouble ?? null), unsynced);
     const { asked, cursor, head } = linkRow(db);
     // One answer, with the latest receipts, does for all who have asked.
-    if (asked && cursor >= head && oldestQueued(db) === undefined) answerAsk(db);
+    if (asked && cursor >= head && oldestQueued(db) === undefined) await answerAsk(db);
   } catch {
     // A store that cannot be written is reported by the parts that need it, and `doctor` sees the beat stop.
   }

@@ -41,9 +41,9 @@ function refuseRunning(parts: Parts, hint: string): void {
 }
 
 /** From here on every change is queued, and this process is the store's one link. */
-export function enrol(parts: Parts, team: string, label: string): void {
+export async function enrol(parts: Parts, team: string, label: string): Promise<void> {
   const { db } = parts;
-  db.write(() => {
+  await db.write(() => {
     const fresh = !isLinked(db);
     migrate(db);
     if (fresh) introduce(db);
@@ -62,8 +62,8 @@ export function enrol(parts: Parts, team: string, label: string): void {
 }
 
 /** At first contact, before anything is sent: what is here outranks old leaves and removals in the stream. */
-export function joinAt(db: Database, head: number): void {
-  db.write(() => {
+export async function joinAt(db: Database, head: number): Promise<void> {
+  await db.write(() => {
     if (db.run("UPDATE link SET joined = ?, clock = clock + ? WHERE joined IS NULL", head, stampAt(head + 1)) === 0)
       return;
     db.run("UPDATE link_facts SET stamp = stamp + ?", stampAt(head + 1));
@@ -72,7 +72,7 @@ export function joinAt(db: Database, head: number): void {
 }
 
 /** Keeps all names and mail. Gives the team that was left, and the count of changes that it never got. */
-export function unlink(parts: Parts, force: boolean): { team: string | null; unsent: number } {
+export async function unlink(parts: Parts, force: boolean): Promise<{ team: string | null; unsent: number }> {
   const { db } = parts;
   return db.write(() => {
     if (!isLinked(db)) return { team: null, unsent: 0 };

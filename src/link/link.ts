@@ -76,9 +76,9 @@ async function exchange(
     (error) => streamRefusal(error, team),
   );
   if (!first) return;
-  joinAt(hub.db, first.state.last_seq);
+  await joinAt(hub.db, first.state.last_seq);
   const { name, num_replicas: replicas, max_age } = first.config;
-  noteStream(hub.db, first.state.last_seq, replicas);
+  await noteStream(hub.db, first.state.last_seq, replicas);
   ready({ url, team, machine: machine.name, stream: name, replicas, retentionMs: max_age / 1e6 || null });
   const line: Line = { ...setting, nats, jetstream: client, stream, unlessCut };
   await Promise.all([keepReceiving(line), keepSending(line), keepAnnouncing(line)]);
@@ -95,12 +95,12 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   process.on("uncaughtException", (error) => isStray(error) || ended.reject(error));
   signal.addEventListener("abort", () => void pause(stopMsMax).then(ended.resolve));
 
-  enrol(hub, team, name);
-  retryAside(hub);
+  await enrol(hub, team, name);
+  await retryAside(hub);
   using _store = followStores([hub.db.path], ended.reject);
   using _config = followConfig(hub);
   let opened = false;
-  const show = () => beat(hub, troubles.first ?? (opened ? undefined : "it is connecting"));
+  const show = () => void beat(hub, troubles.first ?? (opened ? undefined : "it is connecting"));
   const troubles = new Troubles(show);
   const stopBeating = every(beatMs, show);
   const run = async () => {
@@ -126,7 +126,7 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   };
   try {
     await Promise.race([run(), ended.promise]);
-    loseTouch(hub.db);
+    await loseTouch(hub.db);
   } finally {
     stopBeating();
     stop.abort();

@@ -76,7 +76,7 @@ export function nextBatch(db: Database): Batch | undefined {
 }
 
 /** Call it once JetStream has acknowledged the batch. Gives what to warn of. */
-export function dequeue(db: Database, { last, refused }: Batch): string[] {
+export async function dequeue(db: Database, { last, refused }: Batch): Promise<string[]> {
   return db.write(() => {
     db.run("DELETE FROM link_queue WHERE n <= ?", last);
     return refused.map(({ reason, change }) =>
@@ -90,8 +90,8 @@ export function askTeam(db: Database): void {
 }
 
 /** For a machine that has missed changes: all names and rooms, and all mail that someone is still owed. */
-export function answerAsk(db: Database): void {
-  db.write(() => {
+export async function answerAsk(db: Database): Promise<void> {
+  await db.write(() => {
     // Removals go first, so that no name seems for a moment to be both a member and a room.
     db.run(`INSERT INTO link_queue (about, name, member, value, stamp) SELECT about, name, member, value, stamp
       FROM link_facts ORDER BY about NOT LIKE '%moved', about NOT IN ('member', 'room')`);

@@ -51,9 +51,13 @@ export function membersHere(parts: Parts): Announcement["members"] {
 }
 
 /** `changed` is false if the members are as last heard. */
-export function hear(db: Database, { machine, now, leaving, members }: Announcement, changed: boolean): void {
+export async function hear(
+  db: Database,
+  { machine, now, leaving, members }: Announcement,
+  changed: boolean,
+): Promise<void> {
   const skew = wallMs() - now;
-  db.write(() => {
+  await db.write(() => {
     const heardAt = wallMs() - (leaving ? silentMsMax : 0);
     db.run("REPLACE INTO link_machines VALUES (?, ?, ?)", machine.id, machine.name, heardAt);
     if (!changed) return;
@@ -65,8 +69,11 @@ export function hear(db: Database, { machine, now, leaving, members }: Announcem
   }, unsynced);
 }
 
-export function loseTouch(db: Database): void {
-  db.write(() => db.run("UPDATE link_machines SET heard_at = min(heard_at, ?)", wallMs() - silentMsMax), unsynced);
+export async function loseTouch(db: Database): Promise<void> {
+  await db.write(
+    () => db.run("UPDATE link_machines SET heard_at = min(heard_at, ?)", wallMs() - silentMsMax),
+    unsynced,
+  );
 }
 
 /** Where a name was registered or sent from stands in for a machine that has not been heard. */

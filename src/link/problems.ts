@@ -30,6 +30,6 @@ export function problems(db: Database): { kind: ProblemKind; count: number; at: 
   return db.all("SELECT kind, count(*) AS count, max(id), at, detail FROM link_problems GROUP BY kind ORDER BY id");
 }
 
-export function dismissProblems(db: Database): number {
+export async function dismissProblems(db: Database): Promise<number> {
   return db.write(() => (isLinked(db) ? db.run("DELETE FROM link_problems") : 0));
 }

@@ -28,10 +28,10 @@ export function isCatchingUp(db: Database): boolean {
   return db.get("SELECT 1 FROM link WHERE cursor < joined") !== undefined;
 }
 
-export function noteStream(db: Database, head: number, replicas: number): void {
+export async function noteStream(db: Database, head: number, replicas: number): Promise<void> {
   const row = linkRow(db);
   if (row.head === head && row.replicas === replicas) return;
-  db.write(() => db.run("UPDATE link SET head = ?, replicas = ?", head, replicas), unsynced);
+  await db.write(() => db.run("UPDATE link SET head = ?, replicas = ?", head, replicas), unsynced);
 }
 
 export function isRunning({ db, holders }: Parts): boolean {

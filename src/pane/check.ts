@@ -93,7 +93,7 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       const failed = (error: unknown) => log.warn(errorMessage(error)).then(() => undefined);
       await Promise.all(findings.map((finding) => act(scene, finding).catch(failed)));
       const claims = await Promise.all(findings.map((finding) => claimRestart(scene, finding).catch(failed)));
-      saveRecords(
+      await saveRecords(
         db,
         findings.flatMap(({ record, verdict }) => (verdict ? [record] : [])),
       );
@@ -101,7 +101,7 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
         vanished && record.told === "vanished" ? [record] : [],
       );
       for (const record of [...closed, ...reported]) {
-        forget(db, record);
+        await forget(db, record);
         dropClaim(record);
       }
       return { scene, findings, claims };

@@ -36,7 +36,7 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
   const identity = self && !settings.dryRun ? formatIdentity(self) : undefined;
   const pulse = (failure: string | null) =>
     identity && beat(db, { ...settings, process: identity, socket, beatAt: wallMs(), failure });
-  pulse(null);
+  await pulse(null);
   try {
     let lastFailure: string | null = null;
     for (let repeated = false; !stop.signal.aborted; repeated = true) {
@@ -53,7 +53,7 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
         if (!repeated || outcome.changes.length > 0) show(repeated ? outcome.changes : outcome.results);
         if (untilEmpty && outcome.results.length === 0 && (await retire(db, identity, settings))) return;
       }
-      pulse(failure);
+      await pulse(failure);
       await rest(
         settings.intervalMs,
         stop.signal,
@@ -61,7 +61,7 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
       );
     }
   } finally {
-    if (identity) dropHeartbeat(db, identity);
+    if (identity) await db.write(() => dropHeartbeat(db, identity));
     db.close();
   }
 }
@@ -79,7 +79,7 @@ async function rest(intervalMs: number, signal: AbortSignal, server: Server | un
 function retire(db: Database, identity: string | undefined, { sessions }: Settings): Promise<boolean> {
   return exclusively("daemon", async () => {
     if ((await listPanes()).panes.some(({ session }) => covers(sessions, session))) return false;
-    if (identity) dropHeartbeat(db, identity);
+    if (identity) await db.write(() => dropHeartbeat(db, identity));
     return true;
   });
 }

@@ -26,7 +26,7 @@ export function withEverySession<Result>(use: (watchdog: Watchdog) => Promise<Re
 export async function agentPanes(watchdog: Watchdog): Promise<Found[]> {
   const { scene, findings } = await survey(watchdog);
   // The look has saved each new agent's launch, which belongs with its record.
-  saveRecords(
+  await saveRecords(
     watchdog.db,
     findings.flatMap(({ record, verdict, vanished }) => (verdict && !vanished ? [record] : [])),
   );

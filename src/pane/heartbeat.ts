@@ -24,13 +24,17 @@ export function heartbeats(db: Database): Heartbeat[] {
   return rows.map((row) => ({ ...row, sessions: JSON.parse(row.sessions) }));
 }
 
+/** Call it in a transaction. */
 export function dropHeartbeat(db: Database, process: string): void {
   db.run("DELETE FROM watchdogs WHERE process = ?", process);
 }
 
 /** Also takes the place of any watchdog that has died. */
-export function beat(db: Database, { process, socket, sessions, intervalMs, beatAt, failure }: Heartbeat): void {
-  db.write(
+export async function beat(
+  db: Database,
+  { process, socket, sessions, intervalMs, beatAt, failure }: Heartbeat,
+): Promise<void> {
+  await db.write(
     () => {
       for (const other of heartbeats(db)) if (liveness(other.process) === "dead") dropHeartbeat(db, other.process);
       const values = [process, socket, JSON.stringify(sessions), intervalMs, beatAt, failure];

@@ -42,7 +42,7 @@ export function restartByName(name: string): Promise<PaneResult> {
       const lock = claim(found);
       beginRestart(found.record, found.tenant, "restarted by hand");
       found.record.restarts = [];
-      saveRecords(watchdog.db, [found.record]);
+      await saveRecords(watchdog.db, [found.record]);
       return [found, lock] as const;
     });
     await restart(watchdog, record).finally(lock.release);
@@ -65,10 +65,10 @@ export function stopByName(name: string): Promise<PaneResult> {
         if (obstacle) throw new RefusedError(`${name} was not stopped: ${obstacle}`);
         Object.assign(tenant, { over: "it was stopped", down: undefined });
         Object.assign(record, { status: "OK", reason: tenant.over, action: "stopped" });
-        saveRecords(watchdog.db, [record]);
+        await saveRecords(watchdog.db, [record]);
         if (pane.exit || pidOf(tenant.processes[0]) === pane.pid) {
           await closePane(pane.id);
-          forget(watchdog.db, record);
+          await forget(watchdog.db, record);
           dropClaim(record);
         }
       } finally {

@@ -76,15 +76,15 @@ export function loadRecords(db: Database, socket?: string): PaneRecord[] {
     .map(({ record }) => JSON.parse(record));
 }
 
-export function saveRecords(db: Database, records: PaneRecord[]): void {
+export async function saveRecords(db: Database, records: PaneRecord[]): Promise<void> {
   const sql = "INSERT INTO panes VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record";
   const save = (record: PaneRecord) => db.run(sql, record.server, record.pane, record.socket, JSON.stringify(record));
   // A power cut ends every pane too.
-  db.write(() => records.forEach(save), { synced: false });
+  await db.write(() => records.forEach(save), { synced: false });
 }
 
-export function forget(db: Database, { server, pane }: PaneKey): void {
-  db.write(() => {
+export async function forget(db: Database, { server, pane }: PaneKey): Promise<void> {
+  await db.write(() => {
     for (const table of ["panes", "pane_launches"])
       db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
     db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", serverPid(server), pane);

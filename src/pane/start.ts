@@ -51,7 +51,7 @@ async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch
   await prepare();
   if (had?.pane.exit) return { record: had.record, into: "dead" as const };
   // The name moves on, so its old pane must not bring a second one back.
-  if (had) saveRecords(watchdog.db, [{ ...had.record, tenant: undefined }]);
+  if (had) await saveRecords(watchdog.db, [{ ...had.record, tenant: undefined }]);
 
   const here = (await listPanes()).panes.find(({ id }) => id === env("TMUX_PANE"));
   const session = request.session ?? here?.session ?? readSettings().sessions[0] ?? defaultSession;
@@ -79,7 +79,7 @@ async function run(
   if (!arrival.up) {
     // Starting it again would only repeat the mistake.
     tenant.over = `it did not start: ${arrival.why}`;
-    saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: tenant.over })]);
+    await saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: tenant.over })]);
     const words = withoutNotice((await observeOne(record))?.lines ?? []).filter(Boolean);
     throw new BelayError(`${host} did not start: ${arrival.why}`, {
       hint: [...words.slice(-5), `See: belay pane peek ${tenant.name}`].join("\n  "),
@@ -90,7 +90,7 @@ async function run(
   const status = state === "waiting" ? "WAITING" : state === "idle" ? "IDLE" : "OK";
   const more = { waiting: `, and waiting for a person: ${detail}`, unknown: ", but its screen is not understood" };
   const reason = `started${state === "waiting" || state === "unknown" ? more[state] : ""}`;
-  saveRecords(watchdog.db, [Object.assign(record, { status, reason, action: "started" })]);
+  await saveRecords(watchdog.db, [Object.assign(record, { status, reason, action: "started" })]);
   await writeLog(describe(record));
 }
 
@@ -117,8 +117,8 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
       record.tenant = { ...tenantOf(watchdog.kinds.named(host), launch.args, launch).tenant, name };
       Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: wallMs(), opened: true });
       Object.assign(record, { restarts: [], progress: undefined, told: undefined });
-      saveLaunch(db, record, launch);
-      saveRecords(db, [record]);
+      await db.write(() => saveLaunch(db, record, launch));
+      await saveRecords(db, [record]);
       return { record, into, lock };
     });
     if (into) await run(watchdog, record, into, host, launch).finally(lock?.release);

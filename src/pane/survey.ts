@@ -60,7 +60,7 @@ export async function survey(watchdog: Watchdog): Promise<Survey> {
       Object.assign(record, { target: pane.target, session: pane.session, command: pane.command });
       return settle(scene, record, decide(gather(scene, record, pane), settings));
     });
-  const findings = db.write(judge, { synced: false });
+  const findings = await db.write(judge, { synced: false });
 
   const present = new Set(server.panes.map(({ id }) => server.id + id));
   const closed: PaneRecord[] = [];

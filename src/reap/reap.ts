@@ -26,7 +26,8 @@ async function settle(candidate: Candidate): Promise<Reaping> {
   if (!result.ended) return outcome(candidate, "kept", `${candidate.reason}, but ${result.reason}`);
   const { record, reason } = candidate;
   if (record !== undefined && result.signal) {
-    await withRecords((records) => records.end(record, { cause: "reaped", reason: `it was reaped: ${reason}` }));
+    const ending = { cause: "reaped", reason: `it was reaped: ${reason}` };
+    await withRecords((records) => records.atomically(() => records.end(record, ending)));
   }
   return outcome(candidate, "reaped");
 }

@@ -49,8 +49,8 @@ export interface WatcherRow {
 export class Records {
   constructor(private readonly db: Database) {}
 
-  /** Unsynced: a power cut ends every watcher anyway. */
-  atomically<Result>(work: () => Result): Result {
+  /** Every change goes in here. Unsynced: a power cut ends every watcher anyway. */
+  atomically<Result>(work: () => Result): Promise<Result> {
     return this.db.write(work, { synced: false });
   }
 
@@ -73,19 +73,17 @@ export class Records {
   }
 
   end(id: number, { cause, reason }: Ending): void {
-    this.atomically(() => {
-      this.db.run("UPDATE watchers SET ended_at = ?, cause = ?, reason = ? WHERE id = ?", wallMs(), cause, reason, id);
-      this.db.run(
-        `DELETE FROM watchers WHERE id IN
+    this.db.run("UPDATE watchers SET ended_at = ?, cause = ?, reason = ? WHERE id = ?", wallMs(), cause, reason, id);
+    this.db.run(
+      `DELETE FROM watchers WHERE id IN
            (SELECT id FROM watchers WHERE ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT -1 OFFSET ?)`,
-        exitsMax,
-      );
-    });
+      exitsMax,
+    );
   }
 
   /** Closes the records of watchers that died without a word. */
-  sweep(): void {
-    this.atomically(() => {
+  sweep(): Promise<void> {
+    return this.atomically(() => {
       for (const { id, process, started_at } of this.running()) {
         const state = liveness(process);
         if (state === "dead") this.end(id, vanished);
@@ -109,17 +107,19 @@ export class Records {
 }
 
 /** Opens the store only for `use`, since an idle watcher should hold as little as it can. */
-export async function useRecords<Result>(use: (records: Records) => Result): Promise<Result> {
+export async function useRecords<Result>(use: (records: Records) => Result | Promise<Result>): Promise<Result> {
   const db = await openPrivateStore();
   try {
-    return use(new Records(db));
+    return await use(new Records(db));
   } finally {
     db.close();
   }
 }
 
 /** As `useRecords`, but undefined where the store cannot be written, as in a sandbox. Mail must flow without it. */
-export async function withRecords<Result>(use: (records: Records) => Result): Promise<Result | undefined> {
+export async function withRecords<Result>(
+  use: (records: Records) => Result | Promise<Result>,
+): Promise<Result | undefined> {
   if (exists(stateDir()) && !isWritable(stateDir())) return undefined;
   return useRecords(use).catch(() => undefined);
 }

@@ -34,15 +34,15 @@ export class Commits {
   #gather = (before: number): void => {
     const count = this.#waiting.length;
     if (count > before && count < groupSendsMax) setImmediate(this.#gather, count);
-    else this.#commit();
+    else void this.#commit();
   };
 
-  #commit(): void {
+  async #commit(): Promise<void> {
     const group = this.#waiting;
     this.#waiting = [];
     try {
       // The listeners have been woken, and get this turn to themselves: a message is more urgent than its receipt.
-      setImmediate(answer, group, this.hub.sendAll(group));
+      setImmediate(answer, group, await this.hub.sendAll(group));
     } catch (error) {
       for (const { reject } of group) reject(error);
     }

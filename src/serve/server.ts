@@ -30,11 +30,11 @@ export async function startServer(hub: LocalHub, tokens: Tokens, options: Server
     // The listeners go last, since Deno's would cut off a body that is still coming.
     await service.gate.close();
     await service.feeds.close();
-    tokens.forgetSignIn();
+    await tokens.forgetSignIn();
     await Promise.all(endpoints.map((endpoint) => endpoint.stop()));
   };
   try {
-    const token = options.tcp && options.person && tokens.makeForSignIn(options.person);
+    const token = options.tcp && options.person && (await tokens.makeForSignIn(options.person));
     const tcp = options.tcp && listenTcp(options.tcp, app.fetch);
     if (tcp) endpoints.push(tcp);
     const socket = options.socket === undefined ? undefined : await listenSocket(options.socket, app.fetch);

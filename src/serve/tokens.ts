@@ -29,6 +29,7 @@ export class Tokens {
   readonly #valid = new Map<string, Caller>();
   #versions = "";
   #fresh = false;
+  #unused: { name: string; token: string } | undefined;
 
   private constructor(
     readonly db: Database,
@@ -39,36 +40,44 @@ export class Tokens {
     return new Tokens(await openPrivateStore(state), hub);
   }
 
-  #add(name: string, member: number | null, run: string | null): string {
+  async #add(name: string, member: number | null, run: string | null): Promise<string> {
     const token = `belay_${randomBytes(32).toString("hex")}`;
     const sql = "INSERT INTO tokens (hash, name, member, run, made_at) VALUES (?, ?, ?, ?, ?)";
-    this.db.write(() => this.db.run(sql, digest(token), name, member, run, wallMs()));
+    await this.db.write(() => this.db.run(sql, digest(token), name, member, run, wallMs()));
     return token;
   }
 
   /** Earlier tokens of the name stay valid. */
-  make(typed: string): { name: string; token: string } {
+  async make(typed: string): Promise<{ name: string; token: string }> {
     const { name, id } = requireName(this.hub.db, typed, "member");
-    return { name, token: this.#add(name, id, null) };
+    return { name, token: await this.#add(name, id, null) };
   }
 
   /** A token that only this process honours. The name is registered when it is first used. */
-  makeForSignIn(name: string): string {
+  async makeForSignIn(name: string): Promise<string> {
     if (findName(this.hub.db, name)) return this.#add(name, requireName(this.hub.db, name, "member").id, this.#run);
-    return this.#add(name, null, this.#run);
+    this.#unused = { name, token: await this.#add(name, null, this.#run) };
+    return this.#unused.token;
   }
 
-  revoke(typed: string): { name: string; revoked: number } {
-    const revoked = this.db.write(() => this.db.run("DELETE FROM tokens WHERE name = ?", typed));
+  async revoke(typed: string): Promise<{ name: string; revoked: number }> {
+    const revoked = await this.db.write(() => this.db.run("DELETE FROM tokens WHERE name = ?", typed));
     this.#valid.clear();
     return { name: revoked > 0 ? typed : requireName(this.hub.db, typed, "member").name, revoked };
   }
 
-  #register(token: string, name: string): number {
+  /** As `check`, but first registers the name of a sign-in link that has yet to be used. */
+  async admit(token: string): Promise<Caller> {
+    if (token === this.#unused?.token) await this.#register(token, this.#unused.name);
+    return this.check(token);
+  }
+
+  async #register(token: string, name: string): Promise<void> {
+    if (!this.db.get("SELECT 1 FROM tokens WHERE hash = ?", digest(token))) return;
     const { db, config } = this.hub;
-    const { id } = db.write(() => connect(db, config, { name, human: !findName(db, name) }));
-    this.db.write(() => this.db.run("UPDATE tokens SET member = ? WHERE hash = ?", id, digest(token)));
-    return id;
+    const { id } = await db.write(() => connect(db, config, { name, human: !findName(db, name) }));
+    await this.db.write(() => this.db.run("UPDATE tokens SET member = ? WHERE hash = ?", id, digest(token)));
+    this.#unused = undefined;
   }
 
   #lookUp(token: string): Caller {
@@ -76,9 +85,8 @@ export class Tokens {
     const row = this.db.get<TokenRow>(sql, digest(token), this.#run);
     const hint = "make one on the hub's machine with: belay hub token NAME";
     if (!row) throw new UnauthorizedError("the hub does not know this token, or it was revoked", { hint });
-    const member = row.member ?? this.#register(token, row.name);
     const current = findName(this.hub.db, row.name);
-    if (current?.id === member) return { name: current.name, member, token };
+    if (current?.id === row.member) return { name: current.name, member: current.id, token };
     throw new UnauthorizedError(`the name "${row.name}" has been removed, and its tokens with it`, { hint });
   }
 
@@ -104,8 +112,8 @@ export class Tokens {
     return caller;
   }
 
-  forgetSignIn(): void {
-    this.db.write(() => this.db.run("DELETE FROM tokens WHERE run = ?", this.#run), { synced: false });
+  async forgetSignIn(): Promise<void> {
+    await this.db.write(() => this.db.run("DELETE FROM tokens WHERE run = ?", this.#run), { synced: false });
   }
 
   close(): void {

@@ -15,7 +15,7 @@ export async function moveSession(
   facts: Partial<Session> = {},
   failed = false,
 ) {
-  const before = db.write(
+  const before = await db.write(
     () => {
       // Hooks of parallel tool calls run at once.
       reclaimSession(db, session);

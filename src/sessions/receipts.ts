@@ -4,7 +4,7 @@ import { hostHooks } from "../hosts/hooks.ts";
 import type { Offer } from "../hub/hub.ts";
 import { wallMs } from "../time.ts";
 import { turnIsOpen } from "./advance.ts";
-import { updateSession } from "./records.ts";
+import { saveSession } from "./records.ts";
 import { isStopped, type Session } from "./session.ts";
 import type { Stores } from "./stores.ts";
 
@@ -21,7 +21,7 @@ async function confirmFromTranscript({ db, hub }: Stores, session: Session): Pro
   const { scanTranscript } = await import("./transcript.ts");
   const { markers, scanned } = scanTranscript(session.transcript, session.scanned, hostHooks[session.host].entered);
   if (markers.length > 0) await hub.confirm({ name: session.name }, markers);
-  if (scanned !== session.scanned) updateSession(db, session, { scanned });
+  if (scanned !== session.scanned) await saveSession(db, session, { scanned });
   return new Set(markers);
 }
 

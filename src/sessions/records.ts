@@ -54,13 +54,18 @@ export function progressOf({ state, tools, prolonged, eventAt, turnAt, task }: S
   return { state, tools, prolonged, eventAt, turnAt, task };
 }
 
-/** Stores these fields, and changes `session` to match. The next hook mends what a power cut undoes. */
+/** Stores these fields, and changes `session` to match. Call it in a transaction. */
 export function updateSession(db: Database, session: Session, fields: Partial<Session>): void {
   const sql = `UPDATE sessions SET ${Object.keys(fields)
     .map((key) => `${key} = ?`)
     .join(", ")} WHERE run = ?`;
-  db.write(() => db.run(sql, ...stored(fields), session.run), { synced: false });
+  db.run(sql, ...stored(fields), session.run);
   Object.assign(session, fields);
+}
+
+/** As `updateSession`, in a transaction of its own. The next hook mends what a power cut undoes. */
+export function saveSession(db: Database, session: Session, fields: Partial<Session>): Promise<void> {
+  return db.write(() => updateSession(db, session, fields), { synced: false });
 }
 
 /** Brings `session` up to date, and takes its note away so that no hook writes there. Call it in a transaction. */

@@ -36,7 +36,7 @@ export function refuseReadOnly(plans: FilePlan[]): void {
   });
 }
 
-function removeMadeFolders(db: Database, from: string): void {
+async function removeMadeFolders(db: Database, from: string): Promise<void> {
   for (let folder = from; madeFolder(db, folder); folder = dirname(folder)) {
     try {
       rmdirSync(folder);
@@ -44,21 +44,21 @@ function removeMadeFolders(db: Database, from: string): void {
       // Someone has put it to use.
       return;
     }
-    forgetFolder(db, folder);
+    await forgetFolder(db, folder);
   }
 }
 
-export function apply(db: Database, { path, before, after }: FilePlan): void {
+export async function apply(db: Database, { path, before, after }: FilePlan): Promise<void> {
   if (readSettings(path) !== before) {
     throw new RefusedError(`${path} changed while Belay was editing it`, { hint: "run the command again" });
   }
   try {
     if (after === null) {
       rmSync(path);
-      removeMadeFolders(db, dirname(path));
+      await removeMadeFolders(db, dirname(path));
       return;
     }
-    for (const folder of missingFolders(path).folders) noteFolder(db, folder);
+    for (const folder of missingFolders(path).folders) await noteFolder(db, folder);
     mkdirSync(dirname(path), { recursive: true });
     writeAtomically(path, after);
   } catch (cause) {

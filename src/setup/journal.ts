@@ -34,21 +34,21 @@ export function filesUsedBy(db: Database, project: string, host: HostName): { pa
   }));
 }
 
-export function forget(db: Database, project: string, host: HostName): void {
-  db.write(() => {
+export async function forget(db: Database, project: string, host: HostName): Promise<void> {
+  await db.write(() => {
     db.run("DELETE FROM setup_uses WHERE project = ? AND host = ?", project, host);
     db.run("DELETE FROM setup_files WHERE path NOT IN (SELECT path FROM setup_uses)");
   });
 }
 
-export function noteFolder(db: Database, path: string): void {
-  db.run("INSERT OR IGNORE INTO setup_folders VALUES (?)", path);
+export async function noteFolder(db: Database, path: string): Promise<void> {
+  await db.write(() => db.run("INSERT OR IGNORE INTO setup_folders VALUES (?)", path));
 }
 
 export function madeFolder(db: Database, path: string): boolean {
   return db.get("SELECT 1 FROM setup_folders WHERE path = ?", path) !== undefined;
 }
 
-export function forgetFolder(db: Database, path: string): void {
-  db.run("DELETE FROM setup_folders WHERE path = ?", path);
+export async function forgetFolder(db: Database, path: string): Promise<void> {
+  await db.write(() => db.run("DELETE FROM setup_folders WHERE path = ?", path));
 }

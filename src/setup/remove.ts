@@ -26,10 +26,10 @@ async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: D
     changes.push({ action: "update", path: projectsFile(), what: "its hooks now do nothing in this project" });
 
   if (db && !dryRun) {
-    for (const plan of plans) apply(db, plan);
+    for (const plan of plans) await apply(db, plan);
     if (settings)
       saveProjects(Object.keys(otherHosts).length > 0 ? { ...projects, [root]: otherHosts } : otherProjects);
-    forget(db, root, host);
+    await forget(db, root, host);
   }
   const users = Object.keys(otherProjects).filter((other) => otherProjects[other]?.[host]);
   const notes = files

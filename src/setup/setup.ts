@@ -84,8 +84,8 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
   if (db && !dryRun) {
     if (program) installProgram(program);
     // Recorded first, so that a setup which is cut short can still be removed.
-    db.write(() => plans.map(({ record }) => saveRecord(db, project.root, host, record)));
-    for (const plan of plans.filter(differs)) apply(db, plan);
+    await db.write(() => plans.map(({ record }) => saveRecord(db, project.root, host, record)));
+    for (const plan of plans.filter(differs)) await apply(db, plan);
     if (resettled) saveProjects({ ...projects, [project.root]: { ...projects[project.root], [host]: settings } });
   }
   const caveats = [

@@ -48,7 +48,7 @@ export async function createStore(folder: string, file: string, format: StoreFor
     const db = new Database(draft);
     try {
       db.exec(`PRAGMA application_id = ${format.applicationId}`);
-      migrate(db, migrations);
+      await migrate(db, migrations);
       db.exec("PRAGMA journal_mode = WAL");
     } finally {
       db.close();

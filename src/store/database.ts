@@ -1,28 +1,33 @@
-import { connect, resultCode } from "#runtime/sqlite";
+import { connect } from "#runtime/sqlite";
 import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.ts";
-import { elapsedMs } from "../time.ts";
+import { LockQueue } from "./waiting.ts";
 
-/** Writers hold the store for milliseconds, so a wait this long means that one has been stopped. */
-export const busyMsMax = 15_000;
+export interface WriteOptions {
+  /** Without it, a power cut may undo the commit but cannot damage the store. */
+  synced?: boolean;
+  /** Ends the wait for the lock. */
+  signal?: AbortSignal | undefined;
+}
 
 /** For a `write` of what is safe to do again after a power cut. */
 export const unsynced = { synced: false };
 
-/** SQLite sleeps longer after each try for a lock, until a crowd of writers is asleep while it is free. */
-const lockTryMs = 8;
-const sqliteBusy = 5;
+/** No writer holds up a read of an open store. Only the mending of the log's index after a crash does. */
+const readWaitMsMax = 250;
 
 /** One SQLite connection, the same on every runtime. */
 export class Database {
   readonly #connection: SqlConnection;
   readonly #statements = new Map<string, SqlStatement>();
-  #depth = 0;
+  readonly #queue: LockQueue;
+  #writing = false;
   #synced: boolean | undefined;
 
   constructor(readonly path: string) {
     this.#connection = connect(path);
+    this.#queue = new LockQueue(path);
     // On macOS a plain sync leaves the data in the drive's cache. Elsewhere `fullfsync` changes nothing.
-    this.exec(`PRAGMA busy_timeout = ${busyMsMax}; PRAGMA fullfsync = ON`);
+    this.exec("PRAGMA fullfsync = ON");
   }
 
   #prepare(sql: string): SqlStatement {
@@ -46,72 +51,86 @@ export class Database {
     return this.#prepare(sql).all(...values) as Row[];
   }
 
-  /** Gives the count of rows changed. */
+  #change(sql: string, values: SqlValue[]) {
+    if (!this.#writing) throw new Error(`a change must be inside Database.write: ${sql}`);
+    return this.#prepare(sql).run(...values);
+  }
+
+  /** Only inside `write`. Gives the count of rows changed. */
   run(sql: string, ...values: SqlValue[]): number {
-    return Number(this.#prepare(sql).run(...values).changes);
+    return Number(this.#change(sql, values).changes);
   }
 
-  /** Gives the new row's id. */
+  /** Only inside `write`. Gives the new row's id. */
   insert(sql: string, ...values: SqlValue[]): number {
-    return Number(this.#prepare(sql).run(...values).lastInsertRowid);
+    return Number(this.#change(sql, values).lastInsertRowid);
   }
 
-  #begin(): void {
-    const deadline = elapsedMs() + busyMsMax;
-    this.exec(`PRAGMA busy_timeout = ${lockTryMs}`);
-    try {
-      for (;;) {
-        try {
-          return void this.run("BEGIN IMMEDIATE");
-        } catch (error) {
-          if (resultCode(error) !== sqliteBusy || elapsedMs() > deadline) throw error;
-        }
+  /** For what needs a lock outside a transaction, as the first read does. `work` is repeated until it gets it. */
+  whenFree<Result>(work: () => Result, signal?: AbortSignal): Promise<Result> {
+    if (this.#writing) throw new Error("inside Database.write, use Database.part");
+    return this.#queue.run(() => {
+      this.exec("PRAGMA busy_timeout = 0");
+      try {
+        return work();
+      } finally {
+        this.exec(`PRAGMA busy_timeout = ${readWaitMsMax}`);
       }
-    } finally {
-      this.exec(`PRAGMA busy_timeout = ${busyMsMax}`);
-    }
+    }, signal);
   }
 
   /**
-   * Runs `work` as one transaction, or as a part of the one in progress that can fail alone. Without `synced`, a power
-   * cut may undo the commit but cannot damage the store: use that only for what is safe to do again.
+   * Runs `work`, which must not await, as one transaction once the lock is free. A write that fails with
+   * `LockedError` has not run and never will.
    */
-  write<Result>(work: () => Result, { synced = true } = {}): Result {
-    const outermost = this.#depth === 0;
-    if (outermost && synced !== this.#synced) {
-      this.exec(`PRAGMA synchronous = ${synced ? "FULL" : "NORMAL"}`);
+  write<Result>(work: () => Result, { synced = true, signal }: WriteOptions = {}): Promise<Result> {
+    return this.whenFree(() => {
+      if (synced !== this.#synced) this.exec(`PRAGMA synchronous = ${synced ? "FULL" : "NORMAL"}`);
       this.#synced = synced;
-    }
-    if (outermost) this.#begin();
-    else this.run("SAVEPOINT part");
-    this.#depth++;
+      this.#prepare("BEGIN IMMEDIATE").run();
+      this.#writing = true;
+      try {
+        return this.#finish(work, "COMMIT", "ROLLBACK");
+      } finally {
+        this.#writing = false;
+      }
+    }, signal);
+  }
+
+  /** Runs `work` as a part of the `write` in progress that can fail alone. */
+  part<Result>(work: () => Result): Result {
+    this.run("SAVEPOINT part");
+    return this.#finish(work, "RELEASE part", "ROLLBACK TO part; RELEASE part");
+  }
+
+  #finish<Result>(work: () => Result, keep: string, undo: string): Result {
     try {
       const result = work();
-      this.run(outermost ? "COMMIT" : "RELEASE part");
+      if (result instanceof Promise) throw new Error("a transaction cannot await");
+      this.run(keep);
       return result;
     } catch (error) {
       try {
-        this.exec(outermost ? "ROLLBACK" : "ROLLBACK TO part; RELEASE part");
+        this.exec(undo);
       } catch {
         // SQLite has rolled back by itself, as it does on a full disk.
       }
       throw error;
-    } finally {
-      this.#depth--;
     }
   }
 
   /** Runs several reads against one state of the store. */
   snapshot<Result>(work: () => Result): Result {
-    this.run("SAVEPOINT snapshot");
+    this.#prepare("SAVEPOINT snapshot").run();
     try {
       return work();
     } finally {
-      this.run("RELEASE snapshot");
+      this.#prepare("RELEASE snapshot").run();
     }
   }
 
   close(): void {
+    this.#queue.close();
     // Bun puts off closing until every statement is finalized.
     for (const statement of this.#statements.values()) statement.finalize?.();
     this.#statements.clear();

@@ -2,7 +2,6 @@ import { statfsSync } from "node:fs";
 import { resultCode } from "#runtime/sqlite";
 import { BelayError, errorCode, errorMessage, RefusedError } from "../errors.ts";
 import { mailDir, stateDir } from "../paths.ts";
-import { busyMsMax } from "./database.ts";
 
 const sqlite = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
 
@@ -56,8 +55,7 @@ export function explainFailure(cause: unknown, store?: string): unknown {
   }
   if (result === sqlite.corrupt || result === sqlite.notADatabase) return damaged(path, errorMessage(cause));
   if (result === sqlite.busy) {
-    const hint = "look for a stopped belay process or an open sqlite3 shell, then run the command again";
-    return new BelayError(`the store ${path} stayed locked for ${busyMsMax / 1000} s`, { cause, hint });
+    return new BelayError(`the store ${path} is being mended after a crash`, { cause, hint: "run the command again" });
   }
   if (result === sqlite.io) {
     const hint = "check that the disk is healthy and not full, and any quota or file size limit";

@@ -8,10 +8,10 @@ function versionOf(db: Database): number {
 }
 
 /** Applies the missing steps in order, each in a transaction of its own. */
-export function migrate(db: Database, migrations: string[]): void {
+export async function migrate(db: Database, migrations: string[]): Promise<void> {
   for (const [index, step] of migrations.entries()) {
     // Checked under the write lock, since another process may be migrating too.
-    db.write(() => versionOf(db) === index && db.exec(`${step}; PRAGMA user_version = ${index + 1}`));
+    await db.write(() => versionOf(db) === index && db.exec(`${step}; PRAGMA user_version = ${index + 1}`));
   }
 }
 
@@ -23,5 +23,5 @@ export async function upgrade(db: Database, applicationId: number | undefined, f
     });
   }
   if (applicationId !== format.applicationId || version < 1) throw damaged(db.path, "it is empty, or not Belay's");
-  migrate(db, (await format.migrations()).migrations);
+  await migrate(db, (await format.migrations()).migrations);
 }

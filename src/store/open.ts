@@ -38,6 +38,17 @@ function refuseJournal(path: string): void {
   });
 }
 
+async function prepare(db: Database, format: StoreFormat): Promise<void> {
+  // The last process to close a store has it to itself for a moment, and may have been stopped just then.
+  const id = await db.whenFree(() => db.get<{ application_id: number }>("PRAGMA application_id")?.application_id);
+  const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
+  if (id !== format.applicationId || version !== format.version) {
+    await (await import("./migrate.ts")).upgrade(db, id, format);
+  }
+  // A copy made by `.recover` or `VACUUM INTO` has lost its mode. For any other store this does nothing.
+  await db.whenFree(() => db.exec("PRAGMA journal_mode = WAL"));
+}
+
 /** Opens `file` in `folder`, making or migrating it as needed. A newer or damaged store is refused untouched. */
 export async function openStore(folder: string, file: string, format: StoreFormat): Promise<Database> {
   for (const suffix of ["", "-wal", "-shm"]) refuseLink(`${folder}/${file}${suffix}`);
@@ -49,13 +60,7 @@ export async function openStore(folder: string, file: string, format: StoreForma
   let db: Database | undefined;
   try {
     db = new Database(path);
-    const id = db.get<{ application_id: number }>("PRAGMA application_id")?.application_id;
-    const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
-    if (id !== format.applicationId || version !== format.version) {
-      await (await import("./migrate.ts")).upgrade(db, id, format);
-    }
-    // A copy made by `.recover` or `VACUUM INTO` has lost its mode. For any other store this does nothing.
-    db.exec("PRAGMA journal_mode = WAL");
+    await prepare(db, format);
     return db;
   } catch (error) {
     db?.close();

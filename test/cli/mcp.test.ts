@@ -24,7 +24,7 @@ async function connect(team: Team, flags: string[], env: Record<string, string> 
 
 async function fill(team: Team, from: string, to: string, bodies: string[]) {
   const hub = await LocalHub.open(team.state);
-  hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
+  await hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
   await hub.close();
 }
 

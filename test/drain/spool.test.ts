@@ -11,8 +11,8 @@ const request = (bytes: number, contentType: string | null = "application/json")
 test("a spool that is full of bytes drops its oldest requests, keeps the turns, and says so", async () => {
   await using team = new Team();
   const db = await openPrivateStore(team.state);
-  spool(db, null, request(100, null));
-  for (let count = 0; count < 3; count++) spool(db, null, request(24 * 2 ** 20));
+  await db.write(() => spool(db, null, request(100, null)));
+  for (let count = 0; count < 3; count++) await db.write(() => spool(db, null, request(24 * 2 ** 20)));
   expect(db.all("SELECT id FROM drain_spool ORDER BY id")).toEqual([{ id: 1 }, { id: 3 }, { id: 4 }]);
   expect(readProblems(db)).toMatchObject([{ message: expect.stringContaining("spool was full") }]);
   expect(() => spool(db, null, request(requestBytesMax + 1))).toThrow("limited");
@@ -24,7 +24,7 @@ test("a spool that is full of requests drops the oldest", async () => {
   const db = await openPrivateStore(team.state);
   db.exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${spoolRequestsMax})
     INSERT INTO drain_spool (at, signal, bytes, body) SELECT 0, 'traces', 1, x'00' FROM n`);
-  spool(db, null, request(1));
+  await db.write(() => spool(db, null, request(1)));
   expect(db.get("SELECT min(id) AS first, count(*) AS count FROM drain_spool")).toEqual({
     first: 2,
     count: spoolRequestsMax,

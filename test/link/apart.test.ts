@@ -11,7 +11,7 @@ test("a post is owed to the members that its own machine knew", async () => {
   await b.join(cy, ["dev"]);
   await b.leave(bob, ["dev"]);
   const { id } = await a.send(ana, { to: "dev", body: "while apart" });
-  heal(world);
+  await heal(world);
   expect((await b.show(id)).receipts).toEqual([{ name: "bob", state: "pending" }]);
   expect(await a.rooms()).toMatchObject([{ name: "dev", members: ["ana", "cy"] }]);
 });
@@ -22,10 +22,10 @@ test("a leave that knew of a join wins over it, though its clock is years behind
   try {
     setSystemTime(new Date("2040-01-01"));
     await a.join(cy, ["dev"]);
-    world.settle();
+    await world.settle();
     setSystemTime(new Date("2001-01-01"));
     await b.leave(cy, ["dev"]);
-    heal(world);
+    await heal(world);
   } finally {
     setSystemTime();
   }
@@ -39,7 +39,7 @@ test("a name registered on both sides is one inbox, with the mail of both", asyn
   await b.join(cy, ["dev"]);
   await a.send(ana, { to: "cy", body: "from a" });
   await b.send(bob, { to: "cy", body: "from b" });
-  heal(world);
+  await heal(world);
   expect((await b.who()).filter(({ name }) => /^cy$/i.test(name))).toMatchObject([
     { human: true, rooms: ["dev", "ops"] },
   ]);
@@ -55,7 +55,7 @@ test.each(["ops", "o".repeat(64)])(
     await a.send(ana, { to: name, body: "private" });
     await b.join(cy, [name]);
     await b.send(bob, { to: name, body: "post" });
-    heal(world);
+    await heal(world);
     const room = (await a.rooms()).find((one) => one.name !== "dev");
     expect(room).toMatchObject({
       name: expect.stringMatching(name === "ops" ? /^ops-room$/ : /^o{51}\w{8}-room$/),
@@ -73,15 +73,15 @@ test("a removed name comes back for mail that its remover did not know of, and n
   await using world = new World();
   const [a, b] = await pair(world);
   await a.send(ana, { to: "bob", body: "dropped" });
-  world.settle();
+  await world.settle();
   await a.remove("bob", { force: true });
   await b.send(cy, { to: "bob", body: "kept" });
-  heal(world);
+  await heal(world);
   expect((await a.who()).find(({ name }) => name === "bob")).toMatchObject({ rooms: [], unread: 1 });
   expect(await bodies(a, "bob")).toEqual(["kept"]);
-  world.settle();
+  await world.settle();
   await b.remove("bob", { force: false });
-  heal(world);
+  await heal(world);
   expect((await a.who()).map(({ name }) => name)).toEqual(["ana", "cy"]);
 });
 
@@ -89,12 +89,12 @@ test("a name read on both sides gets a repeat, and a requeue outlasts a late mar
   await using world = new World();
   const [a, b] = await pair(world);
   const { id } = await a.send(ana, { to: "bob", body: "twice" });
-  world.settle();
+  await world.settle();
   expect([await bodies(a, "bob"), await bodies(b, "bob")]).toEqual([["twice"], ["twice"]]);
   await a.requeue(bob, [id]);
-  heal(world);
+  await heal(world);
   expect(await bodies(b, "bob")).toEqual(["twice"]);
-  heal(world);
+  await heal(world);
   expect(await bodies(a, "bob")).toEqual([]);
 });
 
@@ -104,7 +104,7 @@ test("a key holds across machines, and one used on both sides drops neither mess
   const first = await a.send(ana, { to: "bob", body: "once", key: "1" });
   await a.send(ana, { to: "bob", body: "on a", key: "2" });
   await b.send(ana, { to: "bob", body: "on b", key: "2" });
-  heal(world);
+  await heal(world);
   expect((await b.send(ana, { to: "bob", body: "once", key: "1" })).id).toBe(first.id);
   expect(await bodies(a, "bob")).toEqual(["once", "on a", "on b"]);
 });
@@ -115,12 +115,12 @@ test("prune keeps what has yet to be sent, and what it deletes does not come bac
   await a.send(ana, { to: "ana", body: "read at once" });
   await bodies(a, "ana");
   expect((await a.prune({ olderThanMs: 0 })).deleted).toBe(0);
-  world.push(a, false);
-  heal(world);
+  await world.push(a, false);
+  await heal(world);
   expect(contents(b.db).messages).toHaveLength(1);
   expect((await a.prune({ olderThanMs: 0 })).deleted).toBe(1);
   for (const { bytes } of world.stream.slice()) world.append(bytes);
-  world.settle();
+  await world.settle();
   expect(contents(a.db).messages).toEqual([]);
 });
 
@@ -129,13 +129,13 @@ test("a new machine's own names and rooms outrank the team's old leaves and remo
   const [a] = await pair(world);
   await a.leave(ana, ["dev"]);
   await a.remove("bob", { force: false });
-  world.settle();
+  await world.settle();
   const late = await world.add((hub) =>
     Promise.all([hub.join(ana, ["dev"]), hub.join(bob, []), hub.bind(["key"], "bob")]),
   );
-  world.pull(late);
+  await world.pull(late);
   expect(await late.identify(["key"])).toBe("bob");
-  heal(world);
+  await heal(world);
   expect(await a.who()).toMatchObject([
     { name: "ana", rooms: ["dev"] },
     { name: "bob", rooms: [] },
@@ -167,7 +167,7 @@ test("a loop between agents on two machines is held back, and people are told on
   for (const [hub, me, to] of [...agents, ...agents]) {
     await bodies(hub, me.name);
     await hub.send(me, { to, body: "thanks" });
-    world.settle();
+    await world.settle();
   }
   expect((await a.who()).find(({ name }) => name === "ana")).toMatchObject({ unread: 1, waking: 0 });
   expect(await bodies(b, "lead")).toEqual([expect.stringContaining("Possible loop")]);
@@ -181,11 +181,11 @@ test.each([
   const [a] = await pair(world);
   await a.join({ name: "ops" }, ["dev"]);
   await a.send(ana, { to: "ops", body: "private" });
-  world.settle();
+  await world.settle();
   if (mail.length === 0) await a.remove("ops", { force: true });
-  world.settle();
+  await world.settle();
   const late = await world.add((hub) => hub.join(cy, ["ops"]));
-  heal(world);
+  await heal(world);
   expect(await a.rooms()).toMatchObject([{ name: "dev" }, { name: room, members: ["cy"] }]);
   if (mail.length > 0) expect(await bodies(late, "ops")).toEqual(mail);
 });

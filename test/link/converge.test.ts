@@ -10,7 +10,7 @@ test("whatever machines do while apart, they end alike, and all that was owed is
     await using play = await Play.of(steps);
     const { world, sent } = play;
     const late = await world.add();
-    world.settle();
+    await world.settle();
 
     const agreed = contents(late.db);
     expect(agreed.messages).toHaveLength(sent.length);
@@ -25,7 +25,7 @@ test("whatever machines do while apart, they end alike, and all that was owed is
     }
 
     for (const { bytes, part } of world.stream.slice()) world.append(bytes, part);
-    world.settle();
+    await world.settle();
     for (const { db } of world.hubs) expect(contents(db)).toEqual(agreed);
     expect(await play.neverRead(steps.length)).toEqual([]);
   });

@@ -11,19 +11,19 @@ test("mail that is requeued reaches a machine that has pruned it, for that name 
   await using world = new World();
   const [a, b] = await pair(world);
   await b.join(cy, ["dev"]);
-  world.settle();
+  await world.settle();
   const { id } = await a.send(ana, { to: "dev", body: "again" });
-  world.settle();
+  await world.settle();
   await bodies(a, "bob");
-  world.settle();
+  await world.settle();
   await bodies(b, "cy");
   expect((await b.prune({ olderThanMs: 0 })).deleted).toBe(1);
   await a.requeue(bob, [id]);
-  heal(world);
+  await heal(world);
   expect([await bodies(b, "bob"), await bodies(b, "cy")]).toEqual([["again"], []]);
   await b.prune({ olderThanMs: 0 });
   for (const { bytes } of world.stream.slice()) world.append(bytes);
-  world.settle();
+  await world.settle();
   expect(contents(b.db).messages).toEqual([]);
 });
 
@@ -31,14 +31,14 @@ test.each([false, true])("a machine learns what was read during its gap (pruned 
   await using world = new World();
   const [a, b] = await pair(world);
   await a.send(ana, { to: "bob", body: "read meanwhile" });
-  world.settle();
+  await world.settle();
   await bodies(a, "bob");
-  world.settle([a]);
+  await world.settle([a]);
   if (pruned) await a.prune({ olderThanMs: 0 });
   await a.join(cy, []);
-  world.settle([a]);
+  await world.settle([a]);
   world.expire();
-  world.settle();
+  await world.settle();
   expect(problems(b.db)).toMatchObject([{ kind: "gap" }]);
   expect(await bodies(b, "bob")).toEqual([]);
 });
@@ -47,18 +47,18 @@ test("mail arrives though the request for it was dropped from the stream too", a
   await using world = new World();
   const [a, b] = await pair(world);
   await a.send(ana, { to: "bob", body: "twice missed" });
-  world.settle([a]);
+  await world.settle([a]);
   for (const hub of [a, b]) {
     await hub.join(cy, [hub === a ? "one" : "two"]);
-    world.settle([hub]);
+    await world.settle([hub]);
     world.expire();
   }
   await b.join(cy, ["three"]);
-  world.settle([b]);
+  await world.settle([b]);
   world.expire();
   // Only now does a come back, to find a gap where b had asked.
-  world.settle([a]);
-  expect(world.pull(b)).toEqual([]);
+  await world.settle([a]);
+  expect(await world.pull(b)).toEqual([]);
   expect(await bodies(b, "bob")).toEqual(["twice missed"]);
 });
 
@@ -67,12 +67,12 @@ test("a store that leaves its team and comes back shares the marks on the team's
   const [a, b] = await pair(world);
   const early = await a.send(ana, { to: "bob", body: "read before the catch-up" });
   await a.send(ana, { to: "bob", body: "read after it" });
-  world.settle();
-  world.relink(b);
+  await world.settle();
+  await world.relink(b);
   await b.ack(bob, [early.id]);
-  heal(world);
+  await heal(world);
   expect(await bodies(b, "bob")).toEqual(["read after it"]);
-  heal(world);
+  await heal(world);
   expect(await bodies(a, "bob")).toEqual([]);
 });
 
@@ -81,18 +81,18 @@ test("a stamp at the limit does not keep a machine from sending its own", async 
   const [a] = await pair(world);
   const change = { type: "member", name: "far", member: "", value: "far", stamp: 2 ** 52 };
   world.append(seal({ id: "elsewhere000", name: "elsewhere" }, [change]));
-  world.settle();
+  await world.settle();
   await a.join(cy, ["dev"]);
-  heal(world);
+  await heal(world);
   expect(problems(a.db)).toEqual([]);
 });
 
 test("a machine whose id has been spoilt takes a new one, and its mail still crosses", async () => {
   await using world = new World();
   const [a, b] = await pair(world);
-  a.db.run("UPDATE link SET machine = '../x', holder = NULL");
+  await a.db.write(() => a.db.run("UPDATE link SET machine = '../x', holder = NULL"));
   await a.send(ana, { to: "bob", body: "crosses" });
-  enrol(a, "team", "a");
-  heal(world);
+  await enrol(a, "team", "a");
+  await heal(world);
   expect(await bodies(b, "bob")).toEqual(["crosses"]);
 });

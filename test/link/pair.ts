@@ -10,13 +10,13 @@ export async function pair(world: World): Promise<[LocalHub, LocalHub]> {
   const [a, b] = [await world.add(), await world.add()];
   await a.join(ana, ["dev"]);
   await b.join(bob, ["dev"]);
-  world.settle();
+  await world.settle();
   return [a, b];
 }
 
 /** Settles, and checks that all stores agree. */
-export function heal(world: World): void {
-  world.settle();
+export async function heal(world: World): Promise<void> {
+  await world.settle();
   const [first, ...rest] = world.hubs.map(({ db }) => contents(db));
   for (const other of rest) expect(other).toEqual(first as typeof other);
 }

@@ -35,7 +35,7 @@ export class Play {
     const play = new Play();
     for (let count = 1; count < machinesMax; count++) await play.world.add();
     for (const step of steps) await play.#act(step).catch(refused);
-    play.world.settle();
+    await play.world.settle();
     return play;
   }
 
@@ -59,8 +59,8 @@ export class Play {
     if (verb === "notify" || verb === "level") await hub.notify(me, level, verb === "level" ? b : undefined);
     if (verb === "read") await this.#take(hub, a, number + 1);
     if (verb === "requeue") await hub.requeue(me, [earlier]);
-    if (verb === "push" || verb === "lost ack") world.push(hub, verb === "push");
-    if (verb === "pull") world.pull(hub, number + 1);
+    if (verb === "push" || verb === "lost ack") await world.push(hub, verb === "push");
+    if (verb === "pull") await world.pull(hub, number + 1);
     if (verb === "prune") await hub.prune({ olderThanMs: 0 });
     if (verb === "expire") world.expire();
     if (verb === "newcomer" && world.hubs.length < machinesMax) {

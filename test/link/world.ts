@@ -21,18 +21,18 @@ export class World {
   async add(before?: (hub: LocalHub) => Promise<unknown>): Promise<LocalHub> {
     const hub = await LocalHub.open(`${this.root}/${this.hubs.length}`);
     await before?.(hub);
-    enrol(hub, "team", `m${this.hubs.length}`);
-    joinAt(hub.db, this.stream.length);
+    await enrol(hub, "team", `m${this.hubs.length}`);
+    await joinAt(hub.db, this.stream.length);
     this.hubs.push(hub);
     return hub;
   }
 
   /** Leaves the team and comes back, as a machine that it has never met. */
-  relink(hub: LocalHub): void {
-    hub.db.run("UPDATE link SET holder = NULL");
-    unlink(hub, false);
-    enrol(hub, "team", "again");
-    joinAt(hub.db, this.stream.length);
+  async relink(hub: LocalHub): Promise<void> {
+    await hub.db.write(() => hub.db.run("UPDATE link SET holder = NULL"));
+    await unlink(hub, false);
+    await enrol(hub, "team", "again");
+    await joinAt(hub.db, this.stream.length);
   }
 
   /** The stream drops all but its last entry. */
@@ -46,25 +46,25 @@ export class World {
   }
 
   /** Without the acknowledgement, the batch is in the stream and stays in the queue too. */
-  push({ db }: LocalHub, acknowledged = true): void {
+  async push({ db }: LocalHub, acknowledged = true): Promise<void> {
     const batch = nextBatch(db);
     if (!batch) return;
     const { machine: id, label: name } = linkRow(db);
     for (const { label, bytes } of split(seal({ id, name }, batch.changes), partBytes)) this.append(bytes, label);
-    if (acknowledged) dequeue(db, batch);
+    if (acknowledged) await dequeue(db, batch);
   }
 
-  pull(hub: LocalHub, count = this.stream.length): string[] {
+  async pull(hub: LocalHub, count = this.stream.length): Promise<string[]> {
     const start = Math.max(linkRow(hub.db).cursor, this.#expired);
     return applyEntries(hub, this.stream.slice(start, start + count));
   }
 
   /** Until nobody has anything left to say. */
-  settle(hubs = this.hubs): void {
+  async settle(hubs = this.hubs): Promise<void> {
     for (let round = 0; round < 20; round++) {
-      for (const hub of hubs) this.push(hub);
-      for (const hub of hubs) this.pull(hub);
-      for (const { db } of hubs) if (linkRow(db).asked && queueLength(db) === 0) answerAsk(db);
+      for (const hub of hubs) await this.push(hub);
+      for (const hub of hubs) await this.pull(hub);
+      for (const { db } of hubs) if (linkRow(db).asked && queueLength(db) === 0) await answerAsk(db);
       if (hubs.every(({ db }) => queueLength(db) === 0 && !linkRow(db).asked)) return;
     }
     throw new Error("the machines go on answering each other");

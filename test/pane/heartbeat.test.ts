@@ -25,7 +25,10 @@ test("a watchdog that fails, falls silent or is killed is a fault, and one that 
 
   const second = await start();
   await says(true, "1 watchdog running");
-  await waitFor("it to be overdue", () => db.run("UPDATE watchdogs SET beatAt = 0") && !watchdogHealth(db).ok);
+  await waitFor(
+    "it to be overdue",
+    async () => (await db.write(() => db.run("UPDATE watchdogs SET beatAt = 0"))) && !watchdogHealth(db).ok,
+  );
   second.kill();
   await second.done;
   expect(watchdogHealth(db)).toEqual({ ok: true, detail: expect.stringContaining("no watchdog is running") });

@@ -29,12 +29,14 @@ afterEach(async () => {
 });
 
 test("the log keeps the newest exits, and every watcher that still runs", async () => {
-  await useRecords((records) => {
-    records.open({ name: "running" });
-    for (let index = 0; index < exitsMax + 5; index++) {
-      records.end(records.open({ name: `w${index}` }), { cause: "count", reason: "done" });
-    }
-  });
+  await useRecords((records) =>
+    records.atomically(() => {
+      records.open({ name: "running" });
+      for (let index = 0; index < exitsMax + 5; index++) {
+        records.end(records.open({ name: `w${index}` }), { cause: "count", reason: "done" });
+      }
+    }),
+  );
   await logExit({ name: "last" }, { cause: "failed", reason: "x".repeat(100_000) });
   const names = await useRecords((records) => records.all().map(({ name }) => name));
   expect([names.length, names[0], names[1]]).toEqual([exitsMax + 1, "running", "w6"]);

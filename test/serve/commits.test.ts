@@ -8,7 +8,7 @@ const ana = { name: "ana" };
 test("sends that come together share one synced commit, in order, even around one that is refused", async () => {
   await using world = await startWorld(false);
   const { db } = world.store;
-  db.write(() => {}, { synced: false });
+  await db.write(() => {}, { synced: false });
   const run = spyOn(db, "run");
   const commits = new Commits(world.store);
   const sends = numbered(9).map((body) => commits.send(ana, { to: body === "5" ? "nobody" : "bob", body }));

@@ -4,7 +4,7 @@ import type { Team } from "./team.ts";
 /** Stores many messages at once, for tests that are about reading them. */
 export async function fill(team: Team, from: string, to: string, bodies: string[]): Promise<void> {
   const hub = await LocalHub.open(team.state);
-  const results = hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
+  const results = await hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
   await hub.close();
   for (const result of results) if (result instanceof Error) throw result;
 }

@@ -19,21 +19,21 @@ export function ownEvents(db: Database, afterId: number): Queued[] {
   return db.all<Queued>("SELECT * FROM drain_events WHERE holder = ? AND id > ? ORDER BY id", ownIdentity(), afterId);
 }
 
-export function forgetEvents(db: Database, events: Queued[]): void {
+export async function forgetEvents(db: Database, events: Queued[]): Promise<void> {
   if (events.length === 0) return;
-  db.write(() => events.map(({ id }) => db.run("DELETE FROM drain_events WHERE id = ?", id)), { synced: false });
+  await db.write(() => events.map(({ id }) => db.run("DELETE FROM drain_events WHERE id = ?", id)), { synced: false });
 }
 
 /** Takes over the events of `holder`. */
-export function adopt(db: Database, holder: string): void {
-  db.write(() => db.run("UPDATE drain_events SET holder = ? WHERE holder = ?", ownIdentity(), holder));
+export async function adopt(db: Database, holder: string): Promise<void> {
+  await db.write(() => db.run("UPDATE drain_events SET holder = ? WHERE holder = ?", ownIdentity(), holder));
 }
 
 /** Takes over the events whose holders have died: those of one scope, or all. Says whether there were any. */
-export function adoptAbandoned(db: Database, scope?: string): boolean {
+export async function adoptAbandoned(db: Database, scope?: string): Promise<boolean> {
   const holders = "SELECT DISTINCT holder FROM drain_events WHERE scope = coalesce(?, scope)";
   const dead = db.all<{ holder: string }>(holders, scope ?? null).filter(({ holder }) => liveness(holder) === "dead");
-  for (const { holder } of dead) adopt(db, holder);
+  for (const { holder } of dead) await adopt(db, holder);
   return dead.length > 0;
 }
 

@@ -18,15 +18,17 @@ export interface Run {
   disposed: number;
 }
 
-export function startRun(db: Database, wrapper: string, tracing: Tracing | undefined): void {
+export async function startRun(db: Database, wrapper: string, tracing: Tracing | undefined): Promise<void> {
   const values = [wrapper, currentFolder(), tracing ? JSON.stringify(tracing) : null];
-  db.write(() => db.run("REPLACE INTO drain_runs (wrapper, cwd, tracing) VALUES (?, ?, ?)", ...values), {
+  await db.write(() => db.run("REPLACE INTO drain_runs (wrapper, cwd, tracing) VALUES (?, ?, ?)", ...values), {
     synced: false,
   });
 }
 
-export function noteCommand(db: Database, wrapper: string, command: string): void {
-  db.write(() => db.run("UPDATE drain_runs SET command = ? WHERE wrapper = ?", command, wrapper), { synced: false });
+export async function noteCommand(db: Database, wrapper: string, command: string): Promise<void> {
+  await db.write(() => db.run("UPDATE drain_runs SET command = ? WHERE wrapper = ?", command, wrapper), {
+    synced: false,
+  });
 }
 
 /** A command can outlive a wrapper that was killed, and its turn goes on. */

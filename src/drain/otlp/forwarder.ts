@@ -13,13 +13,13 @@ const unseenHoldMsMax = 3_600_000;
 const lookMs = 25;
 
 /** Frees the requests whose holders are gone. */
-function freeAbandoned(db: Database): void {
+async function freeAbandoned(db: Database): Promise<void> {
   const holders = "SELECT DISTINCT holder FROM drain_spool WHERE holder IS NOT NULL AND holder != ?";
   for (const { holder } of db.all<{ holder: string }>(holders, ownIdentity())) {
     const state = liveness(holder);
     if (state === "alive") continue;
     const before = state === "dead" ? Number.MAX_SAFE_INTEGER : wallMs() - unseenHoldMsMax;
-    db.write(() => db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ? AND at < ?", holder, before));
+    await db.write(() => db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ? AND at < ?", holder, before));
   }
 }
 
@@ -49,17 +49,15 @@ export class Forwarder {
   }
 
   /** Stores a request, and sends it soon. */
-  accept(signal: Signal, request: Omit<Export, "signal" | "destination">, headers: Headers): void {
+  async accept(signal: Signal, request: Omit<Export, "signal" | "destination">, headers: Headers): Promise<void> {
     const lane = this.#lanes.find(({ endpoint }) => endpoint.signal === signal) as Lane;
-    lane.remember(
-      spool(this.db, ownIdentity(), { ...request, signal, destination: lane.endpoint.destination }),
-      headers,
-    );
+    const stored = { ...request, signal, destination: lane.endpoint.destination };
+    lane.remember(await this.db.write(() => spool(this.db, ownIdentity(), stored)), headers);
     lane.wake();
   }
 
-  wake(): Promise<unknown> {
-    freeAbandoned(this.db);
+  async wake(): Promise<unknown> {
+    await freeAbandoned(this.db);
     return Promise.all(this.#lanes.map((lane) => lane.wake()));
   }
 
@@ -94,7 +92,7 @@ export class Forwarder {
   async close(): Promise<Forwarded> {
     this.#closed = true;
     await Promise.all(this.#lanes.map((lane) => lane.stop()));
-    this.db.write(() => this.db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ?", ownIdentity()), {
+    await this.db.write(() => this.db.run("UPDATE drain_spool SET holder = NULL WHERE holder = ?", ownIdentity()), {
       synced: false,
     });
     return {

@@ -114,7 +114,8 @@ export class Lane {
     this.#send ??= (await import("./send.ts")).sender(this.endpoint);
     const write = (sql: string, ...values: (string | number | null)[]) =>
       this.db.write(() => this.db.run(sql, ...values), { synced: false });
-    const borrowed = write("UPDATE drain_spool SET holder = ? WHERE id = ? AND holder IS NULL", ownIdentity(), id) > 0;
+    const borrowed =
+      (await write("UPDATE drain_spool SET holder = ? WHERE id = ? AND holder IS NULL", ownIdentity(), id)) > 0;
     const request = this.db.get<Export>(
       `SELECT signal, destination, content_type AS contentType, content_encoding AS contentEncoding, body
        FROM drain_spool WHERE id = ? AND holder = ?`,
@@ -124,15 +125,15 @@ export class Lane {
     const outcome = await this.#send(request, this.#given.get(id), this.#stop.signal);
     this.#tell(outcome);
     if (outcome.verdict === "retry") {
-      if (borrowed) write("UPDATE drain_spool SET holder = NULL WHERE id = ?", id);
+      if (borrowed) await write("UPDATE drain_spool SET holder = NULL WHERE id = ?", id);
       return this.#backOff(outcome.afterMs, !borrowed || this.options.errand !== "wrap");
     }
     this.#failures = 0;
     this.#given.delete(id);
     if (outcome.verdict === "keep") {
       this.#refused.add(id);
-      write("UPDATE drain_spool SET holder = NULL, destination = NULL WHERE id = ?", id);
-    } else write("DELETE FROM drain_spool WHERE id = ?", id);
+      await write("UPDATE drain_spool SET holder = NULL, destination = NULL WHERE id = ?", id);
+    } else await write("DELETE FROM drain_spool WHERE id = ?", id);
   }
 
   #tell({ verdict, problem }: Outcome): void {

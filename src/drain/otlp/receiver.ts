@@ -49,7 +49,7 @@ export function startReceiver(
       }
       const headers = new Headers([...request.headers].filter(([name]) => !hopHeaders.test(name)));
       const contentEncoding = headers.get("content-encoding");
-      (await forwarder()).accept(signal, { contentType, contentEncoding, body }, headers);
+      await (await forwarder()).accept(signal, { contentType, contentEncoding, body }, headers);
     } catch (error) {
       warn(`a request of ${signal} was not stored: ${errorMessage(error)}`);
       return refuse(503, "the request could not be stored");

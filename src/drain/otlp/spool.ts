@@ -45,19 +45,17 @@ function makeRoom(db: Database): void {
   noteProblem(db, "the telemetry spool was full, so its oldest requests were dropped");
 }
 
-/** Stores a request with a synced commit, and gives its id. */
+/** Stores a request, and gives its id. Call it in a transaction. */
 export function spool(db: Database, holder: string | null, request: Export): number {
   const { signal, destination, contentType, contentEncoding, body } = request;
   if (body.length > requestBytesMax) throw new TooLargeError(`an export is limited to ${requestBytesMax} bytes`);
-  return db.write(() => {
-    const id = db.insert(
-      `INSERT INTO drain_spool (at, signal, destination, holder, content_type, content_encoding, bytes, body)
+  const id = db.insert(
+    `INSERT INTO drain_spool (at, signal, destination, holder, content_type, content_encoding, bytes, body)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[wallMs(), signal, destination, holder, contentType, contentEncoding, body.length, body],
-    );
-    makeRoom(db);
-    return id;
-  });
+    ...[wallMs(), signal, destination, holder, contentType, contentEncoding, body.length, body],
+  );
+  makeRoom(db);
+  return id;
 }
 
 export function newestId(db: Database): number {

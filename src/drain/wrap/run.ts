@@ -50,7 +50,7 @@ export async function prepareRun(child: Child, deadlineMs: number): Promise<Run 
   const plan = { handlers, endpoints, deadlineMs, skip: skip.signal, warn: warnings.add };
   let stored: StoredRun | undefined;
   try {
-    stored = new StoredRun(await openPrivateStore(), plan, child);
+    stored = await StoredRun.start(await openPrivateStore(), plan, child);
   } catch (error) {
     await log.warn(
       `cannot use the state folder, so there are no turns or spool, and the command exports directly: ${errorMessage(error)}`,
@@ -64,7 +64,7 @@ export async function prepareRun(child: Child, deadlineMs: number): Promise<Run 
       child.onLateInterrupt = () => (child.interrupts > 1 ? skip.abort() : log.info(stillDraining));
       const ending = endingOf(end);
       try {
-        stored?.end(ending);
+        await stored?.end(ending);
       } catch (error) {
         warnings.add(`the end was not recorded: ${errorMessage(error)}`);
         stored = undefined;

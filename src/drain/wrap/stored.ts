@@ -44,17 +44,21 @@ export class StoredRun {
   readonly #cancels: (() => void)[];
   #delivery: Promise<Delivery> | undefined;
 
-  constructor(
+  static async start(db: Database, plan: Plan, command: { pid: number | undefined }): Promise<StoredRun> {
+    db.exec(`PRAGMA wal_autocheckpoint = ${logPagesMax}; PRAGMA journal_size_limit = ${logBytesKept}`);
+    await buryDead(db);
+    await startRun(db, ownIdentity(), readTracing());
+    return new StoredRun(db, plan, command);
+  }
+
+  private constructor(
     readonly db: Database,
     readonly plan: Plan,
     readonly command: { pid: number | undefined },
   ) {
     const { endpoints, warn } = plan;
-    db.exec(`PRAGMA wal_autocheckpoint = ${logPagesMax}; PRAGMA journal_size_limit = ${logBytesKept}`);
-    buryDead(db);
     const forwarder = async () => (await this.#deliver()).forwarder;
     this.#receiver = endpoints.length > 0 ? startReceiver(forwarder, endpoints, warn) : undefined;
-    startRun(db, ownIdentity(), readTracing());
     this.variables = {
       ...(this.#receiver && redirect(endpoints, this.#receiver.url)),
       [wrapperVariable]: ownIdentity(),
@@ -64,17 +68,17 @@ export class StoredRun {
   }
 
   /** Queues the end events, and spools the open turns' spans. */
-  end(ending: Ending): void {
+  async end(ending: Ending): Promise<void> {
     const { db } = this;
     process.off("SIGURG", this.#wake);
     for (const cancel of this.#cancels) cancel();
-    adoptAbandoned(db, ownIdentity());
+    await adoptAbandoned(db, ownIdentity());
     const ledger = new Ledger(db, {
       events: this.plan.handlers.length > 0 ? ownIdentity() : undefined,
       spans: ownIdentity(),
     });
     // If a power cut undoes this, the next drain finds a dead wrapper and ends the run.
-    db.write(() => endRun(ledger, ownIdentity(), ending, this.command.pid), { synced: false });
+    await db.write(() => endRun(ledger, ownIdentity(), ending, this.command.pid), { synced: false });
   }
 
   /** Delivers what is left, within the deadline. */
@@ -100,14 +104,14 @@ export class StoredRun {
     return this.#delivery;
   }
 
-  readonly #begin = (): void => {
+  readonly #begin = async (): Promise<void> => {
     try {
       const command = identify(this.command.pid ?? 0);
-      if (command) noteCommand(this.db, ownIdentity(), formatIdentity(command));
+      if (command) await noteCommand(this.db, ownIdentity(), formatIdentity(command));
     } catch (error) {
       this.plan.warn(errorMessage(error));
     }
-    this.#wake();
+    await this.#wake();
   };
 
   readonly #wake = async (): Promise<void> => {

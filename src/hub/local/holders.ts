@@ -41,9 +41,9 @@ export class Holders {
    * Runs `release`, and if the store cannot be written, keeps trying for as long as this process is a holder. A server
    * outlives its readers, and would otherwise hold their names for good.
    */
-  letGo(release: () => void): void {
+  async letGo(release: () => Promise<void>): Promise<void> {
     try {
-      release();
+      await release();
     } catch {
       after(letGoAgainMs, () => this.#own && this.letGo(release));
     }

@@ -52,7 +52,7 @@ export class LocalHub implements Hub, Parts {
 
   async bind(keys: string[], name: string | undefined) {
     const { db } = this;
-    db.write(() => {
+    await db.write(() => {
       for (const key of keys) {
         if (name === undefined) db.run("DELETE FROM bindings WHERE key = ?", key);
         else db.run("INSERT OR REPLACE INTO bindings VALUES (?, ?)", key, this.#member({ name }).id);
@@ -80,7 +80,7 @@ export class LocalHub implements Hub, Parts {
   }
 
   async remove(name: string, { force }: { force: boolean }) {
-    const removed = this.db.write(() => {
+    const removed = await this.db.write(() => {
       const row = requireName(this.db, name);
       return { name: row.name, kind: row.kind as "member" | "room", dropped: removeName(this.db, row, force) };
     });
@@ -98,20 +98,20 @@ export class LocalHub implements Hub, Parts {
 
   async send(me: Actor, draft: Draft) {
     checkDraft(draft);
-    const { message, owed } = this.db.write(() => send(this.db, this.config, me, draft));
+    const { message, owed } = await this.db.write(() => send(this.db, this.config, me, draft));
     this.bell.ring(owed.map(({ id }) => id));
     return message;
   }
 
   /** Many sends in one synced commit. Each that is refused gives its error, and leaves the others be. */
-  sendAll(sends: { me: Actor; draft: Draft }[]): (TrackedMessage | Error)[] {
-    const { results, owed } = sendGroup(this.db, this.config, sends);
+  async sendAll(sends: { me: Actor; draft: Draft }[], signal?: AbortSignal): Promise<(TrackedMessage | Error)[]> {
+    const { results, owed } = await sendGroup(this.db, this.config, sends, signal);
     this.bell.ring(owed);
     return results;
   }
 
   async tellPeople(body: string) {
-    const people = this.db.write(() => tellPeople(this.db, body));
+    const people = await this.db.write(() => tellPeople(this.db, body));
     this.bell.ring(people.map(({ id }) => id));
     return people.map(({ name }) => name);
   }
@@ -119,8 +119,8 @@ export class LocalHub implements Hub, Parts {
   async read(me: Actor, options: ReadOptions = {}) {
     const { db, config } = this;
     if (options.stream) this.holders.sweep();
-    const member = options.stream ? db.write(() => connect(db, config, me)) : reconnect(db, config, me);
-    return new LocalReader(this, member, options);
+    const member = await (options.stream ? db.write(() => connect(db, config, me)) : reconnect(db, config, me));
+    return LocalReader.open(this, member, options);
   }
 
   async ack(me: Actor, ids: string[]) {
@@ -128,7 +128,7 @@ export class LocalHub implements Hub, Parts {
   }
 
   async requeue(me: Actor, ids: string[]) {
-    const receipts = this.db.write(() => markByHand(this.db, this.#member(me), ids, "pending"));
+    const receipts = await this.db.write(() => markByHand(this.db, this.#member(me), ids, "pending"));
     this.bell.ring([this.#member(me).id]);
     return receipts;
   }
@@ -143,7 +143,7 @@ export class LocalHub implements Hub, Parts {
 
   async redeliver(me: Actor, markers: string[]) {
     const { id } = this.#member(me);
-    const ids = this.db.write(() => redeliver(this.db, id, markers), unsynced);
+    const ids = await this.db.write(() => redeliver(this.db, id, markers), unsynced);
     if (ids.length > 0) this.bell.ring([id]);
     return ids;
   }
@@ -152,7 +152,7 @@ export class LocalHub implements Hub, Parts {
     const now = wallMs();
     const sql = `UPDATE names SET state_at = iif(state IS ?2, state_at, ?4), host = ?1, state = ?2, reason = ?3,
       seen_at = iif(?2 IN ('dead', 'ended'), NULL, ?4) WHERE id = ?5`;
-    this.db.write(() => {
+    await this.db.write(() => {
       const { id } = this.#member(me);
       const noted = readNoted(this.state, me.name);
       if (noted) this.db.run("UPDATE names SET state = ?, state_at = ? WHERE id = ?", noted.state, noted.at, id);
@@ -164,7 +164,7 @@ export class LocalHub implements Hub, Parts {
   async resetHops(me: Actor, cause: "tool" | "person") {
     const { id, hops, loop_told } = this.#member(me);
     if (cause === "tool" && !hops && !loop_told) return;
-    this.db.write(() => resetHops(this.db, id, cause), unsynced);
+    await this.db.write(() => resetHops(this.db, id, cause), unsynced);
     if (cause === "person") this.bell.ring([id]);
   }
 

@@ -48,7 +48,7 @@ export function connect(db: Database, config: Config, actor: Actor): NameRow {
 }
 
 /** As `connect`, for a name that must be known already. Takes the write lock only if something would change. */
-export function reconnect(db: Database, config: Config, actor: Actor): NameRow {
+export async function reconnect(db: Database, config: Config, actor: Actor): Promise<NameRow> {
   const member = requireName(db, actor.name, "member");
   const settled =
     !presenceIsDue(member) &&

@@ -41,7 +41,7 @@ async function deleteHistory(db: Database, before: number): Promise<number> {
 
 export async function prune(parts: Parts, { staleMs, olderThanMs }: { staleMs?: number; olderThanMs?: number }) {
   const { db } = parts;
-  const expired = db.write(() => {
+  const expired = await db.write(() => {
     sweepDead(parts);
     const sql =
       "UPDATE names SET seen_at = NULL WHERE seen_at <= ? AND NOT removed AND id NOT IN (SELECT member FROM streams)";

@@ -36,22 +36,28 @@ export class LocalReader implements Reader {
   #closed = false;
   readonly #storeInode: number | undefined;
 
-  constructor(
+  private constructor(
     private readonly parts: Parts,
     private readonly member: NameRow,
     private readonly options: ReadOptions,
   ) {
-    const { db, bell } = parts;
+    const { db } = parts;
     const { backlogOnly, repliesTo, peek, stream } = options;
     this.#untilSeq = backlogOnly ? lastSeq(db) : Number.MAX_SAFE_INTEGER;
     this.#revived = peek ? lastRevival(db, member.id) : 0;
-    const question = repliesTo === undefined ? undefined : requireHead(db, repliesTo);
-    this.#question = question;
-    if (question) db.write(() => awaitReplies(parts, member.id, this.#id, question.id), unsynced);
-    if (!stream) return;
-    this.#storeInode = inodeOf(db.path);
-    db.write(() => holdName(parts, member, this.#id, stream), unsynced);
-    bell.ring([member.id]);
+    this.#question = repliesTo === undefined ? undefined : requireHead(db, repliesTo);
+    if (stream) this.#storeInode = inodeOf(db.path);
+  }
+
+  static async open(parts: Parts, member: NameRow, options: ReadOptions): Promise<LocalReader> {
+    const reader = new LocalReader(parts, member, options);
+    const [question, { stream }] = [reader.#question, options];
+    if (question) await parts.db.write(() => awaitReplies(parts, member.id, reader.#id, question.id), unsynced);
+    if (stream) {
+      await parts.db.write(() => holdName(parts, member, reader.#id, stream), unsynced);
+      parts.bell.ring([member.id]);
+    }
+    return reader;
   }
 
   /** How far it has read, with which another reader of the same options can go on. */
@@ -94,7 +100,7 @@ export class LocalReader implements Reader {
     return batch;
   }
 
-  #claimNext(window: Window): Head[] {
+  async #claimNext(window: Window): Promise<Head[]> {
     const { parts, member } = this;
     const find = () => {
       const blocked = blockedFor(parts, member.id, this.#id);
@@ -106,6 +112,7 @@ export class LocalReader implements Reader {
     // A reader that is held back waits without the write lock, which the reader ahead of it needs.
     if (parts.db.get("SELECT 1 FROM claims WHERE member = ?", member.id) && find().length === 0) return [];
     return parts.db.write(() => {
+      if (this.#closed) return [];
       this.#checkStanding();
       const heads = find();
       claim(parts, member.id, this.#id, new Set(heads.map(({ sender }) => sender)));
@@ -121,23 +128,19 @@ export class LocalReader implements Reader {
     this.#dirty = false;
     const window = { afterSeq: this.#afterSeq, untilSeq: this.#untilSeq, limit };
     const question = this.#question;
-    const next = () => {
-      this.#checkStanding();
-      if (question) return this.#advance(replies(db, this.member.id, question, window), window);
-      if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config))) return [];
-      return this.options.peek ? this.#peekNext(window) : this.#claimNext(window);
-    };
-    const load = () => {
-      const heads = next();
+    const load = (heads: Head[]) => {
       this.#batch = new Map(heads.map((head) => [head.id, head]));
       this.#offered.clear();
       return loadMessages(db, heads);
     };
-    return this.options.peek ? db.snapshot(load) : load();
+    this.#checkStanding();
+    if (question) return db.snapshot(() => load(this.#advance(replies(db, this.member.id, question, window), window)));
+    if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config))) return load([]);
+    return this.options.peek ? db.snapshot(() => load(this.#peekNext(window))) : load(await this.#claimNext(window));
   }
 
   async offer(offers: Offer[]): Promise<void> {
-    this.parts.db.write(() => recordOffers(this.parts.db, this.member.id, offers), unsynced);
+    await this.parts.db.write(() => recordOffers(this.parts.db, this.member.id, offers), unsynced);
     for (const { id } of offers) this.#offered.add(id);
   }
 
@@ -146,7 +149,7 @@ export class LocalReader implements Reader {
     if (taken.length === 0 && !this.#claiming) return;
     const heads = (ids: string[]) => ids.flatMap((id) => this.#batch.get(id) ?? findHead(parts.db, id) ?? []);
     const keptSenders = heads(keep).map(({ sender }) => sender);
-    parts.db.write(() => {
+    await parts.db.write(() => {
       markTaken(parts.db, member.id, heads(taken), this.#offered);
       if (this.#claiming) release(parts, member.id, this.#id, keptSenders);
     }, unsynced);
@@ -196,8 +199,8 @@ export class LocalReader implements Reader {
     this.#wake?.();
     const { parts, member } = this;
     if (!this.#claiming && !this.#question && !this.options.stream) return;
-    parts.holders.letGo(() => {
-      parts.db.write(() => {
+    await parts.holders.letGo(async () => {
+      await parts.db.write(() => {
         release(parts, member.id, this.#id);
         releaseName(parts, member.id, this.#id);
       }, unsynced);

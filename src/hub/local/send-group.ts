@@ -10,24 +10,40 @@ import { send } from "./send.ts";
 const sharedIdCharacters = 3;
 
 /** Makes one synced commit. Gives each send's message or refusal, and the members who are owed anything. */
-export function sendGroup(db: Database, config: Config, sends: { me: Actor; draft: Draft }[]) {
+export async function sendGroup(
+  db: Database,
+  config: Config,
+  sends: { me: Actor; draft: Draft }[],
+  signal?: AbortSignal,
+) {
   const start = newMessageId().slice(0, sharedIdCharacters);
   const store = ({ me, draft }: (typeof sends)[number]) => {
     checkDraft(draft);
     return send(db, config, me, draft, start + newMessageId().slice(sharedIdCharacters));
   };
-  const orRefusal = <Result>(work: () => Result): Result | BelayError => {
+  const alone = (one: (typeof sends)[number]) => {
     try {
-      return db.write(work);
+      return db.part(() => store(one));
     } catch (error) {
       // Any other failure may have undone the whole transaction.
       if (error instanceof BelayError) return error;
       throw error;
     }
   };
+  let refused = false;
+  const together = () => {
+    try {
+      return sends.map(store);
+    } catch (error) {
+      refused = error instanceof BelayError;
+      throw error;
+    }
+  };
   // A savepoint for each send is dear, so that is paid for only once one has been refused.
-  const together = orRefusal(() => sends.map(store));
-  const sent = Array.isArray(together) ? together : db.write(() => sends.map((one) => orRefusal(() => store(one))));
+  const sent = await db.write(together, { signal }).catch((error) => {
+    if (!refused) throw error;
+    return db.write(() => sends.map(alone), { signal });
+  });
   return {
     results: sent.map((one) => (one instanceof Error ? one : one.message)),
     owed: new Set(sent.flatMap((one) => (one instanceof Error ? [] : one.owed.map(({ id }) => id)))),

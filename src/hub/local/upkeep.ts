@@ -12,5 +12,5 @@ export async function inTurns(db: Database, step: () => boolean): Promise<void> 
     while (elapsedMs() - start < upkeepTurnMs) if (!step()) return false;
     return true;
   };
-  while (db.write(turn, { synced: false })) await pause(upkeepRestMs);
+  while (await db.write(turn, { synced: false })) await pause(upkeepRestMs);
 }

@@ -16,7 +16,7 @@ export interface Entry {
 }
 
 /** Gives what to warn of. */
-export function applyEntries(parts: Parts, entries: Entry[]): string[] {
+export async function applyEntries(parts: Parts, entries: Entry[]): Promise<string[]> {
   const { db } = parts;
   // Parsed before the write lock is taken, which gives local senders their turn during a long catch-up.
   const whole = entries.map(({ part, bytes }) => (part ? undefined : open(bytes)));
@@ -39,13 +39,13 @@ export function applyEntries(parts: Parts, entries: Entry[]): string[] {
 }
 
 /** What an older Belay set aside, this one may understand. */
-export function retryAside(parts: Parts): void {
+export async function retryAside(parts: Parts): Promise<void> {
   const { db } = parts;
   for (const { id } of db.all<{ id: number }>("SELECT id FROM link_problems WHERE kind = 'aside' ORDER BY id")) {
     const bytes = db.get<{ bytes: unknown }>("SELECT bytes FROM link_problems WHERE id = ?", id)?.bytes;
     const opened = bytes instanceof Uint8Array ? open(bytes) : undefined;
     if (!opened?.changes.length) continue;
-    transact(parts, (transaction) => {
+    await transact(parts, (transaction) => {
       if (transaction.apply(opened).length === 0) db.run("DELETE FROM link_problems WHERE id = ?", id);
     });
   }

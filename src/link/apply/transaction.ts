@@ -66,7 +66,7 @@ export class Transaction {
     if (!machine) return refused;
     const failed = changes.flatMap((change) => {
       try {
-        if (this.careful) this.parts.db.write(() => this.#one(change, machine, seq));
+        if (this.careful) this.parts.db.part(() => this.#one(change, machine, seq));
         else this.#one(change, machine, seq);
         return [];
       } catch (error) {
@@ -90,7 +90,7 @@ export class Transaction {
 }
 
 /** Runs `work` with the triggers that queue changes switched off. Gives the problems that it met. */
-export function transact(parts: Parts, work: (transaction: Transaction) => void): string[] {
+export async function transact(parts: Parts, work: (transaction: Transaction) => void): Promise<string[]> {
   const { db, bell } = parts;
   const attempt = (careful: boolean) => {
     const before = db.get<{ id: number | null }>("SELECT max(id) AS id FROM link_problems")?.id ?? 0;
@@ -103,11 +103,11 @@ export function transact(parts: Parts, work: (transaction: Transaction) => void)
   };
   let outcome: ReturnType<typeof attempt>;
   try {
-    outcome = db.write(() => attempt(false), unsynced);
+    outcome = await db.write(() => attempt(false), unsynced);
   } catch (error) {
     if (!isChangesFault(error)) throw error;
     // A savepoint for each change is dear, so that is paid for only once one has failed.
-    outcome = db.write(() => attempt(true), unsynced);
+    outcome = await db.write(() => attempt(true), unsynced);
   }
   if (outcome.stirred) bell.ring();
   return outcome.met;

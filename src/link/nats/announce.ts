@@ -25,15 +25,14 @@ function listen({ hub, nats, team, machine, troubles, signal }: Line, newcomer: 
       if (!success || output.machine.id === machine.id || signal.aborted) return;
       const { id } = output.machine;
       const members = JSON.stringify(output.members);
-      try {
-        hear(hub.db, output, heard.get(id) !== members);
-      } catch {
-        // It will be said again, and the other parts of the link report a store that cannot be written.
-        return;
-      }
-      if (!heard.has(id)) newcomer();
+      const [known, changed] = [heard.has(id), heard.get(id) !== members];
       if (output.leaving) heard.delete(id);
       else heard.set(id, members);
+      hear(hub.db, output, changed).then(
+        () => known || newcomer(),
+        // It will be said again, and the other parts of the link report a store that cannot be written.
+        () => heard.delete(id),
+      );
     },
   });
 }

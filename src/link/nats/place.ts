@@ -35,10 +35,10 @@ export async function findPlace(line: Line, { patienceMs }: Attempt) {
     ({ state } = await line.stream(patienceMs));
   }
   const { last_seq } = state;
-  if (last_seq < linkRow(hub.db).cursor) await warnOf(transact(hub, () => startOver(hub.db, last_seq)));
+  if (last_seq < linkRow(hub.db).cursor) await warnOf(await transact(hub, () => startOver(hub.db, last_seq)));
   const { cursor } = linkRow(hub.db);
   const next = await firstKept(line, patienceMs, cursor, state);
-  if (next > cursor + 1) await warnOf(transact(hub, () => skipTo(hub.db, cursor, next)));
+  if (next > cursor + 1) await warnOf(await transact(hub, () => skipTo(hub.db, cursor, next)));
   return { ...linkRow(hub.db), head: last_seq };
 }
 
@@ -48,7 +48,7 @@ export async function watchProgress(line: Line, attempt: Attempt, signal: AbortS
   let waiting: { cursor: number; since: number } | undefined;
   while (!signal.aborted) {
     const { state, config } = await line.stream(attempt.patienceMs);
-    noteStream(db, state.last_seq, config.num_replicas);
+    await noteStream(db, state.last_seq, config.num_replicas);
     const { cursor } = linkRow(db);
     if (cursor === state.last_seq) {
       waiting = undefined;

@@ -43,10 +43,10 @@ async function follow(line: Line, attempt: Attempt, signal: AbortSignal): Promis
       if (messages.some(({ info }) => info.deliverySequence !== ++delivered)) throw new Error("an entry went astray");
       const entries = messages.map(entryOf);
       if (entries.some(({ seq, time }) => seq === start.cursor && String(time) !== start.cursor_time)) {
-        await warnOf(transact(hub, () => startOver(hub.db, start.head)));
+        await warnOf(await transact(hub, () => startOver(hub.db, start.head)));
         throw new Error("the stream was replaced");
       }
-      const problems = applyEntries(hub, entries);
+      const problems = await applyEntries(hub, entries);
       messages.at(-1)?.ack();
       attempt.working();
       await warnOf(problems);

@@ -53,7 +53,7 @@ export async function keepSending(line: Line): Promise<void> {
           await publish(line, seal(machine, batch.changes), config.max_msg_size, attempt);
         }
         acknowledged = batch;
-        const refused = dequeue(hub.db, batch);
+        const refused = await dequeue(hub.db, batch);
         acknowledged = undefined;
         await warnOf(refused);
       }

@@ -107,7 +107,7 @@ export async function bringUp(
   command: Command,
   sign?: RegExp,
 ): Promise<Arrival> {
-  using ticket = issueTicket(watchdog.db, command);
+  await using ticket = await issueTicket(watchdog.db, command);
   if (into === "shell") await runInShell(key.pane, ticket.argv);
   else await respawn(key.pane, ticket.argv, { replace: into === "placeholder" });
   return await awaitArrival(watchdog, key, ticket, sign);

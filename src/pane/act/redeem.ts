@@ -36,7 +36,7 @@ function become({ argv, cwd, env, name, output }: Command): never {
 export async function redeemTicket(state: string, id: string): Promise<never> {
   const db = await openPrivateStore(state);
   const self = identify(process.pid);
-  const row = db.write(() => {
+  const row = await db.write(() => {
     const sql = "SELECT command FROM pane_tickets WHERE id = ? AND command NOT NULL AND at > ?";
     const found = db.get<{ command: string }>(sql, id, wallMs() - ticketMsMax);
     if (found)
@@ -50,7 +50,9 @@ export async function redeemTicket(state: string, id: string): Promise<never> {
     return become(JSON.parse(row.command));
   } catch (error) {
     const reopened = await openPrivateStore(state);
-    reopened.run("UPDATE pane_tickets SET failure = ? WHERE id = ?", errorMessage(error), id);
+    await reopened.write(() =>
+      reopened.run("UPDATE pane_tickets SET failure = ? WHERE id = ?", errorMessage(error), id),
+    );
     reopened.close();
     throw error;
   }

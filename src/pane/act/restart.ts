@@ -81,7 +81,7 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
       task: known.task,
       notice,
     };
-    saveRecords(watchdog.db, [record]);
+    await saveRecords(watchdog.db, [record]);
     const atPrompt = settled && reading.state === "idle";
     if (notice && atPrompt && (await typeLine(record, kind, notice))) record.tenant.notice = undefined;
     return reading.state === "unknown" ? `${outcome}, but its screen is not understood` : outcome;
@@ -112,5 +112,5 @@ export async function restart(watchdog: Watchdog, record: PaneRecord): Promise<v
   }
   // The wait before the next try starts only now.
   record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? wallMs() : at));
-  saveRecords(watchdog.db, [record]);
+  await saveRecords(watchdog.db, [record]);
 }

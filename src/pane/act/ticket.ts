@@ -30,17 +30,21 @@ export interface Ticket {
   argv: string[];
   /** The stored identity of the process that took it, and why that could not start the command. */
   state(): { process: string | null; failure: string | null };
-  [Symbol.dispose](): void;
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
-export function issueTicket(db: Database, command: Command): Ticket {
+export async function issueTicket(db: Database, command: Command): Promise<Ticket> {
   const id = crypto.randomUUID().slice(-12);
-  db.run("DELETE FROM pane_tickets WHERE at < ?", wallMs() - ticketMsMax);
-  db.run("INSERT INTO pane_tickets (id, at, command) VALUES (?, ?, ?)", id, wallMs(), JSON.stringify(command));
+  await db.write(() => {
+    db.run("DELETE FROM pane_tickets WHERE at < ?", wallMs() - ticketMsMax);
+    db.run("INSERT INTO pane_tickets (id, at, command) VALUES (?, ?, ?)", id, wallMs(), JSON.stringify(command));
+  });
   return {
     argv: [...selfCommand(), "pane", "launch", stateDir(), id],
     state: () =>
       db.get("SELECT process, failure FROM pane_tickets WHERE id = ?", id) ?? { process: null, failure: null },
-    [Symbol.dispose]: () => db.run("DELETE FROM pane_tickets WHERE id = ?", id),
+    async [Symbol.asyncDispose]() {
+      await db.write(() => db.run("DELETE FROM pane_tickets WHERE id = ?", id));
+    },
   };
 }

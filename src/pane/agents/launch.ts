@@ -12,6 +12,7 @@ export interface Launch {
   env?: Environment;
 }
 
+/** Call it in a transaction. */
 export function saveLaunch(db: Database, { server, pane }: PaneKey, launch: Launch | undefined): void {
   if (launch) db.run("INSERT OR REPLACE INTO pane_launches VALUES (?, ?, ?)", server, pane, JSON.stringify(launch));
   else db.run("DELETE FROM pane_launches WHERE server = ? AND pane = ?", server, pane);

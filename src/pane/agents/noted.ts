@@ -12,7 +12,7 @@ import { findOccupant } from "./occupant.ts";
 import { type Sighting, sight } from "./sighting.ts";
 
 /** Call it from a hook of the session. */
-export function noteLaunch(db: Database, { run, pane, owner }: Session): void {
+export async function noteLaunch(db: Database, { run, pane, owner }: Session): Promise<void> {
   const server = ownServer()?.pid ?? Number.NaN;
   const { ancestors } = ancestry();
   const root = ancestors.find(({ ppid }) => ppid === server);
@@ -28,7 +28,7 @@ export function noteLaunch(db: Database, { run, pane, owner }: Session): void {
     }
     db.run("INSERT OR REPLACE INTO noted_launches VALUES (?, ?, ?, ?)", server, pane, run, JSON.stringify(seen));
   };
-  db.write(save, { synced: false });
+  await db.write(save, { synced: false });
 }
 
 /** The panes of that server whose last agent has noted its launch and has not quit. */

@@ -34,14 +34,14 @@ export const routes: Route[] = [
 ];
 
 /** Only this header counts. A browser adds cookies by itself, for other sites and other ports too, but never this. */
-function authenticate({ tokens }: Service, { headers }: Request): Caller {
+async function authenticate({ tokens }: Service, { headers }: Request): Promise<Caller> {
   const token = /^bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
   if (!token) {
     throw new UnauthorizedError("this route needs a token", {
       hint: 'send "Authorization: Bearer TOKEN", with one from: belay hub token NAME',
     });
   }
-  const me = tokens.check(token);
+  const me = await tokens.admit(token);
   const meant = headers.get("belay-as");
   if (meant !== null && !sameName(meant, me.name)) throw speaksOnlyAs(me.name, meant);
   return me;
@@ -50,7 +50,7 @@ function authenticate({ tokens }: Service, { headers }: Request): Caller {
 async function answer(service: Service, { method, input: schema, status, handle }: Route, context: Context) {
   const { req } = context;
   const request = req.raw;
-  const me = authenticate(service, request);
+  const me = await authenticate(service, request);
   const leave = service.gate.enter(me, expectedBytes(request));
   try {
     const input = schema && parseInput(schema, method === "GET" ? readQuery(context) : await readJson(request));
@@ -83,7 +83,7 @@ export function createApp(service: Service) {
   for (const entry of routes) app.on(entry.method, entry.path, (context) => answer(service, entry, context));
   app.get("/healthz", (context) => context.json({ ok: service.gate.open }, service.gate.open ? 200 : 503));
   app.use("/page/*", async (context, next) => {
-    context.set("me", authenticate(service, context.req.raw));
+    context.set("me", await authenticate(service, context.req.raw));
     const leave = service.gate.enter(context.get("me"), 0);
     await next().finally(leave);
   });
@@ -92,8 +92,8 @@ export function createApp(service: Service) {
     pageViews(service.hub, (context) => context.get("me")),
   );
   app.route("/", pageFiles);
-  app.notFound(({ req }) => {
-    authenticate(service, req.raw);
+  app.notFound(async ({ req }) => {
+    await authenticate(service, req.raw);
     throw new UnknownError(`there is no route ${req.method} ${quoted(req.path)}`, { hint: "See: /v1/openapi.json" });
   });
   app.onError(failed);

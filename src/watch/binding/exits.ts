@@ -34,8 +34,8 @@ export function endingOf(stopped: string): Ending {
 /** Never fails. `record` is the watcher's open record, if it got as far as having one. */
 export async function logExit(facts: Facts, ending: Ending, record?: number): Promise<void> {
   const cut = { cause: ending.cause, reason: ending.reason.slice(0, reasonCharactersMax).toWellFormed() };
-  const logged = await withRecords((records) => {
-    records.atomically(() => records.end(record ?? records.open(facts), cut));
+  const logged = await withRecords(async (records) => {
+    await records.atomically(() => records.end(record ?? records.open(facts), cut));
     return true;
   });
   if (logged) return;

@@ -140,7 +140,9 @@ test("a bad change is set aside with a warning, and blocks neither its batch nor
   // Stands for an upgrade: what was kept can now be read.
   await laptop.disconnect();
   const readable = Buffer.from(envelope({ ...good, id: "later0000000", body: "understood later" }));
-  await inStore(laptop.state, ({ db }) => db.run("UPDATE link_problems SET bytes = ? WHERE id = 3", readable));
+  await inStore(laptop.state, ({ db }) =>
+    db.write(() => db.run("UPDATE link_problems SET bytes = ? WHERE id = 3", readable)),
+  );
   await laptop.connect([nats.url]);
   expect(await laptop.inbox("bob")).toEqual(["understood later"]);
   expect(await laptop.doctor()).toMatch(/and 5 more/);

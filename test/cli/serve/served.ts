@@ -41,7 +41,7 @@ export class Served extends Team {
     const tokens = await Tokens.open(hub, this.state);
     for (const name of ["ana", "bob", "cy"]) {
       await hub.join({ name }, ["dev"]);
-      this.tokens[name] = tokens.make(name).token;
+      this.tokens[name] = (await tokens.make(name)).token;
     }
     tokens.close();
     await hub.close();

@@ -124,7 +124,7 @@ onBothHubs((start) => {
 
   test("a long log is whole and in order, with a limit too", async () => {
     await using world = await start();
-    world.store.sendAll(numbered(2_500).map((body) => ({ me: { name: "ana" }, draft: { to: "bob", body } })));
+    await world.store.sendAll(numbered(2_500).map((body) => ({ me: { name: "ana" }, draft: { to: "bob", body } })));
     expect(await logged(world.bob.hub, {})).toEqual(numbered(2_500));
     expect(await logged(world.bob.hub, { limit: 1_200 })).toEqual(numbered(1_200, 1_301));
   });

@@ -68,7 +68,7 @@ export async function startWorld(overHttp: boolean, config: Config = {}) {
   const actor = async (name: string) => {
     await store.join({ name }, []);
     const hub = overHttp
-      ? await connectHub(`unix://${socket}`, tokens.make(name).token, { patienceMs: 60_000 })
+      ? await connectHub(`unix://${socket}`, (await tokens.make(name)).token, { patienceMs: 60_000 })
       : await LocalHub.open(state, config);
     return new Actor(hub, name);
   };

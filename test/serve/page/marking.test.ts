@@ -28,7 +28,7 @@ const setHidden = (page: Page, value: boolean) =>
 test("it opens at the first unread message, and marks only those that were on screen", async () => {
   await using site = await Site.start();
   await site.send("web", "lead", "elsewhere");
-  site.sendAll("api", "dev", numbered(45));
+  await site.sendAll("api", "dev", numbered(45));
   const page = await site.open(browser);
   await until(bodies(page), numbered(45));
   const top = await whollyShown(page);
@@ -74,7 +74,7 @@ test("a hidden tab marks nothing, not even what it has drawn, but keeps its titl
 test("1 MiB bodies are folded, cost little, and are marked only once opened", async () => {
   await using site = await Site.start();
   const huge = "語 word😀\n".repeat(80_000).slice(0, -1);
-  site.sendAll("api", "dev", [...Array(20).fill("x".repeat(1024 * 1024)), huge, "short"]);
+  await site.sendAll("api", "dev", [...Array(20).fill("x".repeat(1024 * 1024)), huge, "short"]);
   const page = await site.tab(browser);
   let received = 0;
   page.on("requestfinished", async (request) => {
@@ -92,7 +92,7 @@ test("1 MiB bodies are folded, cost little, and are marked only once opened", as
 
 test("a long history is a window that moves both ways with no gap, and holds still under the reader", async () => {
   await using site = await Site.start({ dev: ["api"] });
-  site.sendAll("api", "dev", numbered(20_000));
+  await site.sendAll("api", "dev", numbered(20_000));
   const page = await site.open(browser);
   const held = async () => {
     const all = await bodies(page)();
@@ -121,7 +121,7 @@ test("a long history is a window that moves both ways with no gap, and holds sti
 
   await page.getByRole("button", { name: "Latest" }).click();
   await until(async () => (await whollyShown(page)).at(-1), "20001");
-  site.sendAll("api", "dev", numbered(1_000, 20_002));
+  await site.sendAll("api", "dev", numbered(1_000, 20_002));
   await until(async () => (await whollyShown(page)).at(-1), "21001");
   await held();
 

@@ -22,7 +22,9 @@ export async function busySite(): Promise<Site> {
   const { hub } = site;
   const post = async (minutes: number, from: string, to: string, body: string, replyTo?: string, missed?: string) => {
     const { id, receipts } = await site.send(from, to, body, { replyTo });
-    hub.db.run("UPDATE messages SET at = ? WHERE id = ?", Date.now() - minutes * minuteMs, id);
+    await hub.db.write(() =>
+      hub.db.run("UPDATE messages SET at = ? WHERE id = ?", Date.now() - minutes * minuteMs, id),
+    );
     for (const { name } of receipts) if (name !== missed) await hub.ack({ name }, [id]);
     return id;
   };
@@ -66,7 +68,9 @@ export async function busySite(): Promise<Site> {
 
   for (const [name, activity, minutes, listening] of agents) {
     await hub.report({ name }, activity);
-    hub.db.run("UPDATE names SET state_at = ? WHERE name = ?", Date.now() - minutes * minuteMs, name);
+    await hub.db.write(() =>
+      hub.db.run("UPDATE names SET state_at = ? WHERE name = ?", Date.now() - minutes * minuteMs, name),
+    );
     if (listening) await hub.read({ name }, { stream: { key: name, instance: null } });
   }
   return site;

@@ -64,8 +64,8 @@ export class Site {
     return this.hub.send({ name: from }, { to, body, ...more });
   }
 
-  sendAll(from: string, to: string, bodies: string[]): void {
-    this.hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
+  async sendAll(from: string, to: string, bodies: string[]): Promise<void> {
+    await this.hub.sendAll(bodies.map((body) => ({ me: { name: from }, draft: { to, body } })));
   }
 
   /** The bodies that `name` is still owed. */

@@ -126,7 +126,7 @@ test("at phone width it shows one screen at a time, nothing overflows, and it fo
 test("a body stays text, and the page asks nothing of any other server", async () => {
   await using site = await Site.start();
   const markup = ['<img src="/x"><b>bold</b> &amp; <script>1</script>', "[a](javascript:1) `<i>`\n```\n<u>\n```"];
-  site.sendAll("api", "dev", [...markup, "see http://127.0.0.1/a?b=1.", "txt.\u202eexe\x1b[2J\r\nend"]);
+  await site.sendAll("api", "dev", [...markup, "see http://127.0.0.1/a?b=1.", "txt.\u202eexe\x1b[2J\r\nend"]);
   await site.hub.report({ name: "api" }, { host: "<i>", state: "stuck", reason: "<u>why</u>" });
   const page = await site.tab(browser);
   const origins = new Set<string>();
