@@ -1,16 +1,12 @@
-/**
- * `npm test [HOST…]`: runs Biome, tsc and the tests, the command-line ones on the executable and again on Deno. Hosts
- * that are named are also tested for real.
- */
+/** `npm test [-- -t NAME] [PATH…] [HOST…]`: the checks and the quick tests. Hosts that are named are tested for real. */
 import { realSuite } from "./real/support/suite.ts";
-import { runSuites } from "./support/suites.ts";
+import { quick } from "./support/parts.ts";
+import { namedHosts, runSuites } from "./support/suites.ts";
 
-const hosts = process.argv.slice(2);
 const checks = [
   ["biome", "ci", "--error-on-warnings", "--colors=off", "."],
   ["tsc"],
   ["tsc", "-p", "src/serve/page/client"],
 ];
-const suites = [{ paths: ["./test"] }, { paths: ["./test/cli"], env: { BELAY_TEST_RUNTIME: "deno" } }];
 
-await runSuites(checks, hosts.length > 0 ? [...suites, realSuite(hosts)] : suites);
+runSuites(checks, namedHosts.length > 0 ? [...quick, realSuite()] : quick);

@@ -2,4 +2,4 @@
 import { runSuites } from "../support/suites.ts";
 import { realSuite } from "./support/suite.ts";
 
-await runSuites([], [realSuite(process.argv.slice(2))]);
+runSuites([], [realSuite()]);

@@ -1,5 +1,5 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
-import type { Suite } from "../../support/suites.ts";
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
+import { namedHosts, type Suite, testFiles } from "../../support/suites.ts";
 import { clisFolder, realHosts } from "./hosts.ts";
 
 function installClis(): void {
@@ -12,16 +12,14 @@ function installClis(): void {
   copyFileSync(lock, installedLock);
 }
 
-/** Installs the real agent CLIs, and gives the tests that drive the wanted ones: all of them, if none is named. */
-export function realSuite(wanted: string[]): Suite {
-  const unknown = wanted.find((host) => !(realHosts as readonly string[]).includes(host));
+/** Installs the real agent CLIs, and gives the tests that drive the named ones: all of them, if none is named. */
+export function realSuite(): Suite {
+  const unknown = namedHosts.find((host) => !(realHosts as readonly string[]).includes(host));
   if (unknown) {
     console.error(`"${unknown}" is not run for real. The hosts that are: ${realHosts.join(", ")}`);
     process.exit(2);
   }
-  installClis();
-  const paths = readdirSync(`${import.meta.dir}/..`)
-    .filter((file) => file.endsWith(".real.ts"))
-    .map((file) => `./test/real/${file}`);
-  return { paths, env: { BELAY_TEST_HOSTS: wanted.join(",") } };
+  const files = testFiles("test/real/*.real.ts");
+  if (files.length > 0) installClis();
+  return { name: "hosts", files, perCore: 1.5, env: { BELAY_TEST_HOSTS: namedHosts.join(",") } };
 }
