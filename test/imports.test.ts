@@ -58,7 +58,7 @@ test("time is read and waited for only through the clock that tests can move", (
   expect(outside.filter(({ text }) => direct.test(text)).map(({ path }) => path)).toEqual([]);
 });
 
-test("a host's own folder is reached only through the registries", () => {
+test("a host's own folder is reached only through the registry", () => {
   const outside = files.filter(({ path }) => !path.startsWith("src/hosts/"));
   const reaching = outside.filter(({ text }) => importsOf(text).some((name) => /\/hosts\/\w+\//.test(name)));
   expect(reaching.map(({ path }) => path)).toEqual([]);

@@ -1,6 +1,7 @@
 /** Whether this project's hosts are as setup would leave them. */
+
+import { hosts } from "../hosts/hosts.ts";
 import { type HostName, hostNames } from "../hosts/profile.ts";
-import { hostSetups } from "../hosts/setups.ts";
 import { installedProgram } from "../paths.ts";
 import { exists } from "../runtime/files.ts";
 import { differs } from "../setup/apply.ts";
@@ -14,9 +15,9 @@ import { attendedCaveat, contextOf } from "../setup/setup.ts";
 import { looking } from "../store/existing.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
 
-export function checkProject(folder: string): Verdict[] {
+export async function checkProject(folder: string): Promise<Verdict[]> {
   const project = projectOf(folder);
-  const lacking = installedHosts().filter((host) => !setupFor(host, folder));
+  const lacking = (await installedHosts()).filter((host) => !setupFor(host, folder));
   const detail = `${lacking.join(", ")}: installed, but not set up in ${project.root}`;
   if (hostNames.some((host) => setupFor(host, folder))) {
     return lacking.length > 0 ? [note(detail, `belay setup ${lacking.join(" ")}`)] : [];
@@ -38,9 +39,10 @@ export async function checkHost(host: HostName, folder: string): Promise<Verdict
   const settings = setupFor(host, folder);
   if (!settings) return [];
   const context = contextOf(settings.project, settings.mode);
-  const files = await hostSetups[host].files(context);
+  const setup = await hosts[host].setup();
+  const files = await setup.files(context);
   const plans = await looking(async (db) => files.map((file) => planFile(file, (path) => db && recordOf(db, path))));
-  const caveats = [...(await hostSetups[host].caveats(context)), ...attendedCaveat(host, settings)];
+  const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings)];
   return [
     ok(`set up in ${modeLabel(settings.mode)} mode${settings.unattended ? ", unattended" : ""}`),
     ...plans.map((plan) =>

@@ -3,7 +3,7 @@
 import { env } from "../env.ts";
 import { errorMessage } from "../errors.ts";
 import { nearestAgent } from "../hosts/agents.ts";
-import { hostProcesses } from "../hosts/processes.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
 import { ownServer } from "../pane/tmux/variable.ts";
@@ -81,7 +81,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
   const { host, id = "", agent, owner, input, profile } = call;
   const { project, mode, unattended } = settings;
   const args = agent?.args ?? [];
-  const headless = hostProcesses[host].headless(args);
+  const headless = hosts[host].process.headless(args);
   // A run that an agent started works for that agent, and mail would only spoil its answer.
   if (agent && headless && hasSessionAbove(db, agent.process.pid)) return undefined;
   // A token speaks as one name.
@@ -108,7 +108,7 @@ export async function beginSession({ db, hub }: Stores, call: Call, cwd: string,
       ...{ host, id, name, room, owner, shared: agent?.role !== "session", headless, project: project.root, cwd },
       ...place(call, headless),
       ...{ transcript, scanned, state: "idle", startedAt: now, eventAt: now, turnAt: null, tools: 0, prolonged: 0 },
-      ...{ task: resumed?.task ?? null, mode, unattended, unchecked: hostProcesses[host].unattended(args) },
+      ...{ task: resumed?.task ?? null, mode, unattended, unchecked: hosts[host].process.unattended(args) },
       ...{ joined: false, greeted: false, watchFailedAt: null },
     });
   });

@@ -1,10 +1,9 @@
 import { env } from "../env.ts";
 import { BelayError, UsageError } from "../errors.ts";
 import type { HookInput, HookProfile, Step } from "../hosts/hook-profile.ts";
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { Host } from "../hosts/names.ts";
 import { plainId } from "../hosts/process-profile.ts";
-import { hostProcesses } from "../hosts/processes.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { quoted } from "../text/escape.ts";
 import { parseTyped } from "../text/values.ts";
@@ -27,7 +26,7 @@ export function parseHost(typed: string): HostName {
 
 /** Undefined if the call is none of Belay's business. */
 export function readCall(host: HostName, typed: string, json: unknown): Call | undefined {
-  const profile = hostHooks[host];
+  const profile = hosts[host].hooks;
   const [event, installed] =
     Object.entries(profile.events).find(([name]) => name.toLowerCase() === typed.toLowerCase()) ?? [];
   if (!event || !installed) {
@@ -38,7 +37,7 @@ export function readCall(host: HostName, typed: string, json: unknown): Call | u
   // Grok runs Claude's hooks as well as its own.
   if (agent ? agent.host !== host : profile.borrowed?.(json)) return undefined;
   const input = profile.read(installed, json);
-  const { sessionVariable, resumeId } = hostProcesses[host];
+  const { sessionVariable, resumeId } = hosts[host].process;
   // A plugin loads before it knows of any session, and the variable that it sees is that of an agent above.
   const fallback = profile.wake?.byPlugin ? resumeId(agent?.args ?? []) : sessionVariable && env(sessionVariable);
   const id = input.session ?? fallback;

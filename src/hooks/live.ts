@@ -1,6 +1,6 @@
 /** Whether a session should have a live watcher, and whether it has one. */
 
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { stateDir } from "../paths.ts";
 import { isLocked } from "../runtime/lock.ts";
 import { watchLockFile } from "../sessions/note.ts";
@@ -16,7 +16,7 @@ export function wantsWatcher(session: Session): boolean {
 
 /** `due`: this hook should start it. */
 export function watcherState(session: Session): "none" | "due" | "running" {
-  if (!wantsWatcher(session) || !hostHooks[session.host].wake?.possible()) return "none";
+  if (!wantsWatcher(session) || !hosts[session.host].hooks.wake?.possible()) return "none";
   if (isLocked(watchLockFile(session))) return "running";
   return Math.abs(wallMs() - (session.watchFailedAt ?? 0)) < retryMs ? "none" : "due";
 }
@@ -34,5 +34,5 @@ export async function startWatcher({ host, id }: Session, { stay = false } = {})
 /** The output that sends this hook to the background, if it must stay as the parent of a watcher that is due. */
 export function backgroundOutput(session: Session): unknown {
   const due = session.unattended && watcherState(session) === "due";
-  return due ? hostHooks[session.host].wake?.background?.() : undefined;
+  return due ? hosts[session.host].hooks.wake?.background?.() : undefined;
 }

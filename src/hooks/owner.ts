@@ -1,4 +1,4 @@
-import { type Agent, asAgent } from "../hosts/agents.ts";
+import { type AgentProcess, asAgent } from "../hosts/agents.ts";
 import { walkUp } from "../process/ancestry.ts";
 import { storedIdentity } from "../process/identity.ts";
 import { readProcess } from "../process/read.ts";
@@ -10,7 +10,7 @@ const prefix = /(^|\/)(env|timeout)$/;
 
 /** The process that ran this hook. `agent` is undefined if Belay does not recognise it, as under another name. */
 export interface Runner {
-  agent: Agent | undefined;
+  agent: AgentProcess | undefined;
   /** Its stored identity. */
   owner: string | null;
 }

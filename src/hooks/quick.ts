@@ -2,7 +2,7 @@
 
 import { modifiedAt } from "#runtime/modified";
 import { env } from "../env.ts";
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { writeNoted } from "../hub/local/noted.ts";
 import { mailDir, stateDir } from "../paths.ts";
@@ -41,12 +41,12 @@ function holds(note: Note): boolean {
 
 /** Gives whether the call is done with. */
 export function quickHook(typed: string, event: string, json: unknown): boolean {
-  if (!Object.hasOwn(hostHooks, typed)) return false;
+  if (!Object.hasOwn(hosts, typed)) return false;
   const host = typed as HostName;
-  const installed = hostHooks[host].events[event];
+  const installed = hosts[host].hooks.events[event];
   if (installed !== "prompt" && installed !== "tool" && installed !== "tool-end" && installed !== "turn-end")
     return false;
-  const input = hostHooks[host].read(installed, json);
+  const input = hosts[host].hooks.read(installed, json);
   const { step, session: id, subagent, transcript, unchecked, prompt, shown } = input;
   if (step !== installed || !id || id.includes("/") || subagent || shown || prompt?.includes(markerLead)) return false;
   let done = false;

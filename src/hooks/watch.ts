@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { prepareToIdle } from "#runtime/idle";
 import { UsageError } from "../errors.ts";
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { Waker } from "../hosts/wake-profile.ts";
 import type { Hub } from "../hub/hub.ts";
 import { isListeningHere } from "../hub/listening.ts";
@@ -69,7 +69,7 @@ export async function watchSession(typed: string, id = ""): Promise<void> {
   const host = parseHost(typed);
   const db = await openPrivateStore();
   const session = sessionsById(db, host, id).find((found) => isLive(found) && liveness(found.owner) === "alive");
-  const waker = await hostHooks[host].wake?.load();
+  const waker = await hosts[host].hooks.wake?.load();
   if (!waker) throw new UsageError(`${host} cannot be woken from outside`);
   if (!session) {
     if (sessionsById(db, host, id).length > 0) return;

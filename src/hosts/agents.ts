@@ -3,11 +3,11 @@ import { walkUp } from "../process/ancestry.ts";
 import { type Identity, identityOf } from "../process/identity.ts";
 import { invocation, matchInvocation, mightRun } from "../process/match.ts";
 import type { Process } from "../process/source.ts";
+import { hosts } from "./hosts.ts";
 import type { Role } from "./process-profile.ts";
-import { hostProcesses } from "./processes.ts";
 import { type HostName, hostNames } from "./profile.ts";
 
-export interface Agent {
+export interface AgentProcess {
   host: HostName;
   role: Exclude<Role, "tool">;
   process: Process;
@@ -17,11 +17,11 @@ export interface Agent {
 }
 
 /** The agent that this process is, if it is one. */
-export function asAgent(process: Process): Agent | undefined {
+export function asAgent(process: Process): AgentProcess | undefined {
   const found = invocation(process);
   if (!found.matched || process.state === "zombie") return undefined;
-  const host = hostNames.find((name) => matchInvocation(found, hostProcesses[name]).matched);
-  const role = host && hostProcesses[host].role(found.args);
+  const host = hostNames.find((name) => matchInvocation(found, hosts[name].process).matched);
+  const role = host && hosts[host].process.role(found.args);
   if (!host || !role || role === "tool") return undefined;
   // A subshell has its agent's command line, and outlives it.
   if (process.forked && role === "session") return undefined;
@@ -31,14 +31,17 @@ export function asAgent(process: Process): Agent | undefined {
 /** Its command line names a host's program, but cannot be read for sure. */
 export function mightBeAgent(process: Process, host?: HostName): boolean {
   const found = invocation(process);
-  return (host ? [host] : hostNames).some((name) => mightRun(process.argv, found, hostProcesses[name]));
+  return (host ? [host] : hostNames).some((name) => mightRun(process.argv, found, hosts[name].process));
 }
 
 /**
  * The nearest ancestor that is an agent, of `host` if one is given. With none found, `certain` says whether that proves
  * there is none: a sandbox hides what is above it.
  */
-export function nearestAgent(host?: HostName, pid = process.pid): { agent: Agent | undefined; certain: boolean } {
+export function nearestAgent(
+  host?: HostName,
+  pid = process.pid,
+): { agent: AgentProcess | undefined; certain: boolean } {
   const walk = walkUp(pid);
   let doubt = false;
   for (let step = walk.next(); ; step = walk.next()) {
@@ -50,14 +53,14 @@ export function nearestAgent(host?: HostName, pid = process.pid): { agent: Agent
 }
 
 /** A launcher passes its arguments on to the real program, as npm's wrappers do. */
-function launches(outer: Agent, inner: Agent): boolean {
+function launches(outer: AgentProcess, inner: AgentProcess): boolean {
   return outer.host === inner.host && outer.args.join("\0") === inner.args.join("\0");
 }
 
 /** The agents among these processes, each once: the real program, without the launcher above it. */
-export function agentsAmong(processes: readonly Process[]): Agent[] {
+export function agentsAmong(processes: readonly Process[]): AgentProcess[] {
   const agents = new Map(processes.flatMap((found) => asAgent(found) ?? []).map((agent) => [agent.process.pid, agent]));
-  const launchers = new Set<Agent>();
+  const launchers = new Set<AgentProcess>();
   for (const agent of agents.values()) {
     const parent = agents.get(agent.process.ppid);
     if (parent && launches(parent, agent)) launchers.add(parent);

@@ -1,4 +1,4 @@
-import type { MonitorLimits, Waker } from "./wake-profile.ts";
+import type { HostSession, MonitorLimits, Waker } from "./wake-profile.ts";
 
 /**
  * What an event means, whatever its host calls it. `turn-end` can be put off by giving the agent more to read; `halt`
@@ -38,18 +38,6 @@ export interface Reply {
   text?: string;
   /** The session whose watcher the host's plugin must start. */
   watch?: string;
-}
-
-/** What a profile is told of a session. */
-export interface HostSession {
-  /** The host's own id for the conversation, safe to pass as one word. */
-  id: string;
-  /** The stored identity of the process that runs it. */
-  owner: string | null;
-  cwd: string;
-  transcript: string | null;
-  /** Its project was set up with `--unattended`. */
-  unattended: boolean;
 }
 
 /** How a host's hooks work. */

@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import type { Entry } from "../edit/entries.ts";
 import { installedProgram } from "../paths.ts";
-import { hostHooks } from "./hooks.ts";
+import type { HookProfile } from "./hook-profile.ts";
 import type { HostName } from "./profile.ts";
 import type { Caveat } from "./setup-profile.ts";
 
@@ -26,8 +26,12 @@ export function belayWord(): string {
 }
 
 /** An entry under `hooks` for each of the host's events. */
-export function hookEntries(host: HostName, item: (command: string, event: string) => unknown): Entry[] {
-  return Object.keys(hostHooks[host].events).map((event) => ({
+export function hookEntries(
+  host: HostName,
+  { events }: HookProfile,
+  item: (command: string, event: string) => unknown,
+): Entry[] {
+  return Object.keys(events).map((event) => ({
     path: ["hooks", event],
     item: item(`${belayWord()} hook ${host} ${event}`, event),
   }));

@@ -1,6 +1,17 @@
 /** How mail reaches a host between its hooks. */
 import type { OutputKind } from "../runtime/output.ts";
-import type { HostSession } from "./hook-profile.ts";
+
+/** What a profile is told of a session. */
+export interface HostSession {
+  /** The host's own id for the conversation, safe to pass as one word. */
+  id: string;
+  /** The stored identity of the process that runs it. */
+  owner: string | null;
+  cwd: string;
+  transcript: string | null;
+  /** Its project was set up with `--unattended`. */
+  unattended: boolean;
+}
 
 /** A host's own way to start a turn. */
 export interface Waker {
@@ -10,6 +21,8 @@ export interface Waker {
   atRest?(session: HostSession): boolean;
   /** Whether the host is keeping its queue back until a person acts, so that nothing in it is lost. */
   holdsQueue?(session: HostSession): boolean;
+  /** Set where a host can leave a conversation with no hook. True only if the pane surely shows this session's. */
+  isOnScreen?(session: HostSession, pane: { lines: string[]; title: string }): boolean;
   /** Whether the far end has gone. */
   gone?(): boolean;
   /** How long a turn may take to start. Later mail waits for that, to join the turn rather than queue behind it. */

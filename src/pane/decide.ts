@@ -1,5 +1,5 @@
 /** What a pane's evidence means, and what to do about it. Pure: clocks, tmux and stores stay outside. */
-import type { OwnStatus, Reading } from "../hosts/pane-profile.ts";
+import type { OwnStatus, Reading } from "../hosts/screen-profile.ts";
 import type { SessionState } from "../sessions/session.ts";
 import { plural } from "../text/table.ts";
 import type { Ending } from "./screen/ending.ts";

@@ -1,6 +1,6 @@
 import { selfCommand } from "#runtime/self";
 import { BelayError } from "../errors.ts";
-import type { Environment } from "../hosts/pane-profile.ts";
+import type { Environment } from "../hosts/screen-profile.ts";
 import type { Database } from "../store/database.ts";
 import { elapsedMs, pause } from "../time.ts";
 import { isWatched } from "./heartbeat.ts";

@@ -1,8 +1,8 @@
 /** Gathers one pane's evidence, and brings its record up to date. Nothing here acts. */
 
 import { digest } from "#runtime/digest";
-import type { Reading } from "../hosts/pane-profile.ts";
-import { unknown } from "../hosts/screen.ts";
+import { unknown } from "../hosts/screen-parts.ts";
+import type { Reading } from "../hosts/screen-profile.ts";
 import { storedIdentity } from "../process/identity.ts";
 import { mayWake, type Session } from "../sessions/session.ts";
 import { setupFor } from "../setup/settings.ts";

@@ -1,10 +1,9 @@
 /** Turns what `pane start` was asked for into a launch. */
 import { env } from "../env.ts";
 import { BelayError, UsageError } from "../errors.ts";
-import type { Environment } from "../hosts/pane-profile.ts";
-import { hostPanes } from "../hosts/panes.ts";
-import { hostProcesses } from "../hosts/processes.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { type HostName, hostNames } from "../hosts/profile.ts";
+import type { Environment } from "../hosts/screen-profile.ts";
 import { configFile, stateDir } from "../paths.ts";
 import { findProgram } from "../process/find-program.ts";
 import { nodeFs, realPath } from "../runtime/files.ts";
@@ -26,7 +25,7 @@ export function inheritedEnvironment(): Environment {
   const personal = (name: string) =>
     /^BELAY_(AS|DRAIN)$/.test(name) ||
     hostNames.some(
-      (host) => hostProcesses[host].sessionVariable === name || hostPanes[host].childVariables?.test(name),
+      (host) => hosts[host].process.sessionVariable === name || hosts[host].screen.childVariables?.test(name),
     );
   const kept = Object.fromEntries(Object.entries(process.env as Environment).filter(([name]) => !personal(name)));
   for (const name of ["PANE_STATE_FILE", "PANE_WATCHDOG_LOG"]) {
@@ -46,8 +45,8 @@ export function launchFor({ host, dir = ".", args: given }: StartRequest): Launc
   }
   const program = findProgram(host, env("PATH"), process.cwd());
   if (!program) throw new BelayError(`${host} is not on PATH`, { hint: "install it, or choose another --host" });
-  const args = hostPanes[host].start?.(given) ?? given;
-  if (hostProcesses[host].headless(args) || hostProcesses[host].role(args) !== "session") {
+  const args = hosts[host].screen.start?.(given) ?? given;
+  if (hosts[host].process.headless(args) || hosts[host].process.role(args) !== "session") {
     throw new UsageError(`with these arguments ${host} has no prompt to watch`, {
       hint: "start it as you would to talk to it",
     });

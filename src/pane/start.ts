@@ -2,9 +2,9 @@
 
 import { env } from "../env.ts";
 import { BelayError, RefusedError } from "../errors.ts";
-import type { Environment } from "../hosts/pane-profile.ts";
-import { hostPanes } from "../hosts/panes.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { HostName } from "../hosts/profile.ts";
+import type { Environment } from "../hosts/screen-profile.ts";
 import { sameName } from "../hub/names.ts";
 import { log } from "../log.ts";
 import { liveness } from "../process/identity.ts";
@@ -71,7 +71,7 @@ async function run(
   launch: Launch,
 ) {
   const tenant = record.tenant as Tenant;
-  const { needsFirstPrompt, grammar, prompt } = hostPanes[host];
+  const { needsFirstPrompt, grammar, prompt } = hosts[host].screen;
   const greeting =
     needsFirstPrompt && splitArgs(launch.args, grammar).spent.length === 0 && !launch.args.includes("--");
   const argv = [...launch.program, ...launch.args, ...((greeting && prompt(watchdogLines.started, false)) || [])];

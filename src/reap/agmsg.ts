@@ -1,5 +1,5 @@
 /** Watchers that agmsg left behind: `watch.sh <session> <project> grok-build`, tied to no process. */
-import { hostProcesses } from "../hosts/processes.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { agentFolders, folderOf } from "../hosts/working-folder.ts";
 import { identityOf } from "../process/identity.ts";
 import { type Invocation, invocation, matchInvocation, mightRun } from "../process/match.ts";
@@ -49,7 +49,7 @@ export function agmsgCandidates(table: ProcessTable): Candidate[] {
   if (suspects.length === 0) return [];
   const groks = table.processes.flatMap((found): Grok | [] => {
     const call = invocation(found);
-    if (!matchInvocation(call, hostProcesses.grok).matched && !mightRun(found.argv, call, hostProcesses.grok))
+    if (!matchInvocation(call, hosts.grok.process).matched && !mightRun(found.argv, call, hosts.grok.process))
       return [];
     return { pid: found.pid, folders: agentFolders("grok", found.pid, call.matched ? call.args : []) };
   });

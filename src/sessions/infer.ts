@@ -1,8 +1,8 @@
 /** Who is calling, when the command line does not say. */
 import { env } from "../env.ts";
 import { UsageError } from "../errors.ts";
-import { type Agent, nearestAgent } from "../hosts/agents.ts";
-import { hostHooks } from "../hosts/hooks.ts";
+import { type AgentProcess, nearestAgent } from "../hosts/agents.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { hostNames } from "../hosts/profile.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { nameCharactersMax, sameName } from "../hub/names.ts";
@@ -13,7 +13,7 @@ import { inheritedIds, ownerKey, type SessionIds, sessionKey } from "./keys.ts";
 const candidatesMax = 20;
 
 /** The keys of the calling session, surest first. */
-function callerKeys(agent: Agent | undefined, ids: SessionIds): string[] {
+function callerKeys(agent: AgentProcess | undefined, ids: SessionIds): string[] {
   if (!agent) return [sessionKey(ids)].filter(Boolean);
   const id = ids[agent.host];
   const owner = formatIdentity(agent.identity);
@@ -22,13 +22,13 @@ function callerKeys(agent: Agent | undefined, ids: SessionIds): string[] {
 }
 
 /** A daemon hands the environment of its first session to all the others, and a sandbox hides whether there is one. */
-function mayBeAnothers(agent: Agent | undefined, ids: SessionIds): boolean {
+function mayBeAnothers(agent: AgentProcess | undefined, ids: SessionIds): boolean {
   if (agent) return agent.role === "daemon";
-  return hostNames.some((host) => ids[host] && hostHooks[host].daemonByDefault);
+  return hostNames.some((host) => ids[host] && hosts[host].hooks.daemonByDefault);
 }
 
 /** Whether `name` came down from an agent above the nearest one, whose mail a nested run must leave alone. */
-async function isInherited(hub: Hub, agent: Agent | undefined, name: string): Promise<boolean> {
+async function isInherited(hub: Hub, agent: AgentProcess | undefined, name: string): Promise<boolean> {
   for (let at = agent && nearestAgent(undefined, agent.process.pid).agent; at; ) {
     const held = await hub.identify([ownerKey(formatIdentity(at.identity))]);
     if (held && sameName(held, name)) return true;

@@ -1,6 +1,6 @@
 /** What a command can know about its agent's session, as keys that the hub ties to a name. */
 import { env } from "../env.ts";
-import { hostProcesses } from "../hosts/processes.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { type HostName, hostNames } from "../hosts/profile.ts";
 
 export type SessionIds = Partial<Record<HostName, string>>;
@@ -9,7 +9,7 @@ export type SessionIds = Partial<Record<HostName, string>>;
 export function inheritedIds(): SessionIds {
   const ids: SessionIds = {};
   for (const host of hostNames) {
-    const { sessionVariable } = hostProcesses[host];
+    const { sessionVariable } = hosts[host].process;
     const id = sessionVariable && env(sessionVariable);
     if (id) ids[host] = id;
   }

@@ -1,5 +1,5 @@
 import { fireEvent } from "../drain/fire.ts";
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
@@ -33,7 +33,7 @@ export async function moveSession(
     );
   }
   if (session.state === "ended" && before.state !== "ended") {
-    await fireEvent({ type: "server.instance.disposed", ...about }, { wait: hostHooks[host].awaitsEnd });
+    await fireEvent({ type: "server.instance.disposed", ...about }, { wait: hosts[host].hooks.awaitsEnd });
   }
 }
 

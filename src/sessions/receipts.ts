@@ -1,6 +1,6 @@
 /** Moves delivered mail on: to `seen` when its marker shows, and back to `pending` when it never will. */
 
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { Offer } from "../hub/hub.ts";
 import { wallMs } from "../time.ts";
 import { turnIsOpen } from "./advance.ts";
@@ -19,7 +19,7 @@ function isOverdue(offer: OpenOffer, session: Session, queueMs: number, now: num
 
 async function confirmFromTranscript({ db, hub }: Stores, session: Session): Promise<Set<string>> {
   const { scanTranscript } = await import("./transcript.ts");
-  const { markers, scanned } = scanTranscript(session.transcript, session.scanned, hostHooks[session.host].entered);
+  const { markers, scanned } = scanTranscript(session.transcript, session.scanned, hosts[session.host].hooks.entered);
   if (markers.length > 0) await hub.confirm({ name: session.name }, markers);
   if (scanned !== session.scanned) await saveSession(db, session, { scanned });
   return new Set(markers);
@@ -32,7 +32,7 @@ export async function settleReceipts(stores: Stores, session: Session, over = fa
   const open = await hub.unconfirmed(me);
   if (open.length === 0) return [];
   const shown = await confirmFromTranscript(stores, session);
-  const { queueMs, showsMarkers, wake } = hostHooks[session.host];
+  const { queueMs, showsMarkers, wake } = hosts[session.host].hooks;
   const isLost = (offer: OpenOffer) => over || (isOverdue(offer, session, queueMs, wallMs()) && !isStopped(session));
   const missing = open.filter(({ marker }) => !shown.has(marker));
   const { lost, awaited = [] } = Object.groupBy(missing, (offer) => (isLost(offer) ? "lost" : "awaited"));

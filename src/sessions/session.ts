@@ -1,5 +1,5 @@
-import type { HostSession } from "../hosts/hook-profile.ts";
 import type { HostName, Mode } from "../hosts/profile.ts";
+import type { HostSession } from "../hosts/wake-profile.ts";
 import { liveness, pidOf } from "../process/identity.ts";
 import { readStatus } from "../process/read.ts";
 

@@ -1,10 +1,10 @@
 import { UsageError } from "../errors.ts";
-import { hostHooks } from "../hosts/hooks.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { type HostName, type Mode, modes } from "../hosts/profile.ts";
 
 /** The modes that a host can run in, its default first. */
 export function modesOf(host: HostName): [Mode, ...Mode[]] {
-  const { wake, monitor } = hostHooks[host];
+  const { wake, monitor } = hosts[host].hooks;
   const possible: Record<Mode, unknown> = { live: wake, turn: true, monitor };
   return modes.filter((mode) => possible[mode]) as [Mode, ...Mode[]];
 }

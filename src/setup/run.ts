@@ -1,7 +1,7 @@
 /** `belay setup` over several hosts. */
 import { BelayError, UsageError } from "../errors.ts";
+import { hosts } from "../hosts/hosts.ts";
 import { type HostName, hostNames } from "../hosts/profile.ts";
-import { hostSetups } from "../hosts/setups.ts";
 import { log } from "../log.ts";
 import { onPath } from "../process/find-program.ts";
 import { exists } from "../runtime/files.ts";
@@ -13,14 +13,15 @@ import type { SetupReport } from "./report.ts";
 import { projectOf, setupFor } from "./settings.ts";
 import { reachHub, refuseExposedState, type SetupOptions, setUp } from "./setup.ts";
 
-export function installedHosts(): HostName[] {
-  return hostNames.filter((host) => onPath(host) || exists(hostSetups[host].home()));
+export async function installedHosts(): Promise<HostName[]> {
+  const homes = await Promise.all(hostNames.map(async (host) => (await hosts[host].setup()).home()));
+  return hostNames.filter((host, index) => onPath(host) || exists(homes[index] as string));
 }
 
 /** One host's broken file does not hold up the others. Gives the first failure's exit code. */
-async function forEach(hosts: HostName[], run: (host: HostName) => Promise<void>): Promise<number> {
+async function forEach(names: HostName[], run: (host: HostName) => Promise<void>): Promise<number> {
   const failures: BelayError[] = [];
-  for (const host of new Set(hosts)) {
+  for (const host of new Set(names)) {
     await run(host).catch(async (error) => {
       if (!(error instanceof BelayError)) throw error;
       await log.error(`${host}: ${error.message}`, error.hint);
@@ -34,16 +35,16 @@ async function forEach(hosts: HostName[], run: (host: HostName) => Promise<void>
 export async function setUpAll(named: HostName[], options: SetupOptions, show: (report: SetupReport) => void) {
   for (const host of named) checkMode(host, options.mode);
   refuseExposedState(projectOf(options.folder));
-  const installed = installedHosts();
-  const hosts =
+  const installed = await installedHosts();
+  const chosen =
     named.length > 0 ? named : hostNames.filter((host) => installed.includes(host) || setupFor(host, options.folder));
-  if (hosts.length === 0) {
+  if (chosen.length === 0) {
     throw new UsageError("found no agent host on PATH or in your home folder", {
       hint: `name one to set it up all the same: belay setup ${hostNames.join("|")}`,
     });
   }
   if (!options.dryRun) await reachHub();
-  return forEach(hosts, async (host) => {
+  return forEach(chosen, async (host) => {
     const possible = options.mode === undefined || modesOf(host).includes(options.mode);
     if (!possible) await log.warn(`${host} has no ${options.mode} mode, so it keeps its own`);
     show(await setUp(host, possible ? options : { ...options, mode: undefined }));

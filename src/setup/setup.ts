@@ -1,8 +1,8 @@
 import { env } from "../env.ts";
 import { RefusedError } from "../errors.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { HostName, Mode } from "../hosts/profile.ts";
 import type { Caveat, SetupContext } from "../hosts/setup-profile.ts";
-import { hostSetups } from "../hosts/setups.ts";
 import { openHub } from "../hub/open.ts";
 import { installedProgram, stateDir } from "../paths.ts";
 import type { Project } from "../project/repository.ts";
@@ -68,10 +68,9 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
   const mode = options.mode ?? old?.mode ?? modesOf(host)[0];
   const settings = { mode, unattended: options.unattended ?? old?.unattended ?? false };
   const context = contextOf(project, mode);
+  const setup = await hosts[host].setup();
 
-  const plans = (await hostSetups[host].files(context)).map((file) =>
-    planFile(file, (path) => db && recordOf(db, path)),
-  );
+  const plans = (await setup.files(context)).map((file) => planFile(file, (path) => db && recordOf(db, path)));
   refuseReadOnly(plans);
   const program = programChange([project.root, ...Object.keys(projects)]);
   const changes: Change[] = plans.filter(differs).map((plan) => changeOf(plan, plan.what));
@@ -88,11 +87,7 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
     for (const plan of plans.filter(differs)) await apply(db, plan);
     if (resettled) saveProjects({ ...projects, [project.root]: { ...projects[project.root], [host]: settings } });
   }
-  const caveats = [
-    ...(await hostSetups[host].caveats(context)),
-    ...attendedCaveat(host, settings),
-    ...environmentCaveat(),
-  ];
+  const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings), ...environmentCaveat()];
   const notes = caveats.map(({ detail, fix }) => ({ detail, fix }));
   return { host, project: project.root, ...settings, dryRun, changes, notes };
 }

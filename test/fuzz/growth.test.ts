@@ -6,7 +6,7 @@ import { retryAfterMs } from "../../src/drain/otlp/answer.ts";
 import { lines } from "../../src/edit/formats/lines.ts";
 import { isWork } from "../../src/hooks/work.ts";
 import { asAgent } from "../../src/hosts/agents.ts";
-import { hostPanes } from "../../src/hosts/panes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import { hostNames } from "../../src/hosts/profile.ts";
 import { parseSearch } from "../../src/hub/local/search.ts";
 import { mentionsIn, Name } from "../../src/hub/names.ts";
@@ -82,7 +82,7 @@ test("a screen with no profile, or of an agent that has ended", () => {
 });
 
 test.each([...hostNames])("a screen of %s", (host) => {
-  const { read, noise, goodbye } = hostPanes[host];
+  const { read, noise, goodbye } = hosts[host].screen;
   const own = { grok: "│ ❯\n╰─", hermes: "────\n❯\n────" }[host as string];
   const idle =
     own ??

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { quote } from "shlex";
 import { isWork } from "../../src/hooks/work.ts";
-import { hostHooks } from "../../src/hosts/hooks.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import { hostNames } from "../../src/hosts/profile.ts";
 import { markerText } from "../../src/sessions/markers.ts";
 import { scanTranscript } from "../../src/sessions/transcript.ts";
@@ -25,7 +25,7 @@ const fields = fc.dictionary(key, fc.oneof({ weight: 4, arbitrary: value }, fc.d
 test("a field of any type is read as text or as missing, by every host at every step", () => {
   fc.assert(
     fc.property(fc.constantFrom(...hostNames), fields, (host, json) => {
-      const { events, read } = hostHooks[host];
+      const { events, read } = hosts[host].hooks;
       for (const step of Object.values(events)) {
         const { session, cwd, transcript, prompt, shown, tool, command } = read(step, json);
         const texts = [session, cwd, transcript, prompt, shown, tool, command];
@@ -40,7 +40,7 @@ test.each([...hostNames])("no input to a hook breaks %s or loses its mail", asyn
   const name = `project-${host}`;
   await using team = await startTeam([name]);
   setUp(team, [host]);
-  const { events } = hostHooks[host];
+  const { events } = hosts[host].hooks;
   const usual = { session_id: "s1", cwd: team.project };
   // A path in the input is only ever one in the scratch folder.
   const confined = (json: Record<string, unknown>) => {

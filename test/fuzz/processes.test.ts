@@ -2,8 +2,7 @@ import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { asAgent } from "../../src/hosts/agents.ts";
-import { hostPanes } from "../../src/hosts/panes.ts";
-import { hostProcesses } from "../../src/hosts/processes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import { hostNames } from "../../src/hosts/profile.ts";
 import { splitArgs } from "../../src/pane/agents/split-args.ts";
 import { invocation } from "../../src/process/match.ts";
@@ -17,7 +16,7 @@ import { processOf } from "./support/samples.ts";
 
 const host = fc.constantFrom(...hostNames);
 const id = "0a1b2c3d-0000-4000-8000-00000000abcd";
-const grammarWords = hostNames.flatMap((name) => Object.values(hostPanes[name].grammar).flat());
+const grammarWords = hostNames.flatMap((name) => Object.values(hosts[name].screen.grammar).flat());
 const args = fc.array(tokenOf([...grammarWords, "--", "", "-p", "--model", "resume", "exec", id, `--resume=${id}`]));
 const forKernel = (text: string) => text.toWellFormed().replaceAll("\0", "");
 
@@ -28,7 +27,7 @@ test("whatever its arguments, a host is itself or no agent, and another program 
     fc.property(host, runners, others, args, (name, runner, other, words) => {
       const agent = asAgent(processOf([...runner, `/opt/bin/${name}`, ...words]));
       if (agent) expect([agent.host, agent.args]).toEqual([name, words]);
-      else expect(hostProcesses[name].role(words)).toBe("tool");
+      else expect(hosts[name].process.role(words)).toBe("tool");
       expect(asAgent(processOf([...other, name, ...words]))).toBeUndefined();
     }),
     runs(1000),
@@ -38,7 +37,7 @@ test("whatever its arguments, a host is itself or no agent, and another program 
 test("a prompt after -- never turns permission checks off, and a session's id is always one safe word", () => {
   fc.assert(
     fc.property(host, args, args, (name, flags, prompt) => {
-      const { unattended, resumeId } = hostProcesses[name];
+      const { unattended, resumeId } = hosts[name].process;
       expect(unattended([...flags, "--", ...prompt])).toBe(unattended([...flags, "--"]));
       expect(resumeId(flags) ?? "none").toMatch(/^\w[\w.:-]*$/);
     }),
@@ -49,7 +48,7 @@ test("a prompt after -- never turns permission checks off, and a session's id is
 test("a restart keeps no word that holds for one start only, and loses none of the others", () => {
   fc.assert(
     fc.property(host, args, (name, words) => {
-      const { grammar } = hostPanes[name];
+      const { grammar } = hosts[name].screen;
       const { flags, spent } = splitArgs(words, grammar);
       const dashes = words.indexOf("--");
       expect([...flags, ...spent].sort()).toEqual(words.filter((_, index) => index !== dashes).sort());

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
-import { hostPanes } from "../../src/hosts/panes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import { type HostName, hostNames } from "../../src/hosts/profile.ts";
 import { atEmptyShellPrompt, ending } from "../../src/pane/screen/ending.ts";
 import { withoutHints } from "../../src/pane/screen/hints.ts";
@@ -38,7 +38,7 @@ const garbled = fc
 
 test("any screen has a reading, in which a question or a limit has words and a dialog is no place to type", () => {
   const readers = [
-    ...hostNames.map((host) => hostPanes[host].read),
+    ...hostNames.map((host) => hosts[host].screen.read),
     (lines: string[]) => readPlain(lines, usualPrompt),
   ];
   fc.assert(
@@ -56,7 +56,7 @@ test("what has scrolled far up never changes a reading", () => {
   const live = capture.filter(({ file }) => /idle|working|permission|limit/.test(file));
   fc.assert(
     fc.property(live, fc.array(line), ({ host, lines }, above) => {
-      const { read } = hostPanes[host];
+      const { read } = hosts[host].screen;
       // OpenCode's menus float anywhere on the screen.
       fc.pre(host !== "opencode" || !above.some((text) => text.includes("  esc")));
       const between = Array.from({ length: 20 }, () => "earlier output");
@@ -74,7 +74,7 @@ test.each([
 ])("whatever a person has typed at %s's prompt, it is not taken for empty", (host, opens, lead) => {
   const lines = screenLines(screen(`${host}-idle`));
   const at = lines.findLastIndex((text) => opens.test(text));
-  const typed = (text: string) => hostPanes[host as HostName].read(lines.with(at, (lead + text).trimEnd()));
+  const typed = (text: string) => hosts[host as HostName].screen.read(lines.with(at, (lead + text).trimEnd()));
   expect(typed("").prompt).toBe("empty");
   // Box-drawing characters alone cannot be told from the prompt's frame.
   const drafts = line.filter((text) => /[^\s\u2500-\u259f]/.test(text));

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { split } from "shlex";
 import { asAgent } from "../../src/hosts/agents.ts";
-import { hostProcesses } from "../../src/hosts/processes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 
 const id = "0199a3c2-7b1e-4f60-9d55-3c1f0a8e2b47";
 
@@ -10,7 +10,7 @@ function read(line: string) {
   const agent = asAgent({ ...status, argv: split(line) });
   if (!agent) return undefined;
   const { host, role, args } = agent;
-  const { resumeId, unattended, headless } = hostProcesses[host];
+  const { resumeId, unattended, headless } = hosts[host].process;
   return { host, role, id: resumeId(args), unattended: unattended(args), headless: headless(args) };
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { hostPanes } from "../../src/hosts/panes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import { splitArgs } from "../../src/pane/agents/split-args.ts";
 import { decide, type Evidence, type Running } from "../../src/pane/decide.ts";
 import { advance } from "../../src/pane/progress.ts";
@@ -107,7 +107,7 @@ test.each([
   ["gemini", "-y -i task -r latest", "-y"],
   ["opencode", "folder --prompt=task -s ses_1 --port 0", "--port 0"],
 ] as const)("of %s %s, a restart keeps %s", (host, args, flags) => {
-  expect(splitArgs(args.split(" "), hostPanes[host].grammar).flags.join(" ")).toBe(flags);
+  expect(splitArgs(args.split(" "), hosts[host].screen.grammar).flags.join(" ")).toBe(flags);
 });
 
 test.each([

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
-import type { Reading } from "../../src/hosts/pane-profile.ts";
-import { hostPanes } from "../../src/hosts/panes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import type { HostName } from "../../src/hosts/profile.ts";
+import type { Reading } from "../../src/hosts/screen-profile.ts";
 import { atEmptyShellPrompt, ending } from "../../src/pane/screen/ending.ts";
 import { masked } from "../../src/pane/screen/mask.ts";
 import { screenLines } from "../../src/pane/tmux/observe.ts";
@@ -38,7 +38,7 @@ const widths: Record<string, (line: string) => string[]> = {
 for (const [width, fit] of Object.entries(widths)) {
   test.each(captures)(`$name is $meaning, ${width}`, ({ name, host, meaning }) => {
     const lines = screenLines(screen(name).split("\n").flatMap(fit).join("\n"));
-    const { read, goodbye, ownStatus } = hostPanes[host];
+    const { read, goodbye, ownStatus } = hosts[host].screen;
     if (meaning === "clean" || meaning === "crash") {
       const cursor = { x: 2, y: lines.findLastIndex((line) => line.startsWith("$")) };
       const pane = { lines, cursor, exit: undefined, alternateScreen: false };
@@ -72,7 +72,7 @@ test.each([120, 80])("every live capture gets its status in a real pane of %i co
   expect(Object.fromEntries(results.map(({ name, status }) => [name, status]))).toEqual(wanted);
 });
 
-const read = (host: HostName, text: string) => hostPanes[host].read(screenLines(text));
+const read = (host: HostName, text: string) => hosts[host].screen.read(screenLines(text));
 
 test("what is typed in a prompt is a draft", () => {
   const drafts: [HostName, string | RegExp, string][] = [
@@ -130,7 +130,7 @@ test.each([
 });
 
 test("spinners and clocks are masked, and new words and token counts are not", () => {
-  const mask = (host: HostName, text: string) => masked(screenLines(text), hostPanes[host].noise);
+  const mask = (host: HostName, text: string) => masked(screenLines(text), hosts[host].screen.noise);
   for (const host of ["codex", "gemini"] as const) {
     expect(mask(host, screen(`${host}-working-1`))).toBe(mask(host, screen(`${host}-working-2`)));
   }

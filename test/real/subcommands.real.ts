@@ -1,6 +1,5 @@
 import { expect } from "bun:test";
-import { hostPanes } from "../../src/hosts/panes.ts";
-import { hostProcesses } from "../../src/hosts/processes.ts";
+import { hosts } from "../../src/hosts/hosts.ts";
 import { type RealHost, realHosts, testWith } from "./support/hosts.ts";
 import { RealTeam } from "./support/real-team.ts";
 
@@ -19,10 +18,10 @@ for (const host of realHosts) {
     const section = /^Commands:\n((?: .*\n)+)/m.exec(Bun.stripANSI(stdout + stderr))?.[1] ?? "";
     const lines = section.matchAll(new RegExp(`^  (?:${host} |(?!${host}))([a-z][a-z|-]*)`, "gm"));
     const names = [...lines].flatMap((found) => found[1]?.split("|") ?? []);
-    const { role, headless } = hostProcesses[host];
+    const { role, headless } = hosts[host].process;
     const restartable = names.filter((name) => {
-      const args = hostPanes[host].start?.([name]) ?? [name];
-      return role(args) === "session" && !headless(args) && !hostPanes[host].untouchable?.(args);
+      const args = hosts[host].screen.start?.([name]) ?? [name];
+      return role(args) === "session" && !headless(args) && !hosts[host].screen.untouchable?.(args);
     });
     expect([names.includes("mcp"), restartable]).toEqual([true, conversations[host]]);
   });

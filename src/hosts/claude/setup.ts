@@ -9,6 +9,7 @@ import { exists, readText } from "../../runtime/files.ts";
 import { approvedCommands, belayWord, hookEntries, hookGroup } from "../setup-parts.ts";
 import type { Caveat, SetupProfile, SharedFile } from "../setup-profile.ts";
 import { claudeHome } from "./home.ts";
+import { claudeHooks } from "./hooks.ts";
 
 const local = ".claude/settings.local.json";
 
@@ -31,7 +32,7 @@ export const claudeSetup: SetupProfile = {
   async files({ project }) {
     const path = await settingsFile(project);
     const entries = [
-      ...hookEntries("claude", (command) => hookGroup(command)),
+      ...hookEntries("claude", claudeHooks, (command) => hookGroup(command)),
       ...[...approvedCommands, "watch"].map((command) => ({ path: ["permissions", "allow"], item: allow(command) })),
       { path: ["sandbox", "filesystem", "allowWrite"], item: mailDir() },
     ];

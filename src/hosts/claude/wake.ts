@@ -1,8 +1,7 @@
 import { connect } from "node:net";
 import { env } from "../../env.ts";
 import { pidOf } from "../../process/identity.ts";
-import type { HostSession } from "../hook-profile.ts";
-import type { Waker } from "../wake-profile.ts";
+import type { HostSession, Waker } from "../wake-profile.ts";
 import { readStatusFile } from "./status.ts";
 
 /** Claude reads its socket at once, even while it is busy. */

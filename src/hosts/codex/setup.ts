@@ -5,6 +5,7 @@ import { installedProgram, mailDir } from "../../paths.ts";
 import { hostFolder } from "../folder.ts";
 import { approvedCommands, hookEntries, hookGroup, hookSecondsMax } from "../setup-parts.ts";
 import { type Caveat, type OwnFile, ownMark, type SetupProfile, type SharedFile } from "../setup-profile.ts";
+import { codexHooks } from "./hooks.ts";
 
 /** Codex warns at every start about a longer timeout for this hook. */
 const sessionEndSecondsMax = 3;
@@ -13,7 +14,7 @@ const home = () => hostFolder("CODEX_HOME", ".codex");
 const grant = ["sandbox_workspace_write", "writable_roots"];
 
 const hooks = () =>
-  hookEntries("codex", (command, event) =>
+  hookEntries("codex", codexHooks, (command, event) =>
     hookGroup(command, event === "SessionEnd" ? sessionEndSecondsMax : hookSecondsMax),
   );
 

@@ -2,8 +2,7 @@ import { BelayError } from "../../errors.ts";
 import { liveness, pidOf } from "../../process/identity.ts";
 import { readLink } from "../../runtime/files.ts";
 import { tailOf } from "../../runtime/long-file.ts";
-import type { HostSession } from "../hook-profile.ts";
-import type { Waker } from "../wake-profile.ts";
+import type { HostSession, Waker } from "../wake-profile.ts";
 
 /** `codex queue` takes a second or two. */
 const queueMsMax = 30_000;

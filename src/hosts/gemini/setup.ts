@@ -5,6 +5,7 @@ import { env } from "../../env.ts";
 import { hostFolder } from "../folder.ts";
 import { approvedCommands, belayWord, hookEntries, hookGroup, hookSecondsMax, wholeSandbox } from "../setup-parts.ts";
 import { type Caveat, ownMark, type SetupProfile } from "../setup-profile.ts";
+import { geminiHooks } from "./hooks.ts";
 
 const home = () => `${hostFolder("GEMINI_CLI_HOME", "")}/.gemini`;
 
@@ -30,7 +31,7 @@ export const geminiSetup: SetupProfile = {
       path: `${home()}/settings.json`,
       what: "hooks",
       format: "json",
-      entries: hookEntries("gemini", (command) => hookGroup(command, hookSecondsMax * 1000)),
+      entries: hookEntries("gemini", geminiHooks, (command) => hookGroup(command, hookSecondsMax * 1000)),
     },
     { path: `${home()}/policies/belay.toml`, what: "approval to send and read", text: policy() },
   ],

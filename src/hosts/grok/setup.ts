@@ -7,6 +7,7 @@ import { hostFolder } from "../folder.ts";
 import { render } from "../rules.ts";
 import { approvedCommands, hookEntries, hookGroup, wholeSandbox } from "../setup-parts.ts";
 import { type Caveat, ownMark, type SetupProfile } from "../setup-profile.ts";
+import { grokHooks } from "./hooks.ts";
 
 const home = () => hostFolder("GROK_HOME", ".grok");
 
@@ -19,7 +20,7 @@ export const grokSetup: SetupProfile = {
       path: `${home()}/hooks/belay.json`,
       what: "hooks",
       format: "json",
-      entries: hookEntries("grok", (command) => hookGroup(command)),
+      entries: hookEntries("grok", grokHooks, (command) => hookGroup(command)),
     },
     {
       path: `${home()}/config.toml`,

@@ -6,8 +6,8 @@ import { orUndefined } from "../../errors.ts";
 import { nodeFs, readText } from "../../runtime/files.ts";
 import { tailOf } from "../../runtime/long-file.ts";
 import { hostFolder } from "../folder.ts";
-import type { Environment } from "../pane-profile.ts";
 import { plainId } from "../process-profile.ts";
+import type { Environment } from "../screen-profile.ts";
 
 /** A task further back than this in a log is too old to be the current one. */
 const logBytesMax = 4 * 1024 * 1024;

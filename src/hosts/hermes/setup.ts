@@ -4,9 +4,10 @@ import { peek } from "../../edit/peek.ts";
 import { hostFolder } from "../folder.ts";
 import { hookEntries, hookSecondsMax } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
+import { hermesHooks } from "./hooks.ts";
 
 const home = () => hostFolder("HERMES_HOME", ".hermes");
-const hooks = () => hookEntries("hermes", (command) => ({ command, timeout: hookSecondsMax }));
+const hooks = () => hookEntries("hermes", hermesHooks, (command) => ({ command, timeout: hookSecondsMax }));
 
 export const hermesSetup: SetupProfile = {
   title: "Hermes",

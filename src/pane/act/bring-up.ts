@@ -1,7 +1,7 @@
 /** Starts a command in a pane whose agent has gone, and sees whether it comes up. */
 
 import { join } from "shlex";
-import type { Reading } from "../../hosts/pane-profile.ts";
+import type { Reading } from "../../hosts/screen-profile.ts";
 import { liveness, storedIdentity } from "../../process/identity.ts";
 import { isInteractiveShell } from "../../process/shells.ts";
 import { readTable } from "../../process/table.ts";

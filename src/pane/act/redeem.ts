@@ -1,7 +1,7 @@
 /** `belay pane launch`: the other end of a ticket, which runs in the pane. */
 
 import { BelayError, errorMessage, UnknownError } from "../../errors.ts";
-import type { Environment } from "../../hosts/pane-profile.ts";
+import type { Environment } from "../../hosts/screen-profile.ts";
 import { findProgram } from "../../process/find-program.ts";
 import { formatIdentity, identify } from "../../process/identity.ts";
 import { replaceProcess } from "../../runtime/exec.ts";

@@ -4,7 +4,7 @@
  */
 
 import { selfCommand } from "#runtime/self";
-import type { Environment } from "../../hosts/pane-profile.ts";
+import type { Environment } from "../../hosts/screen-profile.ts";
 import { stateDir } from "../../paths.ts";
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";

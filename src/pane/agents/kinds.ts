@@ -2,10 +2,9 @@
 
 import type { PaneAgent } from "../../config/pane.ts";
 import { asAgent } from "../../hosts/agents.ts";
-import type { PaneProfile, Reading } from "../../hosts/pane-profile.ts";
-import { hostPanes } from "../../hosts/panes.ts";
-import { hostProcesses } from "../../hosts/processes.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
+import type { Reading, ScreenProfile } from "../../hosts/screen-profile.ts";
 import { baseName, invocation, matchInvocation } from "../../process/match.ts";
 import type { Process } from "../../process/source.ts";
 import { readPlain, usualPrompt } from "../screen/plain.ts";
@@ -13,7 +12,7 @@ import { readPlain, usualPrompt } from "../screen/plain.ts";
 export interface Kind {
   label: string;
   host?: HostName;
-  profile?: PaneProfile;
+  profile?: ScreenProfile;
   read(lines: string[]): Reading;
   /** It takes no prompts. */
   promptless?: boolean;
@@ -33,15 +32,15 @@ const readings = new WeakMap<string[], { host: HostName; reading: Reading }>();
 
 function readOnce(host: HostName, lines: string[]): Reading {
   const known = readings.get(lines);
-  const reading = known?.host === host ? known.reading : hostPanes[host].read(lines);
+  const reading = known?.host === host ? known.reading : hosts[host].screen.read(lines);
   readings.set(lines, { host, reading });
   return reading;
 }
 
 function hostKind(host: HostName): Kind {
-  const profile = hostPanes[host];
+  const profile = hosts[host].screen;
   const refusal = (args: readonly string[]) =>
-    hostProcesses[host].headless(args) ? "it is a one-off run with no prompt" : profile.untouchable?.(args);
+    hosts[host].process.headless(args) ? "it is a one-off run with no prompt" : profile.untouchable?.(args);
   return { label: host, host, profile, read: (lines) => readOnce(host, lines), refusal };
 }
 

@@ -1,5 +1,5 @@
 /** How an agent was started, as the private store keeps it. */
-import type { Environment } from "../../hosts/pane-profile.ts";
+import type { Environment } from "../../hosts/screen-profile.ts";
 import type { Database } from "../../store/database.ts";
 import type { PaneKey } from "../record.ts";
 

@@ -1,6 +1,6 @@
 /** Reads from a running agent how it was started. */
 
-import { hostProcesses } from "../../hosts/processes.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import { storedIdentity } from "../../process/identity.ts";
 import { baseName } from "../../process/match.ts";
 import { readCwd, readEnviron, readUid } from "../../process/read.ts";
@@ -68,7 +68,7 @@ function captureLaunch({ processes, args }: Occupant, root: number, table: Proce
 /** `launch` may be the reason that there is none. */
 export function tenantOf(kind: Kind, args: string[], launch: Launch | string): Sighting {
   const known = typeof launch === "string" ? undefined : launch;
-  const profile = kind.host && hostProcesses[kind.host];
+  const profile = kind.host && hosts[kind.host].process;
   const tenant = {
     kind: kind.label,
     processes: [],

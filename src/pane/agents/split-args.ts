@@ -1,4 +1,4 @@
-import type { Grammar } from "../../hosts/pane-profile.ts";
+import type { Grammar } from "../../hosts/screen-profile.ts";
 
 /** Parts a host's arguments into the settings that hold for every start, and the words that do not. */
 export function splitArgs(args: readonly string[], { switches, lists = [], once }: Grammar) {

@@ -1,5 +1,5 @@
 /** Tells a crash from a clean quit, once an agent's process has gone. Pure. */
-import { tail } from "../../hosts/screen.ts";
+import { tail } from "../../hosts/screen-parts.ts";
 import type { CapturedPane } from "../tmux/listing.ts";
 
 export interface Ending {

@@ -1,6 +1,7 @@
 /** Reads the screens of agents that have no profile. */
-import type { Reading } from "../../hosts/pane-profile.ts";
-import { dialogIn, limitWords, prose, tail } from "../../hosts/screen.ts";
+
+import { dialogIn, limitWords, prose, tail } from "../../hosts/screen-parts.ts";
+import type { Reading } from "../../hosts/screen-profile.ts";
 
 const question = /[[(]y(es)?\/no?[\])]\W*$|\(Y\)es\/\(N\)o|(password|passphrase)[^:]{0,300}:$/i;
 const retrying = /retry|wait|reached|exceeded|\bhit\b|resets?\b|try again/i;

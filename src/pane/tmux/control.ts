@@ -1,6 +1,6 @@
 /** What the watchdog does to tmux. */
 import { errorMessage } from "../../errors.ts";
-import type { Environment } from "../../hosts/pane-profile.ts";
+import type { Environment } from "../../hosts/screen-profile.ts";
 import { oneLine } from "../../text/escape.ts";
 import { literal, TmuxError, tmux } from "./run.ts";
 

@@ -1,6 +1,6 @@
 import { run } from "#runtime/run";
 import { BelayError, errorCode, errorMessage } from "../../errors.ts";
-import type { Environment } from "../../hosts/pane-profile.ts";
+import type { Environment } from "../../hosts/screen-profile.ts";
 
 /** tmux answers in milliseconds, so a server that takes this long has been stopped. */
 const answerMsMax = 20_000;

@@ -1,6 +1,6 @@
 import { env } from "../../env.ts";
 import { RefusedError, UsageError } from "../../errors.ts";
-import { hostProcesses } from "../../hosts/processes.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import type { HostName } from "../../hosts/profile.ts";
 import { formatIdentity, type Identity } from "../../process/identity.ts";
 import { ownRealm } from "../../process/read.ts";
@@ -42,7 +42,7 @@ function instanceOf({ kind, identity, host }: Owner, label: string | undefined):
   if (!identity) return { instance: null, key: `service ${ownRealm()?.boot} ${label ?? ""}` };
   if (kind === "sandbox" && host) {
     // Each launch gets a new sandbox, so only what the host passes in can tell a relaunch from a stranger.
-    const pid = /^\d{1,10}$/.exec(env(hostProcesses[host].pidVariable ?? "") ?? "")?.[0] ?? identity.pid;
+    const pid = /^\d{1,10}$/.exec(env(hosts[host].process.pidVariable ?? "") ?? "")?.[0] ?? identity.pid;
     return { instance: `${label}.${pid}`, key: `sandbox ${host} ${pid} ${label}` };
   }
   const session = label ?? host ?? "shell";

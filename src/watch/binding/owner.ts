@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { env } from "../../env.ts";
 import { RefusedError } from "../../errors.ts";
-import { type Agent, asAgent, nearestAgent } from "../../hosts/agents.ts";
-import { hostProcesses } from "../../hosts/processes.ts";
+import { type AgentProcess, asAgent, nearestAgent } from "../../hosts/agents.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import { type Identity, identify, isVacant, liveness, unseenIdentity } from "../../process/identity.ts";
 import { invocation, matchArgv } from "../../process/match.ts";
@@ -36,7 +36,7 @@ export function hasDied(owner: Identity): boolean {
   return owner.boot === "unknown" ? isVacant(owner.pid) : liveness(owner) === "dead";
 }
 
-function fromAgent({ identity, host, args }: Agent): Owner {
+function fromAgent({ identity, host, args }: AgentProcess): Owner {
   return { kind: "process", identity, host, args };
 }
 
@@ -69,8 +69,8 @@ function isAdopted(parent: number): boolean {
 
 /** The one host whose session variable was passed down. Grok passes its own empty, which still tells the host. */
 function hostByVariable(): HostName | undefined {
-  const hosts = hostNames.filter((name) => (hostProcesses[name].sessionVariable ?? "") in process.env);
-  return hosts.length === 1 ? hosts[0] : undefined;
+  const named = hostNames.filter((name) => (hosts[name].process.sessionVariable ?? "") in process.env);
+  return named.length === 1 ? named[0] : undefined;
 }
 
 function sandbox(host: HostName | undefined): Owner {
@@ -86,7 +86,7 @@ export async function findOwner(request: { owner?: OwnerChoice; host?: HostName;
   const parent = readStatus(process.pid)?.ppid ?? process.ppid;
   if (system.sandboxed()) {
     const hinted = hostByVariable();
-    const outside = host ?? (hinted && env(hostProcesses[hinted].sessionVariable ?? "") ? hinted : undefined);
+    const outside = host ?? (hinted && env(hosts[hinted].process.sessionVariable ?? "") ? hinted : undefined);
     return outside || parent === 0 ? sandbox(outside) : named(parent, undefined);
   }
   // In a container, a first process or one that was put there from outside has no parent but the container.

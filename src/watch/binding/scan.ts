@@ -1,5 +1,5 @@
 import { RefusedError } from "../../errors.ts";
-import { type Agent, agentsAmong, mightBeAgent } from "../../hosts/agents.ts";
+import { type AgentProcess, agentsAmong, mightBeAgent } from "../../hosts/agents.ts";
 import type { HostName } from "../../hosts/profile.ts";
 import { agentFolders } from "../../hosts/working-folder.ts";
 import { readUid, system } from "../../process/read.ts";
@@ -14,7 +14,7 @@ function isOurs({ pid }: Process): boolean {
 }
 
 /** The one agent of `host` in the project, for a watcher that has none above it. Anything less sure is refused. */
-export function scanForOwner(host: HostName, project: string): Agent {
+export function scanForOwner(host: HostName, project: string): AgentProcess {
   const refuse = (why: string) => new RefusedError(`no ${host} is above this watcher, and ${why}`, { hint });
   const table = readTable();
   if (table.blindSpot) throw refuse(`it cannot look for one: ${table.blindSpot}`);

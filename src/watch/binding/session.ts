@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { env } from "../../env.ts";
 import { agentsAmong } from "../../hosts/agents.ts";
-import { hostProcesses } from "../../hosts/processes.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import type { HostName } from "../../hosts/profile.ts";
 import { agentFolders } from "../../hosts/working-folder.ts";
 import { readTable } from "../../process/table.ts";
@@ -22,13 +22,13 @@ export const SessionId = v.pipe(
 /** The session that the host itself names: by its variable, else on the owner's command line. */
 export function statedSession({ host, args }: Owner): string | undefined {
   if (!host) return undefined;
-  const { sessionVariable, resumeId } = hostProcesses[host];
+  const { sessionVariable, resumeId } = hosts[host].process;
   const variable = v.safeParse(SessionId, sessionVariable && env(sessionVariable));
   return (variable.success && variable.output) || resumeId(args);
 }
 
 function sessionsIn(host: HostName, project: string): { id: string; at: number }[] {
-  const { sessions } = hostProcesses[host];
+  const { sessions } = hosts[host].process;
   if (!sessions) return [];
   const { readdirSync, statSync } = nodeFs();
   try {
@@ -53,7 +53,7 @@ export function likelySessions({ host, identity, args }: Owner, project: string)
   const found = home && project.startsWith(`${home}/`) ? sessionsIn(host, home) : own;
   if (found.length === 0) return [];
   const others = agentsAmong(readTable().processes).filter((agent) => agent.host === host);
-  const resumed = new Set(others.map((agent) => hostProcesses[host].resumeId(agent.args)));
+  const resumed = new Set(others.map((agent) => hosts[host].process.resumeId(agent.args)));
   return found
     .sort((a, b) => b.at - a.at)
     .map(({ id }) => id)

@@ -1,5 +1,5 @@
 import { BelayError, RefusedError } from "../../errors.ts";
-import { hostHooks } from "../../hosts/hooks.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import type { HostName } from "../../hosts/profile.ts";
 import type { Actor, Hub } from "../../hub/hub.ts";
 import { offersMax } from "../../hub/limits.ts";
@@ -52,7 +52,7 @@ async function hasHooks(hub: Hub, me: Actor, host: HostName, { session, owner }:
 /** Where `belay watch` puts mail: plain lines, unless a host's monitor tool may be reading them. */
 export async function sinkFor(hub: Hub, me: Actor, launch: Launch): Promise<Sink> {
   const { host, bounded, json } = launch;
-  const limits = host && hostHooks[host].monitor;
+  const limits = host && hosts[host].hooks.monitor;
   if (!host || !limits) return lineSink(lineFormat(json));
   const output = new Output();
   const wrong = output.kind === limits.wrongOutput?.kind;

@@ -1,6 +1,6 @@
 /** What a watcher does for its session between hooks. */
 
-import { hostHooks } from "../../hosts/hooks.ts";
+import { hosts } from "../../hosts/hosts.ts";
 import { turnIsOpen } from "../../sessions/advance.ts";
 import { moveSession, reportSession } from "../../sessions/move.ts";
 import { settleReceipts } from "../../sessions/receipts.ts";
@@ -18,7 +18,7 @@ const handOverMs = 5000;
 
 async function closeSilentTurn({ db, hub }: Stores, session: Session): Promise<void> {
   if (!turnIsOpen(session) || wallMs() - session.eventAt < quietMs) return;
-  if (!(await hostHooks[session.host].wake?.load())?.atRest?.(session)) return;
+  if (!(await hosts[session.host].hooks.wake?.load())?.atRest?.(session)) return;
   await moveSession(db, session, "halt");
   await reportSession(hub, session);
 }

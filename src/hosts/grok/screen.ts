@@ -1,5 +1,14 @@
-import type { PaneProfile, Reading } from "../pane-profile.ts";
-import { dialogIn, findAtBottom, limitWords, promptHolding, prose, spinnerLine, tail, unknown } from "../screen.ts";
+import {
+  dialogIn,
+  findAtBottom,
+  limitWords,
+  promptHolding,
+  prose,
+  spinnerLine,
+  tail,
+  unknown,
+} from "../screen-parts.ts";
+import type { Reading, ScreenProfile } from "../screen-profile.ts";
 
 /** The prompt's upper border and queued messages stand between the status and the prompt. */
 const statusLinesMax = 4;
@@ -27,7 +36,7 @@ function read(lines: string[]): Reading {
   return failure ? { state: "limited", prompt, detail: prose([failure]) } : { state: "idle", prompt };
 }
 
-export const grokPane: PaneProfile = {
+export const grokScreen: ScreenProfile = {
   read,
   goodbye: /grok --resume \S+$/,
   ownStatus: ({ title }) => ({ state: title.includes("Action Required") ? "waiting" : undefined }),

@@ -1,6 +1,6 @@
-import type { PaneProfile, Reading } from "../pane-profile.ts";
-import { onlyShows } from "../pane-profile.ts";
-import { findAtBottom, limitWords, promptHolding, prose, tail, unknown } from "../screen.ts";
+import { findAtBottom, limitWords, promptHolding, prose, tail, unknown } from "../screen-parts.ts";
+import type { Reading, ScreenProfile } from "../screen-profile.ts";
+import { onlyShows } from "../screen-profile.ts";
 import { verb } from "./process.ts";
 
 const barred = /^\s*┃/;
@@ -43,7 +43,7 @@ function read(lines: string[]): Reading {
   return failed ? { state: "limited", prompt, detail: error } : { state: "idle", prompt };
 }
 
-export const opencodePane: PaneProfile = {
+export const opencodeScreen: ScreenProfile = {
   read,
   goodbye: /Continue\s+opencode -s /,
   untouchable: (args) => (verb(args) === "attach" ? onlyShows : undefined),

@@ -1,4 +1,3 @@
-import type { OwnStatus, PaneProfile, Reading } from "../pane-profile.ts";
 import {
   dialogIn,
   findAtBottom,
@@ -10,7 +9,8 @@ import {
   spinnerLine,
   tail,
   unknown,
-} from "../screen.ts";
+} from "../screen-parts.ts";
+import type { OwnStatus, Reading, ScreenProfile } from "../screen-profile.ts";
 
 /** A rule and a line of hints, each perhaps wrapped, stand between the spinner and the prompt. */
 const statusLinesMax = 7;
@@ -44,7 +44,7 @@ const titles: [RegExp, OwnStatus["state"]][] = [
   [/^◇/, "idle"],
 ];
 
-export const geminiPane: PaneProfile = {
+export const geminiScreen: ScreenProfile = {
   read,
   // The words beside the spinner take turns.
   noise: /^ *[\u2801-\u28ff] .*/gm,

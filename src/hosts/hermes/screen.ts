@@ -1,5 +1,5 @@
-import type { PaneProfile, Reading } from "../pane-profile.ts";
-import { findAtBottom, limitWords, promptHolding, prose, rule, tail, unknown } from "../screen.ts";
+import { findAtBottom, limitWords, promptHolding, prose, rule, tail, unknown } from "../screen-parts.ts";
+import type { Reading, ScreenProfile } from "../screen-profile.ts";
 import { hermesNotes } from "./notes.ts";
 
 /** A sign for its state, or a profile's name, comes before the arrow. */
@@ -37,7 +37,7 @@ function read(lines: string[]): Reading {
   return { state: working ? "working" : "idle", prompt };
 }
 
-export const hermesPane: PaneProfile = {
+export const hermesScreen: ScreenProfile = {
   read,
   // Its spinner is a face and a verb, followed by a clock.
   noise: /^.*(\.{3}|…) +\(\s*[\d.hms ]+\)$/gm,

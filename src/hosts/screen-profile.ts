@@ -31,7 +31,7 @@ export interface Grammar {
 export const onlyShows = "it only shows sessions that run elsewhere";
 
 /** How a host looks in a pane, and how it is started there. `args` are the words after its program. */
-export interface PaneProfile {
+export interface ScreenProfile {
   /** Takes the screen's lines, without the blank ones at its end. */
   read(lines: string[]): Reading;
   /** What changes by itself, beyond spinners and clocks. Global. */

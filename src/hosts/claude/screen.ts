@@ -1,10 +1,10 @@
 import { hasFlag } from "../../process/flags.ts";
 import { readEnviron } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
-import type { OwnStatus, PaneProfile, Reading } from "../pane-profile.ts";
-import { onlyShows } from "../pane-profile.ts";
 import { uuid } from "../process-profile.ts";
-import { dialogIn, findAtBottom, lastEntry, promptHolding, prose, rule, unknown } from "../screen.ts";
+import { dialogIn, findAtBottom, lastEntry, promptHolding, prose, rule, unknown } from "../screen-parts.ts";
+import type { OwnStatus, Reading, ScreenProfile } from "../screen-profile.ts";
+import { onlyShows } from "../screen-profile.ts";
 import { readStatusFile } from "./status.ts";
 
 const entry = /^[^\s\w─]\s/;
@@ -47,7 +47,7 @@ function statusOf({ pid, start }: Process): OwnStatus | undefined {
   return { state: Object.hasOwn(states, status) ? states[status] : undefined, conversation: uuid(sessionId) };
 }
 
-export const claudePane: PaneProfile = {
+export const claudeScreen: ScreenProfile = {
   read,
   noise: /^[·✢✳✶✻✽*] [^…\n]+…|^ *⎿\s+Tip:.*(\n {4,}\S.*)*|^ {30,}\S.*/gm,
   goodbye: /Resume this session with|^claude --resume \S+$/,

@@ -1,5 +1,5 @@
 /** The parts that hosts' screens have in common. */
-import type { Reading } from "./pane-profile.ts";
+import type { Reading } from "./screen-profile.ts";
 
 /** Room under a prompt for hints and a status line of the user's own. What is further up is old text. */
 const footerLinesMax = 8;

@@ -1,6 +1,16 @@
 import { hasFlag } from "../../process/flags.ts";
-import type { PaneProfile, Reading } from "../pane-profile.ts";
-import { dialogIn, findAtBottom, lastEntry, limitWords, promptHolding, prose, rule, tail, unknown } from "../screen.ts";
+import {
+  dialogIn,
+  findAtBottom,
+  lastEntry,
+  limitWords,
+  promptHolding,
+  prose,
+  rule,
+  tail,
+  unknown,
+} from "../screen-parts.ts";
+import type { Reading, ScreenProfile } from "../screen-profile.ts";
 
 const entry = /^[•◦■›▸✔⚠] /;
 const status = /^[•◦] .*\(\d[\dhms ]* • esc to/;
@@ -28,7 +38,7 @@ function read(lines: string[]): Reading {
   return { state: "idle", prompt };
 }
 
-export const codexPane: PaneProfile = {
+export const codexScreen: ScreenProfile = {
   read,
   goodbye: /To continue this session|^\s*codex resume \S+$|^Token usage: /,
   ownStatus: ({ title }) => ({

@@ -1,0 +1,10 @@
+import { claudeHooks } from "./hooks.ts";
+import { claudeProcess } from "./process.ts";
+import { claudeScreen } from "./screen.ts";
+
+export const claude = {
+  process: claudeProcess,
+  hooks: claudeHooks,
+  screen: claudeScreen,
+  setup: async () => (await import("./setup.ts")).claudeSetup,
+};

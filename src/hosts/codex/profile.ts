@@ -1,0 +1,10 @@
+import { codexHooks } from "./hooks.ts";
+import { codexProcess } from "./process.ts";
+import { codexScreen } from "./screen.ts";
+
+export const codex = {
+  process: codexProcess,
+  hooks: codexHooks,
+  screen: codexScreen,
+  setup: async () => (await import("./setup.ts")).codexSetup,
+};

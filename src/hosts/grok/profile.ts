@@ -1,0 +1,10 @@
+import { grokHooks } from "./hooks.ts";
+import { grokProcess } from "./process.ts";
+import { grokScreen } from "./screen.ts";
+
+export const grok = {
+  process: grokProcess,
+  hooks: grokHooks,
+  screen: grokScreen,
+  setup: async () => (await import("./setup.ts")).grokSetup,
+};

@@ -1,0 +1,10 @@
+import { hermesHooks } from "./hooks.ts";
+import { hermesProcess } from "./process.ts";
+import { hermesScreen } from "./screen.ts";
+
+export const hermes = {
+  process: hermesProcess,
+  hooks: hermesHooks,
+  screen: hermesScreen,
+  setup: async () => (await import("./setup.ts")).hermesSetup,
+};

@@ -1,0 +1,21 @@
+import { claude } from "./claude/profile.ts";
+import { codex } from "./codex/profile.ts";
+import { gemini } from "./gemini/profile.ts";
+import { grok } from "./grok/profile.ts";
+import { hermes } from "./hermes/profile.ts";
+import type { HookProfile } from "./hook-profile.ts";
+import { opencode } from "./opencode/profile.ts";
+import type { ProcessProfile } from "./process-profile.ts";
+import type { HostName } from "./profile.ts";
+import type { ScreenProfile } from "./screen-profile.ts";
+import type { SetupProfile } from "./setup-profile.ts";
+
+/** All that Belay knows of a host. Every hook loads the plain fields, so they must import nothing heavy. */
+export interface HostProfile {
+  process: ProcessProfile;
+  hooks: HookProfile;
+  screen: ScreenProfile;
+  setup(): Promise<SetupProfile>;
+}
+
+export const hosts: Record<HostName, HostProfile> = { claude, codex, gemini, opencode, grok, hermes };

@@ -1,0 +1,10 @@
+import { opencodeHooks } from "./hooks.ts";
+import { opencodeProcess } from "./process.ts";
+import { opencodeScreen } from "./screen.ts";
+
+export const opencode = {
+  process: opencodeProcess,
+  hooks: opencodeHooks,
+  screen: opencodeScreen,
+  setup: async () => (await import("./setup.ts")).opencodeSetup,
+};
