@@ -5,9 +5,9 @@ import { Name } from "../../src/hub/names.ts";
 import { log } from "../../src/log.ts";
 import { table } from "../../src/text/table.ts";
 
-function row({ name, human, online, listening, unread, rooms, instance, activity }: Member): string[] {
+function row({ name, human, online, listening, unread, rooms, instance, host, state }: Member): string[] {
   const presence = listening ? "listening" : online ? "online" : "offline";
-  const kind = human ? "person" : activity ? `${activity.host}, ${activity.state}` : "-";
+  const kind = human ? "person" : state ? `${host}, ${state}` : "-";
   return [name, kind, presence, String(unread), rooms.join(",") || "-", instance ?? "-"];
 }
 

@@ -36,13 +36,22 @@ export interface Actor {
   human?: boolean;
 }
 
-export const agentStates = ["working", "idle", "waiting", "limited", "stuck", "dead", "ended"] as const;
+/** The states that every release knows. Only these are stored, linked, or shown in `Member.activity`. */
+export const basicStates = ["working", "idle", "waiting", "limited", "stuck", "dead", "ended"] as const;
+export const agentStates = [...basicStates, "failed", "unknown"] as const;
 
-/** What an agent is doing, as its hooks or the watchdog last said. */
-export interface Activity {
+export type BasicState = (typeof basicStates)[number];
+export type AgentState = (typeof agentStates)[number];
+
+/** What an agent is doing, as its hooks or its supervisor say. */
+export interface Activity<State = AgentState> {
   host: string;
-  state: (typeof agentStates)[number];
+  state: State;
   reason?: string;
+}
+
+export interface Report extends Activity {
+  name: string;
 }
 
 export interface Member {
@@ -53,11 +62,19 @@ export interface Member {
   unread: number;
   /** The unread messages that may start a turn: all but those held back as part of a loop. */
   waking: number;
+  /** The messages that were handed to its host, and have yet to show in its conversation. */
+  unseen: number;
   oldestUnreadAt: string | null;
   rooms: string[];
   instance: string | null;
   lastSeenAt: string | null;
-  activity: (Activity & { since: string }) | null;
+  /** These four are null for a name that has no agent. */
+  host: string | null;
+  state: AgentState | null;
+  reason: string | null;
+  since: string | null;
+  /** The same for older programs: `failed` shows as `waiting`, and `unknown` as null. */
+  activity: (Activity<BasicState> & { since: string }) | null;
   /** In a linked team, the machine that its presence and activity are from, and whether that is another one. */
   machine: string | null;
   remote: boolean;
@@ -164,7 +181,7 @@ export interface Hub {
 
   /** Resolves only after a synced commit. */
   send(me: Actor, draft: Draft): Promise<TrackedMessage>;
-  /** A direct message from Belay itself to each person. Gives their names. */
+  /** A direct message to each person, from Belay itself or, over HTTP, from the token's name. Gives their names. */
   tellPeople(body: string): Promise<string[]>;
   read(me: Actor, options?: ReadOptions): Promise<Reader>;
   /** Each gives the states afterwards. An id that is not this name's mail fails the whole call. */
@@ -178,8 +195,13 @@ export interface Hub {
   /** Makes what these markers carried pending again, a bounded number of times each. Gives the ids. */
   redeliver(me: Actor, markers: string[]): Promise<string[]>;
 
-  /** Says what an agent is doing. Only a name that has reported has mail held back in a loop. */
+  /**
+   * Says what an agent is doing. A live state holds for `leaseMs`, or while the name listens, so repeat it.
+   * Only a name that has reported has mail held back in a loop.
+   */
   report(me: Actor, activity: Activity): Promise<void>;
+  /** As `report` for each, in one commit. Passes over names that are not this hub's, or this token's, to report. */
+  reportAll(reports: Report[]): Promise<void>;
   /** Ends the count of agent-to-agent steps. A person also frees the mail that it held back. */
   resetHops(me: Actor, cause: "tool" | "person"): Promise<void>;
 

@@ -10,8 +10,14 @@ export const batchBytesMax = 256 * 1024;
 /** A reader that has taken nothing for this long has stalled, and others may have the mail that it claimed. */
 export const claimMs = 10_000;
 
-/** How long after its last command a name that is not listening still counts as online. */
+/** How long after its last command a name with no live agent still counts as online. */
 export const presenceMs = 10 * 60_000;
+
+/** A live state becomes `unknown` when its name is not listening and has not been heard from for this long. */
+export const leaseMs = 60_000;
+
+/** How often a live state is reported again. Two in a row can be late before the lease ends. */
+export const repeatReportMs = 20_000;
 
 /** A host that loses a message this many times will not take it; it stays `delivered`, for `hub requeue`. */
 export const offersMax = 3;

@@ -1,10 +1,10 @@
 /** Who is on which machine. It is transient, so it goes beside the stream, and each machine repeats it. */
 
 import * as v from "valibot";
-import { agentStates } from "../hub/hub.ts";
+import { basicStates } from "../hub/hub.ts";
 import { silentMsMax } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
-import { type MemberRow, memberRows, sighting } from "../hub/local/presence.ts";
+import { type MemberRow, memberRows, presenceOf, sighting } from "../hub/local/presence.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { Machine, TeamName, wireVersion } from "./changes.ts";
@@ -26,7 +26,7 @@ const Sighted = v.object({
   listening: v.boolean(),
   seen_at: Time,
   host: Text,
-  state: v.nullable(v.picklist(agentStates)),
+  state: v.nullable(v.picklist(basicStates)),
   reason: Text,
   state_at: Time,
 });
@@ -45,9 +45,18 @@ export function membersHere(parts: Parts): Announcement["members"] {
   const sql = `${memberRows} AND (seen_at OR host IS NOT NULL OR id IN (SELECT member FROM streams))
     ORDER BY seen_at DESC LIMIT +?`;
   return parts.db.all<MemberRow>(sql, membersMax).flatMap((row) => {
-    const checked = v.safeParse(Sighted, { name: row.name, ...sighting(parts, row) });
+    const seen = sighting(parts, row);
+    const { state, reason, since } = presenceOf(seen);
+    // Said outright, since a machine that runs an older Belay knows nothing of leases.
+    const unknown = state === "unknown" && { state: null, reason, state_at: Date.parse(since ?? "") };
+    const checked = v.safeParse(Sighted, { name: row.name, ...seen, ...unknown });
     return checked.success ? checked.output : [];
   });
+}
+
+/** What is worth saying at once. When each was last heard from, and so their order, can wait for the next repeat. */
+export function newsOf(members: Announcement["members"]): string {
+  return JSON.stringify(members.map(({ seen_at, ...news }) => JSON.stringify(news)).sort());
 }
 
 /** `changed` is false if the members are as last heard. */

@@ -25,6 +25,11 @@ function describe(parts: Parts, row: MemberRow, rooms: string[], where: ReturnTy
     hopsMax(parts.config),
     row.id,
   );
+  const offered = parts.db.get<{ unseen: number }>(
+    `SELECT count(DISTINCT seq) AS unseen FROM offers o CROSS JOIN receipts r USING (seq, member)
+     WHERE o.member = ? AND o.open AND r.state = 1`,
+    row.id,
+  );
   const seen = sighting(parts, row);
   const machine = seen.listening || seen.seen_at || seen.host ? where.machine : null;
   const here = { ...presenceOf(seen), instance: seen.instance, machine, remote: false };
@@ -36,6 +41,7 @@ function describe(parts: Parts, row: MemberRow, rooms: string[], where: ReturnTy
     listening,
     unread: mail?.unread ?? 0,
     waking: mail?.waking ?? 0,
+    unseen: offered?.unseen ?? 0,
     oldestUnreadAt: iso(mail?.oldest ?? null),
     rooms,
     instance,

@@ -29,17 +29,18 @@ export function whereabouts(db: Database): { machine: string | null; elsewhere: 
   const rows = db.all<Row>("SELECT p.*, label, heard_at FROM link_presence p JOIN link_machines m ON m.id = p.machine");
   const presence = (row: Row): Presence => {
     const reached = Math.abs(wallMs() - row.heard_at) < silentMsMax;
-    const seen = presenceOf({
-      ...row,
-      seen_at: row.listening ? row.heard_at : row.seen_at,
-      listening: reached && row.listening,
-    });
+    const seen = presenceOf({ ...row, seen_at: row.listening ? row.heard_at : row.seen_at }, reached);
     // An instance holds a pid, which means nothing here.
-    return { ...seen, online: reached && seen.online, instance: null, machine: row.label, remote: true };
+    return { ...seen, instance: null, machine: row.label, remote: true };
   };
   const byName = Map.groupBy(rows, ({ name }) => name.toLowerCase());
   return {
     machine: db.get<{ label: string }>("SELECT label FROM link")?.label ?? null,
     elsewhere: new Map([...byName].map(([name, sightings]) => [name, sightings.map(presence)])),
   };
+}
+
+/** Whether another machine has said that an agent of this name runs, or ran, there. */
+export function hasAgentElsewhere(db: Database, name: string): boolean {
+  return isLinked(db) && db.get("SELECT 1 FROM link_presence WHERE name = ? AND host IS NOT NULL", name) !== undefined;
 }

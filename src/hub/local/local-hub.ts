@@ -2,17 +2,26 @@ import type { Config } from "../../config/load.ts";
 import { mailDir } from "../../paths.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { openMailStore } from "../../store/mail.ts";
-import { wallMs } from "../../time.ts";
 import { checkDraft } from "../draft.ts";
-import type { Activity, Actor, Draft, Hub, LogQuery, NotifyLevel, ReadOptions, TrackedMessage } from "../hub.ts";
+import type {
+  Activity,
+  Actor,
+  Draft,
+  Hub,
+  LogQuery,
+  NotifyLevel,
+  ReadOptions,
+  Report,
+  TrackedMessage,
+} from "../hub.ts";
 import { Bell } from "./bell.ts";
 import { rooms, who } from "./directory.ts";
 import { Holders } from "./holders.ts";
 import { resetHops } from "./hops.ts";
 import { connect, joinRooms, leaveRooms, membershipOf, reconnect, setNotify } from "./membership.ts";
 import { removeName, requireName } from "./names.ts";
-import { readNoted, writeNoted } from "./noted.ts";
 import type { Parts } from "./parts.ts";
+import { publish } from "./presence.ts";
 import { LocalReader } from "./reader.ts";
 import { confirm, markByHand, redeliver, unconfirmed } from "./receipts.ts";
 import { send, tellPeople } from "./send.ts";
@@ -148,17 +157,13 @@ export class LocalHub implements Hub, Parts {
     return ids;
   }
 
-  async report(me: Actor, { host, state, reason }: Activity) {
-    const now = wallMs();
-    const sql = `UPDATE names SET state_at = iif(state IS ?2, state_at, ?4), host = ?1, state = ?2, reason = ?3,
-      seen_at = iif(?2 IN ('dead', 'ended'), NULL, ?4) WHERE id = ?5`;
-    await this.db.write(() => {
-      const { id } = this.#member(me);
-      const noted = readNoted(this.state, me.name);
-      if (noted) this.db.run("UPDATE names SET state = ?, state_at = ? WHERE id = ?", noted.state, noted.at, id);
-      this.db.run(sql, host, state, reason ?? null, now, id);
-      if (noted) writeNoted(this.state, me.name);
-    }, unsynced);
+  async report(me: Actor, activity: Activity) {
+    await this.reportAll([{ ...activity, name: this.#member(me).name }]);
+  }
+
+  async reportAll(reports: Report[]) {
+    const news = await this.db.write(() => reports.filter((report) => publish(this, report)), unsynced);
+    if (news.length > 0) this.bell.ring([]);
   }
 
   async resetHops(me: Actor, cause: "tool" | "person") {

@@ -1,9 +1,10 @@
 import type { Config } from "../../config/load.ts";
-import { UsageError } from "../../errors.ts";
+import { RefusedError, UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import type { Actor, Membership, NotifyLevel } from "../hub.ts";
 import { looksHuman } from "../names.ts";
+import { hasAgentElsewhere } from "./linked.ts";
 import { ensureName, findName, type NameRow, requireName } from "./names.ts";
 
 /** Presence is written at most this often, so that most reads write nothing. */
@@ -34,6 +35,12 @@ function presenceIsDue(member: Pick<NameRow, "seen_at">): boolean {
 export function connect(db: Database, config: Config, actor: Actor): NameRow {
   const member = ensureName(db, actor.name, "member");
   const human = member.human || Number(actor.human === true || looksHuman(actor.name));
+  if (actor.human && !member.human && (member.host !== null || hasAgentElsewhere(db, member.name))) {
+    // A person's mail is never held back as a loop, and frees everyone else's.
+    throw new RefusedError(`"${member.name}" is an agent's name, and cannot become a person's`, {
+      hint: `use another name with --as, or free this one on the hub's machine: belay hub remove ${member.name}`,
+    });
+  }
   if (human !== member.human || presenceIsDue(member)) {
     db.run("UPDATE names SET human = ?, seen_at = ? WHERE id = ?", human, wallMs(), member.id);
   }

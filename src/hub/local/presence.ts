@@ -1,23 +1,22 @@
 /** Where a member is, and what it is doing. */
 import { wallMs } from "../../time.ts";
-import type { Activity, Member } from "../hub.ts";
+import type { BasicState, Member, Report } from "../hub.ts";
 import { presenceMs } from "../limits.ts";
+import { isGone, isLeased, type Standing, standingOf, toBasic } from "../states.ts";
 import { iso } from "./messages.ts";
-import { readNoted } from "./noted.ts";
+import { readNoted, writeNoted } from "./noted.ts";
 import type { Parts } from "./parts.ts";
 import { liveStream } from "./streams.ts";
 
-export type Presence = Pick<
-  Member,
-  "online" | "listening" | "instance" | "lastSeenAt" | "activity" | "machine" | "remote"
->;
+export type Presence = Standing &
+  Pick<Member, "online" | "listening" | "instance" | "lastSeenAt" | "machine" | "remote">;
 
 /** What one machine knows of a member. */
 export interface Sighting {
   listening: boolean | number;
   seen_at: number | null;
   host: string | null;
-  state: Activity["state"] | null;
+  state: BasicState | null;
   reason: string | null;
   state_at: number | null;
 }
@@ -37,22 +36,50 @@ export function sighting(parts: Parts, row: MemberRow): Sighting & { instance: s
   const { seen_at, host, state, reason, state_at } = row;
   return {
     ...{ listening: stream !== undefined, instance: stream?.instance ?? null, seen_at, host },
-    ...(noted ? { state: noted.state, reason: null, state_at: noted.at } : { state, reason, state_at }),
+    ...(noted
+      ? {
+          state: noted.state as BasicState,
+          reason: null,
+          state_at: noted.at,
+          seen_at: Math.max(noted.at, seen_at ?? 0),
+        }
+      : { state, reason, state_at }),
   };
 }
 
-export function presenceOf({ listening, seen_at, host, state, reason, state_at }: Sighting) {
+/** `reached` is false for what a machine said before it went out of reach. */
+export function presenceOf({ seen_at, host, state, reason, state_at, ...seen }: Sighting, reached = true) {
+  const listening = reached && Boolean(seen.listening);
+  const published = { host, state, reason, since: state_at, listening, heardAt: seen_at };
+  const leased = reached && isLeased(published);
+  const live = host !== null && !isGone(state);
   return {
-    online: Boolean(listening) || wallMs() - (seen_at ?? 0) < presenceMs,
-    listening: Boolean(listening),
+    online: leased || (reached && !live && wallMs() - (seen_at ?? 0) < presenceMs),
+    listening,
     lastSeenAt: iso(listening ? wallMs() : seen_at),
-    activity: host && state ? { host, state, ...(reason ? { reason } : {}), since: iso(state_at ?? 0) } : null,
+    ...standingOf(published, leased),
   };
 }
 
 /** Of the machines that know a member, the one where it most likely is. The first wins a tie. */
 export function likeliest(here: Presence, elsewhere: Presence[] = []): Presence {
-  const rank = ({ listening, online, lastSeenAt, activity, machine }: Presence) =>
-    listening ? "3" : `${online ? 2 : Number(machine !== null)}${lastSeenAt ?? activity?.since ?? ""}`;
+  const rank = ({ listening, online, lastSeenAt, since, machine }: Presence) =>
+    listening ? "3" : `${online ? 2 : Number(machine !== null)}${lastSeenAt ?? since ?? ""}`;
   return elsewhere.reduce((best, other) => (rank(other) > rank(best) ? other : best), here);
+}
+
+/** Stores a report, inside a transaction. Gives whether it changes what anyone is shown. */
+export function publish(parts: Parts, { name, host, state, reason }: Report): boolean {
+  const row = parts.db.get<MemberRow>(`${memberRows} AND name = ?`, name);
+  if (!row) return false;
+  const seen = sighting(parts, row);
+  const now = wallMs();
+  const said = { state, reason: reason || null };
+  const stored = state === "unknown" ? { ...said, state: null } : toBasic(said);
+  const lasts = standingOf({ ...seen, since: seen.state_at, listening: true, heardAt: now }).state === state;
+  const sql = "UPDATE names SET host = ?, state = ?, reason = ?, state_at = ?, seen_at = ? WHERE id = ?";
+  parts.db.run(sql, host, stored.state, stored.reason, lasts ? seen.state_at : now, isGone(state) ? null : now, row.id);
+  if (readNoted(parts.state, row.name)) writeNoted(parts.state, row.name);
+  const shown = presenceOf(seen);
+  return shown.state !== state || shown.reason !== said.reason || shown.host !== host;
 }

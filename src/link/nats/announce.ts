@@ -4,7 +4,7 @@ import { safeParse } from "valibot";
 import { elapsedMs, wallMs } from "../../time.ts";
 import { wireVersion } from "../changes.ts";
 import { parseJson } from "../envelope.ts";
-import { Announcement, hear, membersHere } from "../presence.ts";
+import { Announcement, hear, membersHere, newsOf } from "../presence.ts";
 import { Wakeup } from "../wakeup.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
@@ -51,7 +51,7 @@ export async function keepAnnouncing(line: Line): Promise<void> {
     for (; ; await wakeup.rest(lookMs)) {
       const leaving = signal.aborted;
       const members = membersHere(hub);
-      const text = JSON.stringify(members);
+      const text = newsOf(members);
       if (!leaving && text === said?.members && elapsedMs() - said.at < repeatMs) continue;
       const announcement: Announcement = { v: wireVersion, machine, now: wallMs(), leaving, members };
       nats.publish(namesOf(line.team).presence, JSON.stringify(announcement));

@@ -1,6 +1,6 @@
 /** What the API answers. Objects are loose, so that a client accepts the fields that a later server adds. */
 import * as v from "valibot";
-import { agentStates } from "../../hub/hub.ts";
+import { agentStates, basicStates } from "../../hub/hub.ts";
 
 const Time = v.pipe(v.string(), v.description("ISO 8601"));
 const Strings = v.array(v.string());
@@ -27,12 +27,17 @@ export const Member = v.looseObject({
   listening: v.boolean(),
   unread: v.number(),
   waking: v.number(),
+  unseen: v.optional(v.number(), 0),
   oldestUnreadAt: v.nullable(Time),
   rooms: Strings,
   instance: v.nullable(v.string()),
   lastSeenAt: v.nullable(Time),
+  host: v.optional(v.nullable(v.string())),
+  state: v.optional(v.nullable(v.fallback(v.picklist(agentStates), "unknown"))),
+  reason: v.optional(v.nullable(v.string())),
+  since: v.optional(v.nullable(Time)),
   activity: v.nullable(
-    v.looseObject({ host: v.string(), state: v.picklist(agentStates), reason: v.optional(v.string()), since: Time }),
+    v.looseObject({ host: v.string(), state: v.picklist(basicStates), reason: v.optional(v.string()), since: Time }),
   ),
   machine: v.optional(v.nullable(v.string()), null),
   remote: v.optional(v.boolean(), false),

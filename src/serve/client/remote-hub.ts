@@ -1,13 +1,26 @@
+import type { InferOutput } from "valibot";
 import { checkDraft } from "../../hub/draft.ts";
-import type { Activity, Actor, Draft, Hub, LogQuery, NotifyLevel, ReadOptions } from "../../hub/hub.ts";
+import type { Activity, Actor, Draft, Hub, LogQuery, Member, NotifyLevel, ReadOptions, Report } from "../../hub/hub.ts";
 import { sameName } from "../../hub/names.ts";
+import { standingOf, toBasic } from "../../hub/states.ts";
 import * as shapes from "../api/shapes.ts";
 import { ForbiddenError, speaksOnlyAs, UnavailableError } from "../failures.ts";
+import { labelCharactersMax } from "../limits.ts";
 import { RemoteReader } from "./remote-reader.ts";
 import type { Wire } from "./wire.ts";
 
 function onlyLocally(action: string): ForbiddenError {
   return new ForbiddenError(`a token cannot ${action}`, { hint: "do it on the hub's machine, without BELAY_URL" });
+}
+
+/** An older server gives only `activity`, from which the exact state follows as it would have there. */
+function withState(member: InferOutput<typeof shapes.Member>): Member {
+  if (member.state !== undefined) return member as Member;
+  const { activity, listening, lastSeenAt, online } = member;
+  const time = (at?: string | null) => (at ? Date.parse(at) : null);
+  const { host = null, state = null, reason = null, since } = activity ?? {};
+  const standing = standingOf({ host, state, reason, since: time(since), listening, heardAt: time(lastSeenAt) });
+  return { ...member, ...standing, online: online && (listening || standing.state !== "unknown") };
 }
 
 /** The hub behind `belay hub serve`, as one name may use it. */
@@ -41,7 +54,7 @@ export class RemoteHub implements Hub {
   }
 
   async who(room?: string) {
-    return (await this.wire.call(shapes.Members, { path: "members", query: { room } })).members;
+    return (await this.wire.call(shapes.Members, { path: "members", query: { room } })).members.map(withState);
   }
 
   async rooms() {
@@ -89,8 +102,15 @@ export class RemoteHub implements Hub {
     return (await this.wire.call(shapes.Ids, { path: "offers/redeliver", as: me.name, body: { markers } })).ids;
   }
 
-  async report(me: Actor, { host, state, reason }: Activity) {
-    await this.wire.call(shapes.Done, { path: "me/activity", as: me.name, body: { host, state, reason } });
+  async report(me: Actor, activity: Activity) {
+    const { state, reason } = toBasic({ state: activity.state, reason: activity.reason || null });
+    const body = { host: activity.host, state, reason: reason?.slice(0, labelCharactersMax) };
+    await this.wire.call(shapes.Done, { path: "me/activity", as: me.name, body });
+  }
+
+  async reportAll(reports: Report[]) {
+    const own = await this.identify();
+    for (const report of reports) if (sameName(report.name, own)) await this.report(report, report);
   }
 
   async resetHops(me: Actor, cause: "tool" | "person") {
@@ -122,8 +142,12 @@ export class RemoteHub implements Hub {
     throw onlyLocally("prune");
   }
 
-  async tellPeople(): Promise<never> {
-    throw onlyLocally("speak as Belay");
+  /** A token cannot speak as Belay, so this is ordinary mail under its own name. */
+  async tellPeople(body: string) {
+    const me = { name: await this.identify() };
+    const people = (await this.who()).filter(({ human }) => human).map(({ name }) => name);
+    for (const to of people) await this.send(me, { to, body });
+    return people;
   }
 
   async close() {}

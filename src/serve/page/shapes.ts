@@ -1,10 +1,9 @@
 /** What the page's views answer. The browser code is checked against these too. They ship together, so may change. */
-import type { Member, Message, Receipt, Room } from "../../hub/hub.ts";
+import type { AgentState, Member, Message, Receipt, Room } from "../../hub/hub.ts";
 
-export type Status =
-  "waiting" | "stuck" | "dead" | "limited" | "unreachable" | "working" | "idle" | "listening" | "ended" | "person";
+export type Status = AgentState | "unreachable" | "listening" | "person";
 
-export interface Colleague extends Member {
+export interface Colleague extends Omit<Member, "activity"> {
   status: Status;
   /** The status in words. */
   label: string;

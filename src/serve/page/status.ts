@@ -13,10 +13,12 @@ const reasonCharactersMax = 200;
 /** In order of urgency. */
 const labels: Record<Status, string> = {
   waiting: "waiting for approval",
+  failed: "failed",
   stuck: "stuck",
   dead: "crashed",
   limited: "at a usage limit",
   unreachable: "not listening",
+  unknown: "unknown",
   working: "working",
   idle: "idle",
   listening: "listening",
@@ -25,9 +27,9 @@ const labels: Record<Status, string> = {
 };
 const urgency = Object.keys(labels);
 
-function statusOf({ human, activity, listening }: Member): Status {
+function statusOf({ human, state: said, listening }: Member): Status {
   if (human) return "person";
-  const state = activity && Object.hasOwn(labels, activity.state) ? activity.state : undefined;
+  const state = said && Object.hasOwn(labels, said) ? said : undefined;
   if (state === "ended" && !listening) return "ended";
   if (state !== undefined && state !== "idle" && state !== "ended") return state;
   if (!listening) return "unreachable";
@@ -43,24 +45,27 @@ export function colleagues(members: Member[]): Colleague[] {
   return members
     .map((member): Colleague => {
       const status = statusOf(member);
-      const reason = member.activity?.reason && oneLine(member.activity.reason.slice(0, reasonCharactersMax));
-      return { ...member, activity: member.activity && { ...member.activity, reason }, status, label: labels[status] };
+      const reason = member.reason && oneLine(member.reason.slice(0, reasonCharactersMax));
+      const { activity, ...shown } = member;
+      return { ...shown, reason, status, label: labels[status] };
     })
     .sort((a, b) => shelf(a) - shelf(b));
 }
 
-function blocked({ name, status, label, activity }: Colleague): Need[] {
-  if (!activity || urgency.indexOf(status) >= urgency.indexOf("unreachable")) return [];
-  return [{ name, cause: status, what: label, detail: activity.reason ?? "", since: activity.since }];
+function blocked({ name, status, label, reason, since }: Colleague): Need[] {
+  if (urgency.indexOf(status) >= urgency.indexOf("unreachable")) return [];
+  return [{ name, cause: status, what: label, detail: reason ?? "", since }];
 }
 
-function missingMail({ name, status, label, unread, waking, oldestUnreadAt: since }: Colleague, now: number): Need[] {
+function missingMail(member: Colleague, now: number): Need[] {
+  const { name, status, label, listening, unread, waking, oldestUnreadAt: since } = member;
   if (unread === 0 || status === "person" || status === "ended") return [];
   if (waking < unread) {
     const detail = `${plural(unread - waking, "message")} held back; write to it to go on`;
     return [{ name, cause: "loop", what: "in a loop", detail, since }];
   }
-  if (status !== "unreachable" || now - Date.parse(since ?? "") < unheardMs) return [];
+  const unheard = status === "unreachable" || (status === "unknown" && !listening);
+  if (!unheard || now - Date.parse(since ?? "") < unheardMs) return [];
   return [{ name, cause: status, what: label, detail: `${plural(unread, "message")} waiting`, since }];
 }
 

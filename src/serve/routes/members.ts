@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { agentStates } from "../../hub/hub.ts";
 import { membershipOf } from "../../hub/local/membership.ts";
 import { Name } from "../../hub/names.ts";
+import { fromBasic } from "../../hub/states.ts";
 import { Label, listOf, route } from "../api/route.ts";
 import { Done, Members, Membership, NotifyLevel, Rooms } from "../api/shapes.ts";
 
@@ -43,7 +44,11 @@ export const memberRoutes = [
     summary: "For hooks: say what this agent is doing",
     input: v.strictObject({ host: Label, state: v.picklist(agentStates), reason: v.optional(Label) }),
     output: Done,
-    handle: ({ service, me, input }) => service.hub.report(me, input).then(() => ({})),
+    async handle({ service, me, input: { host, state, reason = null } }) {
+      const exact = state === "failed" || state === "unknown" ? { state, reason } : fromBasic({ state, reason });
+      await service.hub.report(me, { host, state: exact.state, reason: exact.reason ?? undefined });
+      return {};
+    },
   }),
   route({
     method: "POST",

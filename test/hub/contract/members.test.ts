@@ -49,6 +49,11 @@ onBothHubs((start, overHttp) => {
         listening: false,
         unread: 1,
         waking: 1,
+        unseen: 0,
+        host: "claude",
+        state: "waiting",
+        reason: "approval",
+        since: expect.any(String),
         oldestUnreadAt: at,
         rooms: ["dev"],
         instance: null,
@@ -86,7 +91,7 @@ onBothHubs((start, overHttp) => {
     expect(await hub.identify(["session-1"])).toBe(overHttp ? "ana" : undefined);
   });
 
-  test("only the hub's own machine can remove, prune and speak as Belay", async () => {
+  test("only the hub's own machine can remove, prune and speak as Belay, but a token can tell the people", async () => {
     await using world = await start();
     const { ana, bob } = world;
     await bob.hub.join({ name: "bob", human: true }, []);
@@ -95,11 +100,15 @@ onBothHubs((start, overHttp) => {
     const outcomes = [
       await outcome(ana.hub.prune({ olderThanMs: 0 })),
       await outcome(ana.hub.remove("cy", { force: true })),
-      await outcome(ana.hub.tellPeople("notice")),
     ];
-    const done = [{ expired: 0, deleted: 1 }, { name: "cy", kind: "member", dropped: 0 }, ["bob"]];
-    expect(outcomes).toEqual(overHttp ? [3, 3, 3] : done);
-    expect(await bob.pending()).toEqual(overHttp ? [] : ["notice"]);
+    const done = [
+      { expired: 0, deleted: 1 },
+      { name: "cy", kind: "member", dropped: 0 },
+    ];
+    expect(outcomes).toEqual(overHttp ? [3, 3] : done);
+    expect(await ana.hub.tellPeople("notice")).toEqual(["bob"]);
+    const told = await (await bob.read({ peek: true })).take(9);
+    expect(told).toMatchObject([{ from: overHttp ? "ana" : "belay-alerts", body: "notice" }]);
     expect(await ana.hub.who()).toHaveLength(overHttp ? 3 : 2);
   });
 });

@@ -15,6 +15,9 @@ const cases: [Activity["state"] | null, Partial<Member>, label: string, need?: s
   ["idle", { listening: true, ...mail(0), waking: 0 }, "idle", "in a loop"],
   ["waiting", { listening: true }, "waiting for approval", "waiting for approval"],
   ["stuck", mail(unheardMs), "stuck", "stuck"],
+  ["failed", { listening: true }, "failed", "failed"],
+  ["unknown", {}, "unknown"],
+  ["unknown", mail(unheardMs), "unknown", "unknown"],
   ["limited", {}, "at a usage limit", "at a usage limit"],
   ["dead", {}, "crashed", "crashed"],
   ["ended", mail(unheardMs), "ended"],
@@ -27,7 +30,7 @@ const cases: [Activity["state"] | null, Partial<Member>, label: string, need?: s
 
 for (const [state, facts, label, need] of cases) {
   test(`${state} with ${Object.keys(facts).join(", ") || "nothing"} is ${label}, and needs: ${need}`, () => {
-    const activity = state && { host: "claude", state, since: new Date(now).toJSON() };
+    const agent = { host: "claude", state, reason: null, since: new Date(now).toJSON(), activity: null, unseen: 0 };
     const quiet = { human: false, online: true, listening: false, unread: 0, waking: 0, oldestUnreadAt: null };
     const members = colleagues([
       {
@@ -37,7 +40,7 @@ for (const [state, facts, label, need] of cases) {
         machine: null,
         remote: false,
         lastSeenAt: null,
-        activity,
+        ...agent,
         ...quiet,
         ...facts,
       },

@@ -8,8 +8,8 @@ import { described, tool } from "../tool.ts";
 /** Keeps one member of very many rooms from filling the result. */
 const lineCharactersMax = 1_000;
 
-function memberLine({ name, human, online, listening, unread, rooms, activity, machine }: Member): string {
-  const kind = human ? "person" : activity ? `${activity.host}, ${activity.state}` : "agent";
+function memberLine({ name, human, online, listening, unread, rooms, host, state, machine }: Member): string {
+  const kind = human ? "person" : state ? `${host}, ${state}` : "agent";
   const presence = (listening ? "listening" : online ? "online" : "offline") + (machine ? ` on ${machine}` : "");
   const line = oneLine(`${name} (${kind}): ${presence}, ${unread} unread, in ${rooms.join(", ") || "no rooms"}`);
   return line.length > lineCharactersMax ? `${line.slice(0, lineCharactersMax).toWellFormed()}…` : line;

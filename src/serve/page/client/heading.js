@@ -22,11 +22,7 @@ function titleOf(route, { rooms, members, me, now }, threadPlace) {
   const member = members.find(({ name }) => sameName(name, route.name));
   if (!member) return [route.name ?? ""];
   if (sameName(member.name, me)) return [member.name, "all your direct messages"];
-  return [
-    member.name,
-    dot(member.status),
-    [describe(member, now), member.activity?.reason].filter(Boolean).join(" · "),
-  ];
+  return [member.name, dot(member.status), [describe(member, now), member.reason].filter(Boolean).join(" · ")];
 }
 
 /**

@@ -15,15 +15,9 @@ const none = (text) => [h("li", { class: "none" }, text)];
  * @param {Colleague} member
  * @param {string} now
  */
-export function describe({ status, label, online, lastSeenAt, activity, unread, machine, remote }, now) {
-  const silent = !online && lastSeenAt && status === "working" && `silent for ${age(lastSeenAt, now)}`;
-  return [
-    label,
-    silent,
-    status !== "person" && activity?.host,
-    remote && `on ${machine}`,
-    unread > 0 && `${unread} unread`,
-  ]
+export function describe({ status, label, online, lastSeenAt, host, unread, machine, remote }, now) {
+  const silent = !online && lastSeenAt && status === "unknown" && `silent for ${age(lastSeenAt, now)}`;
+  return [label, silent, status !== "person" && host, remote && `on ${machine}`, unread > 0 && `${unread} unread`]
     .filter(Boolean)
     .join(" · ");
 }
@@ -49,13 +43,13 @@ function needItem({ name, cause, what, detail, since, at }, now) {
  * @param {Overview} overview
  */
 function memberItem(member, { me, now }) {
-  const { name, status, activity, lastSeenAt } = member;
+  const { name, status, reason, since, lastSeenAt } = member;
   const link = h(
     "a",
-    { class: `item member ${status}`, href: hrefOf({ name }), title: activity?.reason },
+    { class: `item member ${status}`, href: hrefOf({ name }), title: reason ?? undefined },
     dot(status),
     h("span", { class: "title" }, name, sameName(name, me) && h("span", { class: "what" }, " (you)")),
-    h("time", {}, status === "person" ? "" : age(activity?.since ?? lastSeenAt, now)),
+    h("time", {}, status === "person" ? "" : age(since ?? lastSeenAt, now)),
     status !== "person" && h("span", { class: "detail" }, describe(member, now)),
   );
   return h("li", {}, link);
