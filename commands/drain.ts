@@ -3,6 +3,7 @@ import type { Flushed } from "../src/drain/flush.ts";
 import { deadlineMsDefault } from "../src/drain/library/events.ts";
 import { backgroundVariable } from "../src/drain/wanted.ts";
 import { env } from "../src/env.ts";
+import { neverWaitForReaders } from "../src/runtime/print.ts";
 import { Duration } from "../src/text/values.ts";
 
 function formatFlushed(flushed: Flushed): string {
@@ -25,6 +26,7 @@ export default command({
   passthrough: "command",
   subCommands: { emit: () => import("./drain/emit.ts") },
   async run({ args, rest, print }) {
+    neverWaitForReaders();
     const deadlineMs = args.deadline ?? deadlineMsDefault;
     if (rest.length > 0) return (await import("../src/drain/wrap/wrap.ts")).wrap(rest, deadlineMs);
     const caller = env(backgroundVariable);

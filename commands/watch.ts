@@ -3,6 +3,7 @@ import { command } from "../src/cli/command.ts";
 import { asMe } from "../src/cli/with-hub.ts";
 import { Host } from "../src/hosts/names.ts";
 import { outputKind, refuseNowhere } from "../src/runtime/output.ts";
+import { neverWaitForReaders } from "../src/runtime/print.ts";
 import { Count, Duration } from "../src/text/values.ts";
 import type { Binding } from "../src/watch/binding/bind.ts";
 import { logFailure } from "../src/watch/binding/exits.ts";
@@ -41,6 +42,7 @@ export default command({
     const { host, session, project, owner, count, timeout: timeoutMs } = args;
     const bounded = count !== undefined || timeoutMs !== undefined;
     if (!bounded) prepareToIdle();
+    neverWaitForReaders();
     try {
       refuseNowhere(outputKind());
       return await asMe(args, (hub, me) => {

@@ -1,5 +1,6 @@
 import { env } from "./env.ts";
-import { isTerminal, writeAll } from "./runtime/stdio.ts";
+import { printTo } from "./runtime/print.ts";
+import { isTerminal } from "./runtime/stdio.ts";
 import { safeLines } from "./text/escape.ts";
 
 type Level = "error" | "warn" | "info";
@@ -19,7 +20,7 @@ async function createLogger() {
           const [label, code] = labels[type] ?? [];
           const prefix = label ? `${colour ? `\x1b[${code}m${label}\x1b[0m` : label}: ` : "";
           try {
-            writeAll(2, `belay: ${prefix}${safeLines(args.join(" "))}\n`);
+            printTo(2, `belay: ${prefix}${safeLines(args.join(" "))}\n`);
           } catch {
             // With stderr gone there is nowhere left to say so.
           }

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { command } from "../../src/cli/command.ts";
 import { EventName } from "../../src/config/event-name.ts";
 import { emitFromScript } from "../../src/drain/script.ts";
+import { neverWaitForReaders } from "../../src/runtime/print.ts";
 import { Count, Duration } from "../../src/text/values.ts";
 
 /** Several times the longest id that a host makes. */
@@ -32,6 +33,7 @@ export default command({
     deadline: { type: "string", valueHint: "duration", schema: Duration, description: "Wait for so long at most (5s)" },
   },
   async run({ args: { event, session, owner, failed, deadline }, print }) {
+    neverWaitForReaders();
     const { fired, exitCode } = await emitFromScript({
       type: event,
       session,

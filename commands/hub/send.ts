@@ -6,6 +6,7 @@ import { formatReceipts } from "../../src/hub/format.ts";
 import type { TrackedMessage } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
 import { log } from "../../src/log.ts";
+import { neverWaitForReaders } from "../../src/runtime/print.ts";
 import { oneLine } from "../../src/text/escape.ts";
 import { Duration } from "../../src/text/values.ts";
 
@@ -32,7 +33,8 @@ export default command({
     },
   },
   async run({ args, print }) {
-    const body = await readBody(args.text);
+    if (args.wait !== undefined) neverWaitForReaders();
+    const body = await readBody(args.text, args.wait);
     return asMe(args, async (hub, me) => {
       const sent = await hub.send(me, { to: args.to, body, replyTo: args["reply-to"], key: args.key });
       if (sent.receipts.length === 0) {

@@ -1,5 +1,5 @@
 import { exitCodes } from "../errors.ts";
-import { writeAll } from "../runtime/stdio.ts";
+import { printTo } from "../runtime/print.ts";
 import { jsonLine } from "../text/escape.ts";
 import type { AnyCommand, Context } from "./command.ts";
 import { isFlag, parse } from "./parse.ts";
@@ -43,7 +43,7 @@ function asksForHelp(call: Call): boolean {
 }
 
 function printers(json: boolean): Pick<Context<unknown>, "print" | "printAll"> {
-  const line = (text: string) => text && writeAll(1, `${text}\n`);
+  const line = (text: string) => text && printTo(1, `${text}\n`);
   return {
     print: (value, format) => line(json ? jsonLine(value) : format(value)),
     printAll: (values, format) => line(json ? values.map(jsonLine).join("\n") : format(values)),
@@ -55,7 +55,7 @@ export async function dispatch(root: AnyCommand, argv: string[]): Promise<number
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   const call = await resolve({ command: root, path: ["belay"], words });
   if (asksForHelp(call)) {
-    writeAll(1, await (await import("./help.ts")).renderHelp(call));
+    printTo(1, await (await import("./help.ts")).renderHelp(call));
     return exitCodes.done;
   }
   let parsed: ReturnType<typeof parse>;

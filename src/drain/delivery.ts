@@ -3,6 +3,7 @@ import { errorMessage, TimeoutError } from "../errors.ts";
 import type { Database } from "../store/database.ts";
 import { elapsedMs } from "../time.ts";
 import { type DispatchOptions, dispatcherFor } from "./events/dispatch.ts";
+import { finishEcho } from "./events/echo.ts";
 import { awaitEarlier, forgetEvents, ownEvents } from "./events/queue.ts";
 import type { Exporter, Failure } from "./library/drain.ts";
 import type { Endpoint } from "./otlp/endpoints.ts";
@@ -65,7 +66,9 @@ export class Delivery {
     const failures = await this.#dispatch(end, echo, forwarder.idle ? undefined : exporter);
     await Promise.all(this.#batches);
     const timedOut = failures.filter((failure) => failure.timedOut || failure.error instanceof TimeoutError).length;
-    return { ...(await close()), timedOut, failed: failures.length - timedOut };
+    const forwarded = await close();
+    if (echo) await finishEcho(end, this.options.skip, this.options.warn);
+    return { ...forwarded, timedOut, failed: failures.length - timedOut };
   }
 
   async #dispatch(end: number, echo: DispatchOptions["echo"], exporter?: Exporter): Promise<Failure[]> {

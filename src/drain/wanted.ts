@@ -19,7 +19,7 @@ export function mayHaveEndpoint(): boolean {
 export function mayHaveHandlers(): boolean {
   try {
     const text = readText(configFile());
-    return text !== undefined && /^[ \t]*[^#\s][^#\n]*handler|^[ \t["']*drain/im.test(text);
+    return text !== undefined && /^[ \t]*[^#\s][^#\n\r\u2028\u2029]*handler|^[ \t["']*drain/im.test(text);
   } catch {
     return true;
   }

@@ -6,7 +6,6 @@ import {
   fchmodSync,
   fsyncSync,
   openSync,
-  readFileSync,
   renameSync,
   rmSync,
   statSync,
@@ -14,11 +13,8 @@ import {
 } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { errorCode, errorMessage } from "../errors.ts";
-import { isWritable, readLink, realPath } from "../runtime/files.ts";
+import { isWritable, readBytes, readLink, realPath } from "../runtime/files.ts";
 import { Unreadable } from "./formats/format.ts";
-
-/** Far above any real settings file, which is parsed again for each entry. */
-const settingsBytesMax = 2 * 1024 * 1024;
 
 /** As many links as Linux follows. */
 const linksMax = 40;
@@ -33,15 +29,14 @@ export function destination(path: string, links = 0): string {
 /** A settings file's exact text, or null if there is none. */
 export function readSettings(path: string): string | null {
   try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Unreadable("it is not a file");
-    if (stats.size > settingsBytesMax) throw new Unreadable(`it is over ${settingsBytesMax / 1024 / 1024} MiB`);
-    const bytes = readFileSync(path);
+    if (!statSync(path).isFile()) throw new Unreadable("it is not a file");
+    const bytes = readBytes(path);
+    if (!bytes) return null;
     if (!isUtf8(bytes)) throw new Unreadable("it is not UTF-8");
-    return bytes.toString();
+    return Buffer.from(bytes).toString();
   } catch (error) {
     if (errorCode(error) === "ENOENT") return null;
-    throw new Unreadable(errorMessage(error));
+    throw new Unreadable(errorMessage(error).replace(path, "it"));
   }
 }
 

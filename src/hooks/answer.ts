@@ -1,10 +1,10 @@
 /** A hook's output: the greeting, and as much mail as the host takes. */
 import type { Reply } from "../hosts/hook-profile.ts";
 import type { Hub } from "../hub/hub.ts";
-import { writeAll } from "../runtime/stdio.ts";
 import type { Session } from "../sessions/session.ts";
 import type { Call } from "./call.ts";
 import { wouldOvertake } from "./order.ts";
+import { writeToHost } from "./stdio.ts";
 
 /** Past 10,000 characters Claude shows only a preview and Grok clips, and Codex's limit is about 10,000 bytes. */
 const textBytesMax = 9000;
@@ -25,7 +25,7 @@ export async function answer(
   session: Session,
   { mail, watched, text, watch }: Answer,
 ) {
-  const print = (reply: Reply) => writeAll(1, `${JSON.stringify(profile.reply(event, step, reply))}\n`);
+  const print = (reply: Reply) => writeToHost(profile.reply(event, step, reply));
   const { host, id, name } = session;
   const reader = mail === "none" ? undefined : await hub.read({ name }, { waking: mail === "waking" });
   try {

@@ -1,6 +1,5 @@
 /** All that a hook does with the hub. */
 
-import { writeAll } from "../runtime/stdio.ts";
 import { markersIn } from "../sessions/markers.ts";
 import { settleReceipts } from "../sessions/receipts.ts";
 import { saveSession } from "../sessions/records.ts";
@@ -10,6 +9,7 @@ import { type Answer, answer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { backgroundOutput, startWatcher, watcherState } from "./live.ts";
 import { isPersonal } from "./prompt.ts";
+import { writeToHost } from "./stdio.ts";
 import { isWork } from "./work.ts";
 
 const reachesModel = ({ step, input, profile }: Call) => profile.carries.includes(step) && !input.unread;
@@ -52,7 +52,7 @@ export async function respond(stores: Stores, call: Call, session: Session, befo
   const background = backgroundOutput(session);
   if (background) {
     // The host reads no more of this hook, so the greeting and the mail go with the next, or with a wake.
-    writeAll(1, `${JSON.stringify(background)}\n`);
+    writeToHost(background);
     return "background";
   }
   const watcher = watcherState(session);

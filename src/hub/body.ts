@@ -1,14 +1,29 @@
+import { TimeoutError, TooLargeError } from "../errors.ts";
 import { log } from "../log.ts";
-import { isTerminal, readStdin } from "../runtime/stdio.ts";
+import { readToEnd } from "../runtime/input.ts";
+import { isTerminal } from "../runtime/stdio.ts";
 import { bodyNotText, bodyTooLarge } from "./draft.ts";
 import { bodyBytesMax } from "./limits.ts";
 
-/** A message's body: the words given, else standard input exactly as it comes. */
-export async function readBody(words: string[]): Promise<string> {
+/** However short the wait for a reply, the program that writes the question needs time to start. */
+const inputMsMin = 2000;
+
+function readStdin(waitMs: number): Uint8Array {
+  try {
+    return readToEnd(0, "standard input", { bytesMax: bodyBytesMax, waitMs: Math.max(waitMs, inputMsMin) });
+  } catch (error) {
+    if (!(error instanceof TimeoutError)) throw error instanceof TooLargeError ? bodyTooLarge() : error;
+    const hint = "give the text as arguments, or from a file, or make --wait longer";
+    throw new TimeoutError(`${error.message}, so nothing was sent`, { hint });
+  }
+}
+
+/** A message's body: the words given, else standard input exactly as it comes. A person may type for any time. */
+export async function readBody(words: string[], waitMs = Number.POSITIVE_INFINITY): Promise<string> {
   if (words.length > 0) return words.join(" ");
-  if (isTerminal(0)) await log.info("type the message, then Ctrl-D");
-  const bytes = readStdin(bodyBytesMax);
-  if (!bytes) throw bodyTooLarge();
+  const typed = isTerminal(0);
+  if (typed) await log.info("type the message, then Ctrl-D");
+  const bytes = readStdin(typed ? Number.POSITIVE_INFINITY : waitMs);
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {

@@ -1,6 +1,6 @@
 /** Linux's /proc, read through the C library because `send`, `inbox` and `hook` come this way. */
 import { orUndefined } from "../errors.ts";
-import { exists, nodeFs, readAtOnce, readLink, readText } from "../runtime/files.ts";
+import { exists, nodeFs, procLimits, readAtOnce, readLink, readText } from "../runtime/files.ts";
 import type { Process, Realm, Source, Status } from "./source.ts";
 
 /** The kernel gives the machine's own PID namespace this fixed number. */
@@ -15,7 +15,7 @@ const kernelFlag = 0x200000;
 const sandboxPrograms = /(^|\/)(bwrap|codex-linux-sandbox|firejail|nsjail)$/;
 
 function read(path: string): string | undefined {
-  return orUndefined(() => readText(`/proc/${path}`));
+  return orUndefined(() => readText(`/proc/${path}`, procLimits));
 }
 
 /** The fields of `stat` from the state on. The name before them may hold spaces and brackets. */

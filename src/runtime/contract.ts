@@ -24,10 +24,12 @@ export interface RunOptions {
   /** The whole environment, in place of this process's. */
   env?: Record<string, string>;
   timeoutMs: number;
+  /** It is killed once it has printed more. */
+  outputBytesMax: number;
 }
 
 export interface RunResult {
-  /** Null if it was killed, as it is when its time is up. */
+  /** Null if it was killed, as it is past either limit. */
   status: number | null;
   stdout: string;
   stderr: string;

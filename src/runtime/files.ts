@@ -2,10 +2,10 @@
  * The few file calls that `send`, `inbox` and `hook` make. Loading `node:fs` costs half as much as starting the
  * runtime, so these go straight to the C library. Everything off those paths imports `node:fs` as usual.
  */
+import { type InputLimits, readSome, readToEnd } from "./input.ts";
 import { cString, errno, isMac, native, systemError } from "./libc.ts";
 
 const open = native("open", ["buffer", "i32"]);
-const read = native("read", ["i32", "buffer", "isize"], "isize");
 const pwrite = native("pwrite", ["i32", "buffer", "isize", "isize"], "isize");
 const close = native("close", ["i32"]);
 const access = native("access", ["buffer", "i32"]);
@@ -15,6 +15,17 @@ const realpath = native("realpath", ["buffer", "buffer"], "buffer");
 export const openFlags = isMac
   ? { write: 1, nonBlocking: 0x4, noFollow: 0x100, closeOnExec: 0x1000000 }
   : { write: 1, nonBlocking: 0x800, noFollow: process.arch === "arm64" ? 0x8000 : 0x20000, closeOnExec: 0x80000 };
+
+export { readSome };
+
+/** Far above any real config, settings or state file, and small enough to parse. A FIFO is read too, as `<(…)` gives. */
+export const fileLimits: InputLimits = { bytesMax: 2 * 1024 * 1024, waitMs: 1000 };
+
+/** A key may come through `<(…)` from a password manager, which first asks its person. */
+export const credentialLimits: InputLimits = { ...fileLimits, waitMs: 60_000 };
+
+/** The kernel bounds these itself, but a command line or a table of mounts can be many megabytes. */
+export const procLimits: InputLimits = { ...fileLimits, bytesMax: 64 * 1024 * 1024 };
 
 const decoder = new TextDecoder();
 const scratch = new Uint8Array(16_384);
@@ -33,40 +44,38 @@ export function closeFile(fd: number): void {
   close(fd);
 }
 
-/** One `read`. Gives the count of bytes, or -1; see `errno`. */
-export function readSome(fd: number, into: Uint8Array): number {
-  return read(fd, into, into.length);
-}
-
 /** One write over the start of a file. Gives whether all of it was written. */
 export function writeAtStart(fd: number, bytes: Uint8Array): boolean {
   return pwrite(fd, bytes, bytes.length, 0) === bytes.length;
 }
 
-/** A whole small file, or undefined if it is not there. Any other failure throws with its `code`. */
-export function readBytes(path: string): Uint8Array | undefined {
-  const fd = openFile(path);
+/** A whole file, or undefined if it is not there. Any other failure throws with its `code`. */
+export function readBytes(path: string, limits = fileLimits): Uint8Array | undefined {
+  // Opening a FIFO would otherwise wait for a writer.
+  const fd = openFile(path, openFlags.nonBlocking);
   if (fd < 0) {
     const code = errno();
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw systemError(`read ${path}`, code);
   }
   try {
-    const chunks: Uint8Array[] = [];
-    for (let count = readSome(fd, scratch); count !== 0; count = readSome(fd, scratch)) {
-      if (count < 0) throw systemError(`read ${path}`);
-      chunks.push(scratch.slice(0, count));
-    }
-    return chunks.length === 1 ? chunks[0] : Buffer.concat(chunks);
+    return readToEnd(fd, path, limits);
   } finally {
     close(fd);
   }
 }
 
 /** As `readBytes`, decoded as UTF-8 without a byte order mark. */
-export function readText(path: string): string | undefined {
-  const bytes = readBytes(path);
+export function readText(path: string, limits = fileLimits): string | undefined {
+  const bytes = readBytes(path, limits);
   return bytes && decoder.decode(bytes);
+}
+
+/** A certificate, key or login that the user has named, and so must be there. */
+export function readCredential(path: string): string {
+  const text = readText(path, credentialLimits);
+  if (text === undefined) throw systemError(`read ${path}`, "ENOENT");
+  return text;
 }
 
 /** A file that one `read` gives whole, as those of /proc do. Undefined on any failure. */

@@ -1,4 +1,4 @@
-import { readText, realPath } from "./files.ts";
+import { procLimits, readText, realPath } from "./files.ts";
 import { cString, isMac, native } from "./libc.ts";
 
 const statfs = native(isMac && process.arch === "x64" ? "statfs$INODE64" : "statfs", ["buffer", "buffer"]);
@@ -52,6 +52,6 @@ export function sharedFilesystem(folder: string): string | undefined {
   const info = new Uint8Array(4096);
   if (statfs(cString(folder), info) !== 0) return undefined;
   if (isMac) return new TextDecoder().decode(info.subarray(72, 88)).match(sharedNames)?.[0];
-  const typeName = () => mountType(readText("/proc/self/mountinfo") ?? "", realPath(folder) ?? folder);
+  const typeName = () => mountType(readText("/proc/self/mountinfo", procLimits) ?? "", realPath(folder) ?? folder);
   return sharedType(new Uint32Array(info.buffer)[0] ?? 0, typeName);
 }

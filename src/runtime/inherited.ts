@@ -1,7 +1,7 @@
 /** What this process was started with, from before the runtime decoded or changed it. */
 import { hidesDescriptors } from "#runtime/traits";
 import type { Word } from "./c-data.ts";
-import { closeFile, exists, nodeFs, openFile, readBytes, readLink } from "./files.ts";
+import { closeFile, exists, nodeFs, openFile, procLimits, readBytes, readLink } from "./files.ts";
 import { isMac, native } from "./libc.ts";
 
 const syscall = native("syscall", ["isize", "isize", "buffer", "isize"], "isize");
@@ -9,7 +9,7 @@ const syscall = native("syscall", ["isize", "isize", "buffer", "isize"], "isize"
 const getdents64 = process.arch === "arm64" ? 61 : 217;
 
 function rawWords(name: "cmdline" | "environ"): Uint8Array[] | undefined {
-  const bytes = isMac || !exists("/proc/self/stat") ? undefined : readBytes(`/proc/self/${name}`);
+  const bytes = isMac || !exists("/proc/self/stat") ? undefined : readBytes(`/proc/self/${name}`, procLimits);
   if (!bytes) return undefined;
   const words: Uint8Array[] = [];
   for (let start = 0, end = bytes.indexOf(0); end >= 0; start = end + 1, end = bytes.indexOf(0, start)) {

@@ -6,12 +6,17 @@ const library = isMac ? "libSystem.B.dylib" : "libc.so.6";
 
 let readErrno: (() => number) | undefined;
 
+/** The first step of any call. Throws if the runtime cannot call into C. */
+export function bindErrno(): void {
+  readErrno ??= bindInteger(library, isMac ? "__error" : "__errno_location");
+}
+
 /** A C library function, bound at its first call so that start-up pays only for those in use. */
 export function native(name: string, args: NativeType[], returns: NativeType = "i32"): NativeFunction {
   let call: NativeFunction | undefined;
   return (...values) => {
     // Binding after a failed call would overwrite the errno that it came to read.
-    readErrno ??= bindInteger(library, isMac ? "__error" : "__errno_location");
+    bindErrno();
     call ??= bindFunction(library, name, args, returns);
     return call(...values);
   };

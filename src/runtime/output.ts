@@ -2,16 +2,14 @@
 import { errorCode, RefusedError } from "../errors.ts";
 import { elapsedMs, pause } from "../time.ts";
 import { nodeFs } from "./files.ts";
-import { isMac, native } from "./libc.ts";
+import { native } from "./libc.ts";
+import { poll, pollEvents } from "./poll.ts";
 import { queuedBytes } from "./queued.ts";
-import { isTerminal, poll, pollEvents, writeSome } from "./stdio.ts";
+import { isTerminal, writeReady, writeSome } from "./stdio.ts";
 
 export type OutputKind = "pipe" | "socket" | "terminal" | "file" | "nowhere";
 
 const usleep = native("usleep", ["i32"]);
-
-/** A writable pipe always has room for this much, so a write of it never blocks. */
-const chunkBytes = isMac ? 512 : 4096;
 
 /** A brisk reader takes a line within this, and is waited for without going back to the event loop. */
 const briskMs = 2;
@@ -97,9 +95,8 @@ export class Output {
   /** Gives the count of bytes written, or -1 if the reader has gone. */
   #writeChunk(bytes: Uint8Array): number {
     if (this.kind === "file") return writeSome(this.fd, bytes);
-    if ((poll(this.fd, pollEvents.writable) & pollEvents.writable) === 0) return 0;
     try {
-      return writeSome(this.fd, bytes.subarray(0, chunkBytes));
+      return writeReady(this.fd, bytes);
     } catch (error) {
       if (this.gone() || errorCode(error) === "EPIPE") return -1;
       throw error;

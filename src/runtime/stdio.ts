@@ -1,23 +1,20 @@
 /** Synchronous standard streams. The runtimes' own are slow to load, hide a closed pipe, and drop output at exit. */
-import { readSome } from "./files.ts";
+import { TimeoutError } from "../errors.ts";
+import { elapsedMs } from "../time.ts";
+import { openFile, openFlags, readLink } from "./files.ts";
 import { errno, isMac, native, systemError } from "./libc.ts";
+import { poll, pollEvents } from "./poll.ts";
 
 const write = native("write", ["i32", "buffer", "isize"], "isize");
 const isatty = native("isatty", ["i32"]);
-const pollCall = native("poll", ["buffer", isMac ? "i32" : "isize", "i32"]);
 
-export const pollEvents = { readable: 0x1, writable: 0x4, error: 0x8, hangUp: 0x10, invalid: 0x20 } as const;
+/** A writable pipe has room for this much. */
+const chunkBytes = isMac ? 512 : 4096;
 
-const usualInputBytes = 16 * 1024;
+/** Linux's `O_NOCTTY`. */
+const noControllingTerminal = 0x100;
 
-const pollRequest = new Int32Array(2);
-
-/** The events that hold for `fd`, waiting up to `timeoutMs` (-1 for ever) for one. Failures are always reported. */
-export function poll(fd: number, events: number, timeoutMs = 0): number {
-  pollRequest[0] = fd;
-  pollRequest[1] = events;
-  return pollCall(pollRequest, 1, timeoutMs) > 0 ? pollRequest[1] >>> 16 : 0;
-}
+const reopened = new Map<number, number>();
 
 export function isTerminal(fd: number): boolean {
   return isatty(fd) === 1;
@@ -32,30 +29,42 @@ export function writeSome(fd: number, bytes: Uint8Array): number {
   throw systemError("write the output", code);
 }
 
+/**
+ * A writable terminal may have room for only a byte, and another writer may fill a pipe first. Setting `fd` not to block
+ * would do so for all who share it, so on Linux it is opened a second time.
+ */
+function nonBlocking(fd: number): number {
+  let own = reopened.get(fd);
+  if (own === undefined) {
+    const path = `/proc/self/fd/${fd}`;
+    const shared = /^(pipe:|\/dev\/pts\/\d|\/dev\/tty\d)/.test(readLink(path) ?? "");
+    own = shared ? openFile(path, openFlags.write | openFlags.nonBlocking | noControllingTerminal) : -1;
+    reopened.set(fd, own);
+  }
+  return own < 0 ? fd : own;
+}
+
+/** Writes a little, if there is room for it within `waitMs`. Gives the count of bytes. */
+export function writeReady(fd: number, bytes: Uint8Array, waitMs = 0): number {
+  return poll(fd, pollEvents.writable, waitMs) ? writeSome(nonBlocking(fd), bytes.subarray(0, chunkBytes)) : 0;
+}
+
+/** Waits for the reader, however slow it is. */
 export function writeAll(fd: number, text: string): void {
   let rest = new TextEncoder().encode(text);
   while (rest.length > 0) {
     rest = rest.subarray(writeSome(fd, rest));
-    if (rest.length > 0) poll(fd, pollEvents.writable, -1);
+    if (rest.length > 0) poll(fd, pollEvents.writable, Number.POSITIVE_INFINITY);
   }
 }
 
-/** Standard input to its end, or undefined as soon as it passes `bytesMax`. */
-export function readStdin(bytesMax: number): Uint8Array | undefined {
-  // Making room for the limit at once would set off a garbage collection, a fifth of a hook's own time.
-  let buffer = new Uint8Array(Math.min(usualInputBytes, bytesMax + 1));
-  let size = 0;
-  while (size <= bytesMax) {
-    if (size === buffer.length) buffer = new Uint8Array(buffer.buffer.transfer(Math.min(size * 4, bytesMax + 1)));
-    const count = readSome(0, buffer.subarray(size));
-    if (count === 0) return buffer.subarray(0, size);
-    if (count > 0) {
-      size += count;
-      continue;
-    }
-    const code = errno();
-    if (code !== "EAGAIN" && code !== "EINTR") throw systemError("read standard input", code);
-    poll(0, pollEvents.readable, -1);
+/** As `writeAll`, but throws a `TimeoutError` if the reader has not made room for it all within `waitMs`. */
+export function writeWithin(fd: number, text: string, waitMs: number): void {
+  const deadline = elapsedMs() + waitMs;
+  for (let rest = new TextEncoder().encode(text); rest.length > 0; ) {
+    const leftMs = deadline - elapsedMs();
+    const count = writeReady(fd, rest, leftMs);
+    if (count === 0 && leftMs < 0) throw new TimeoutError(`the output was not read within ${waitMs / 1000} s`);
+    rest = rest.subarray(count);
   }
-  return undefined;
 }

@@ -1,9 +1,10 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { chmodSync, lstatSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, lstatSync, rmSync } from "node:fs";
 import { connect, isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import { listen } from "#runtime/http";
 import { BelayError, errorCode, errorMessage, RefusedError, UsageError } from "../errors.ts";
+import { readCredential } from "../runtime/files.ts";
 import type { Handler } from "../runtime/http.ts";
 import { silenceMsMax } from "./limits.ts";
 
@@ -23,9 +24,8 @@ export interface Tcp {
 }
 
 function readTls(paths: NonNullable<Tcp["tls"]>) {
-  const read = (path: string) => new TextDecoder().decode(readFileSync(path));
   try {
-    const pair = { cert: read(paths.cert), key: read(paths.key) };
+    const pair = { cert: readCredential(paths.cert), key: readCredential(paths.key) };
     if (new X509Certificate(pair.cert).checkPrivateKey(createPrivateKey(pair.key))) return pair;
     throw new Error("they do not belong together");
   } catch (cause) {

@@ -4,6 +4,9 @@ import { markerLead, markersIn } from "./markers.ts";
 /** Little memory, and more than nearly any line. A longer line gets a larger read. */
 const chunkBytes = 1024 * 1024;
 
+/** Above a line that holds several images. A longer one is searched in pieces, as if each were a line. */
+export const lineBytesMax = 32 * 1024 * 1024;
+
 /** The markers on the lines after byte `from` that `entered` accepts, and where to go on next time. */
 export function scanTranscript(path: string | null, from: number, entered = (_line: string) => true) {
   const markers: string[] = [];
@@ -13,7 +16,7 @@ export function scanTranscript(path: string | null, from: number, entered = (_li
     for (let bytes = chunkBytes; at < size; ) {
       const chunk = read(at, bytes);
       const last = chunk.length < bytes;
-      const whole = chunk.lastIndexOf(10) + 1;
+      const whole = chunk.lastIndexOf(10) + 1 || (chunk.length < lineBytesMax ? 0 : chunk.length);
       if (whole === 0 && !last) {
         bytes *= 2;
         continue;

@@ -1,7 +1,6 @@
 import type { HandlerConfig } from "../../config/drain.ts";
-import { orUndefined } from "../../errors.ts";
-import { writeAll } from "../../runtime/stdio.ts";
 import { Drain, type Failure } from "../library/drain.ts";
+import { echoToStderr } from "./echo.ts";
 import type { HandlerEvent } from "./session.ts";
 
 export interface DispatchOptions {
@@ -9,9 +8,6 @@ export interface DispatchOptions {
   /** Whether handlers may print. They may not while a full-screen program has the terminal. */
   echo: boolean;
 }
-
-/** The terminal may be gone, and the handler must still finish. */
-const toStderr = (text: string) => orUndefined(() => writeAll(2, text));
 
 /** A dispatcher whose handlers are the configured commands that listen for any of `events`. */
 export async function dispatcherFor(
@@ -30,7 +26,7 @@ export async function dispatcherFor(
   const { runHandler } = await import("./handler.ts");
   for (const handler of wanted) {
     drain.on(handler.on, handler.name, (event, stop) =>
-      runHandler(handler, event as HandlerEvent, stop, echo ? toStderr : undefined),
+      runHandler(handler, event as HandlerEvent, stop, echo ? echoToStderr : undefined),
     );
   }
   return drain;

@@ -2,11 +2,10 @@ import { execa } from "execa";
 import type { HandlerConfig } from "../../config/drain.ts";
 import { TimeoutError } from "../../errors.ts";
 import { homeDir } from "../../paths.ts";
-import { identityOf, liveness } from "../../process/identity.ts";
-import { readTable } from "../../process/table.ts";
 import { exists } from "../../runtime/files.ts";
 import { jsonLine, quoted } from "../../text/escape.ts";
 import { after, pause } from "../../time.ts";
+import { handlerVariable, killHandler } from "./kill-handler.ts";
 import type { HandlerEvent } from "./session.ts";
 
 /** Enough of a handler's last output to say why it failed. */
@@ -15,23 +14,6 @@ const tailCharactersMax = 300;
 /** How long output may trail the exit. A child that the handler left running can hold the pipes for ever. */
 const trailMsMax = 50;
 
-function kill(pid: number): void {
-  try {
-    process.kill(pid, "SIGKILL");
-  } catch {
-    // It has ended by itself.
-  }
-}
-
-/** The handler leads a process group of its own, and the table finds the children that have left it. */
-function killTree(pid: number): void {
-  const table = readTable();
-  const group = table.processes.filter(({ pgid }) => pgid === pid);
-  const descendants = group.flatMap((member) => table.descendants(member.pid)).map(identityOf);
-  kill(-pid);
-  for (const descendant of descendants) if (liveness(descendant) === "alive") kill(descendant.pid);
-}
-
 /** Runs a `[[drain.handlers]]` command with the event on its standard input. `echo` gets all that it prints. */
 export async function runHandler(
   { run: [program = "", ...args], timeout }: HandlerConfig,
@@ -39,10 +21,11 @@ export async function runHandler(
   stop: AbortSignal,
   echo?: (text: string) => void,
 ): Promise<void> {
+  const mark = crypto.randomUUID();
   const child = execa(program.replace(/^~(?=\/)/, homeDir), args, {
     input: `${jsonLine({ ...event, session: event.session ?? null })}\n`,
     cwd: [event.cwd, homeDir()].find((folder) => folder && exists(folder)) ?? "/",
-    env: event.traceparent ? { TRACEPARENT: event.traceparent } : {},
+    env: { [handlerVariable]: mark, ...(event.traceparent && { TRACEPARENT: event.traceparent }) },
     // Off the terminal, so that the Ctrl-C which ended the command does not end its handlers too.
     detached: true,
     buffer: false,
@@ -60,7 +43,7 @@ export async function runHandler(
   let late = false;
   const end = () => {
     late = true;
-    killTree(pid);
+    killHandler(pid, mark);
   };
   stop.addEventListener("abort", end);
   const cancel = timeout === undefined ? undefined : after(timeout, end);

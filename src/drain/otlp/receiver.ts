@@ -1,7 +1,7 @@
 import { listen } from "#runtime/http";
 import { nextTurn } from "#runtime/traits";
-import { errorMessage } from "../../errors.ts";
-import { readBody } from "./body.ts";
+import { errorMessage, TooLargeError } from "../../errors.ts";
+import { readHttpBody } from "../../runtime/input.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Forwarder } from "./forwarder.ts";
 import { requestBytesMax } from "./spool.ts";
@@ -42,15 +42,15 @@ export function startReceiver(
     const contentType = request.headers.get("content-type");
     if (!contentType) return refuse(415, "an export needs a Content-Type");
     try {
-      const body = await readBody(request, requestBytesMax);
-      if (!body) {
-        warn(`a request of ${signal} was refused: it is over ${requestBytesMax / 2 ** 20} MiB`);
-        return refuse(413, `an export is limited to ${requestBytesMax} bytes`);
-      }
+      const body = await readHttpBody(request, "it", requestBytesMax);
       const headers = new Headers([...request.headers].filter(([name]) => !hopHeaders.test(name)));
       const contentEncoding = headers.get("content-encoding");
       await (await forwarder()).accept(signal, { contentType, contentEncoding, body }, headers);
     } catch (error) {
+      if (error instanceof TooLargeError) {
+        warn(`a request of ${signal} was refused: ${error.message}`);
+        return refuse(413, `an export is limited to ${requestBytesMax} bytes`);
+      }
       warn(`a request of ${signal} was not stored: ${errorMessage(error)}`);
       return refuse(503, "the request could not be stored");
     }

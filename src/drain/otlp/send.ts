@@ -3,10 +3,10 @@ import { fetchWith } from "#runtime/tls";
 import manifest from "../../../package.json" with { type: "json" };
 import { env } from "../../env.ts";
 import { errorCode, errorMessage } from "../../errors.ts";
-import { readText } from "../../runtime/files.ts";
+import { credentialLimits, readText } from "../../runtime/files.ts";
+import { readHttpBody } from "../../runtime/input.ts";
 import { after } from "../../time.ts";
 import { judge, type Outcome } from "./answer.ts";
-import { readBody } from "./body.ts";
 import { encodeTurn } from "./encode.ts";
 import { type Endpoint, setting, variable } from "./endpoints.ts";
 import type { Export } from "./spool.ts";
@@ -33,7 +33,7 @@ function configuredHeaders({ signal, url }: Endpoint): Headers {
 
 function pem({ signal }: Endpoint, name: string): string | undefined {
   const path = setting(signal, name);
-  const text = path && readText(path);
+  const text = path && readText(path, credentialLimits);
   if (path && !text) throw new Error(`${path}, given as ${variable(undefined, name)}, is missing or empty`);
   return text;
 }
@@ -63,7 +63,7 @@ export function sender(endpoint: Endpoint): Send {
       const signal = AbortSignal.any([stop, late.signal]);
       const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
       // The status has already said what became of the request, even if the rest is cut off.
-      const answer = await readBody(response, answerBytesMax).catch(() => undefined);
+      const answer = await readHttpBody(response, "the answer", answerBytesMax).catch(() => undefined);
       return judge(endpoint.signal, response, answer ?? new Uint8Array());
     } catch (error) {
       if (stop.aborted || late.signal.aborted) return { verdict: "retry", problem: "it did not answer in time" };

@@ -2,6 +2,8 @@
 import { errorMessage } from "../../errors.ts";
 import { log } from "../../log.ts";
 import { openPrivateStore } from "../../store/private.ts";
+import { elapsedMs } from "../../time.ts";
+import { finishEcho } from "../events/echo.ts";
 import { currentFolder, handlerEvent } from "../events/session.ts";
 import type { Ending } from "../events/turn.ts";
 import { instanceDisposed, sessionIdle } from "../library/events.ts";
@@ -31,7 +33,9 @@ async function drainWithoutStore({ handlers, deadlineMs, skip, warn }: Plan, end
   const instance = { cwd: currentFolder(), owner: pid?.toString() };
   const events = [sessionIdle, instanceDisposed].map((type) => handlerEvent(type, instance, ending));
   const { dispatcherFor } = await import("../events/dispatch.ts");
+  const end = elapsedMs() + deadlineMs;
   await (await dispatcherFor(handlers, events, { warn, echo: true })).shutdown({ events, deadlineMs, signal: skip });
+  await finishEcho(end, skip, warn);
 }
 
 /** Throws for a broken config, before the command has started. Nothing else keeps it from running. */

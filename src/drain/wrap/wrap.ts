@@ -1,5 +1,6 @@
 import { BelayError, errorHint, errorMessage } from "../../errors.ts";
 import { native } from "../../runtime/libc.ts";
+import { finishPrinting } from "../../runtime/print.ts";
 import { suffer } from "../../runtime/signal-actions.ts";
 import { mayHaveEndpoint, mayHaveHandlers } from "../wanted.ts";
 import { Child, type End } from "./child.ts";
@@ -27,5 +28,6 @@ export async function wrap(command: string[], deadlineMs: number): Promise<never
     end = { exitCode: error instanceof BelayError ? error.exitCode : 126 };
   }
   await run?.drain(end);
+  await finishPrinting();
   return exitAs(end);
 }

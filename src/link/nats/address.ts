@@ -1,9 +1,10 @@
 /** Where NATS is and how to prove who we are. An address may hold a secret, so no error repeats one. */
-import { readFileSync } from "node:fs";
+
 import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import { credsAuthenticator, type NodeConnectionOptions, nkeyAuthenticator } from "@nats-io/transport-node";
 import { env } from "../../env.ts";
 import { errorCode, UsageError } from "../../errors.ts";
+import { readCredential } from "../../runtime/files.ts";
 
 type SecretFile = "creds" | "nkey" | "ca" | "cert" | "key";
 export type Access = { urls: string[] } & Partial<Record<SecretFile, string>>;
@@ -32,11 +33,11 @@ function secret(access: Access, flag: SecretFile): (() => Buffer) | undefined {
   const read = () => {
     try {
       // The client reads no byte order mark, CR or space around a line.
-      const lines = readFileSync(path, "utf8").split(/\r\n?|\n/);
+      const lines = readCredential(path).split(/\r\n?|\n/);
       return Buffer.from(lines.map((line) => `${line.trim()}\n`).join(""));
     } catch (error) {
       // The value is not shown: it may be the secret itself, given in place of its file.
-      const hint = `give --${flag} or ${variable} the path of a readable file`;
+      const hint = `give --${flag} or ${variable} the path of a readable file, of 2 MiB at most`;
       throw new UsageError(`cannot read the ${flag} file (${errorCode(error)})`, { hint });
     }
   };

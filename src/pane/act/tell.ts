@@ -2,7 +2,7 @@
 import { orUndefined } from "../../errors.ts";
 import type { Activity } from "../../hub/hub.ts";
 import { log } from "../../log.ts";
-import { writeAll } from "../../runtime/stdio.ts";
+import { printTo } from "../../runtime/print.ts";
 import { oneLine } from "../../text/escape.ts";
 import type { Status } from "../decide.ts";
 import { describe, writeLog } from "../log.ts";
@@ -48,7 +48,7 @@ export async function tellPeople({ hub, server, config }: Scene, record: PaneRec
   if (record.status === "ESCALATED") {
     await writeLog(`ALERT: ${text}`);
     // With stderr gone, the other ways matter all the more.
-    orUndefined(() => writeAll(2, `ALERT: ${text}\n`));
+    orUndefined(() => printTo(2, `ALERT: ${text}\n`));
   }
   const alert = config.pane?.alert;
   const [stored, alerted] = await Promise.all([

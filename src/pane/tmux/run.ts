@@ -5,6 +5,9 @@ import type { Environment } from "../../hosts/screen-profile.ts";
 /** tmux answers in milliseconds, so a server that takes this long has been stopped. */
 const answerMsMax = 20_000;
 
+/** Thousands of large screens, in full colour. */
+export const outputBytesMax = 64 * 1024 * 1024;
+
 export class TmuxError extends BelayError {}
 
 export class NoServerError extends TmuxError {
@@ -39,11 +42,17 @@ export async function tmux(
 ): Promise<string> {
   // Without -u, a client that has no UTF-8 locale gets `_` for every other character.
   const args = ["-u", ...commands.flatMap((command, index) => [...(index > 0 ? [";"] : []), ...command.map(word)])];
-  const { status, stdout, stderr } = await run(["tmux", ...args], { input, env, timeoutMs: answerMsMax }).catch(
-    notStarted,
-  );
+  const { status, stdout, stderr } = await run(["tmux", ...args], {
+    input,
+    env,
+    timeoutMs: answerMsMax,
+    outputBytesMax,
+  }).catch(notStarted);
   if (status === 0) return stdout;
-  if (status === null) throw new TmuxError("tmux does not answer", { hint: "see whether its server is stopped" });
+  if (status === null)
+    throw new TmuxError("tmux does not answer", {
+      hint: `see whether its server is stopped, or its screens come to over ${outputBytesMax / 2 ** 20} MiB`,
+    });
   const problem = stderr.trim() || "it failed";
   const absent = /^no server running on (.+)|^error connecting to (.+) \(No such file|^server exited/.exec(problem);
   throw absent ? new NoServerError(absent[1] ?? absent[2]) : new TmuxError(`tmux: ${problem}`);

@@ -1,13 +1,14 @@
 import type { RunOptions, RunResult } from "../contract.ts";
 
 /** Runs a program to its end. `node:child_process` takes as long to load as tmux takes to capture a hundred panes. */
-export async function run(argv: string[], { input, env, timeoutMs }: RunOptions): Promise<RunResult> {
+export async function run(argv: string[], { input, env, timeoutMs, outputBytesMax }: RunOptions): Promise<RunResult> {
   const child = Bun.spawn(argv, {
     env: env ?? process.env,
     stdin: input === undefined ? "ignore" : Buffer.from(input),
     stdout: "pipe",
     stderr: "pipe",
     timeout: timeoutMs,
+    maxBuffer: outputBytesMax,
     killSignal: "SIGKILL",
   });
   const output = Promise.all([child.stdout.text(), child.stderr.text()]);

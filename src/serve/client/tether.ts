@@ -4,6 +4,9 @@ import { Done } from "../api/shapes.ts";
 import { heartbeatMs, silenceMsMax } from "../limits.ts";
 import type { Ask, Wire } from "./wire.ts";
 
+/** An event here only says that there is news. */
+const eventCharactersMax = 64 * 1024;
+
 /** The connection that keeps a reader open on the server, which frees the claim and the stream when it breaks. */
 export class Tether {
   readonly #cut = new AbortController();
@@ -32,7 +35,7 @@ export class Tether {
   }
 
   async #listen(events: ReadableStream<Uint8Array>): Promise<void> {
-    const parser = createParser({ onEvent: this.changed });
+    const parser = createParser({ onEvent: this.changed, maxBufferSize: eventCharactersMax });
     const decoder = new TextDecoder();
     for await (const chunk of events) {
       this.#heardAt = elapsedMs();

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { fetcher } from "#runtime/http";
 import { BelayError, errorMessage, RefusedError } from "../../errors.ts";
 import type { Direct, Fetch } from "../../runtime/http.ts";
+import { readHttpBody } from "../../runtime/input.ts";
 import { after } from "../../time.ts";
 import { Failure } from "../api/shapes.ts";
 import { fromFailure, UnavailableError } from "../failures.ts";
@@ -10,6 +11,9 @@ import { retrying } from "./retry.ts";
 /** An answer may take this many times the patience, since a long upload or a first search is slow but not lost. */
 const answerPatiences = 3;
 const answerMsMin = 5_000;
+
+/** Twice the largest page of history, with every character escaped. */
+export const answerBytesMax = 64 * 1024 * 1024;
 
 /** What a proxy answers when the hub behind it is away or busy. */
 const proxyStatuses = [429, 502, 503, 504];
@@ -57,6 +61,10 @@ export class Wire {
     return new UnavailableError(`cannot reach the hub at ${shown}: ${why}`, { hint, cause });
   }
 
+  async #text(response: Response): Promise<string> {
+    return (await readHttpBody(response, `the answer of ${this.target.shown}`, answerBytesMax)).toString();
+  }
+
   #parse<Output>(schema: v.GenericSchema<unknown, Output>, text: string, status: number): Output {
     const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
     if (result.success) return result.output;
@@ -88,7 +96,7 @@ export class Wire {
         signal: ask.signal ? AbortSignal.any([ask.signal, timeout.signal]) : timeout.signal,
       });
       if (response.ok) return await read(response);
-      throw fromFailure(this.#parse(Failure, await response.text(), response.status));
+      throw fromFailure(this.#parse(Failure, await this.#text(response), response.status));
     } catch (error) {
       throw error instanceof BelayError ? error : this.#unreachable(error);
     } finally {
@@ -97,7 +105,7 @@ export class Wire {
   }
 
   once<Output>(schema: v.GenericSchema<unknown, Output>, ask: Ask): Promise<Output> {
-    return this.#exchange(ask, async (response) => this.#parse(schema, await response.text(), response.status));
+    return this.#exchange(ask, async (response) => this.#parse(schema, await this.#text(response), response.status));
   }
 
   /** Tries again while the hub is away. Every route is safe to repeat, a send if it has a key. */
