@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { startTeam } from "../support/team.ts";
 
-test("a wait longer than any timer holds ends when its time is up, and no sooner [Deno too]", async () => {
+test("a wait longer than any timer holds ends when its time is up, and no sooner", async () => {
   await using team = (await startTeam(["ann"])).useClock();
   const watcher = team.start(["watch", "--as", "ann", "--timeout", "30d"]);
   await team.send("bob", "ann", "hello");

@@ -31,7 +31,7 @@ test.each(["watch", "inbox"])("%s into head -5 leaves three of eight pending, ev
   }
 });
 
-test("what was sent while the watcher was down arrives in order, then new mail is pushed", async () => {
+test("what was sent while the watcher was down arrives in order, then new mail is pushed [Deno too]", async () => {
   await using team = await startTeam(["bob"]);
   await team.sendAll("ana", "bob", numbered(3));
   const watcher = team.start(["watch", "--as", "bob", "--json"]);
@@ -45,12 +45,13 @@ test("what was sent while the watcher was down arrives in order, then new mail i
 });
 
 test("mail whose sender died before ringing still arrives", async () => {
-  await using team = await startTeam(["bob"]);
+  await using team = (await startTeam(["bob"])).useClock();
   await team.send("ana", "bob", "again");
   const watcher = team.start(["watch", "--as", "bob", "--json"]);
   await waitFor("the mark", async () => (await unread(team)) === 0);
   using db = new Database(`${team.state}/mail/mail.db`);
   db.run("PRAGMA busy_timeout = 9000; UPDATE receipts SET state = 0");
+  team.skip("3s");
   await watcher.waitForLines(2);
   expect(bodiesOf(watcher)).toEqual(["again", "again"]);
 });
@@ -106,7 +107,7 @@ test("parallel readers of a backlog never take the same message", async () => {
   expect([taken.length, new Set(taken).size]).toEqual([900, 900]);
 });
 
-test("a reader that stalls, then disconnects, leaves pending what it did not take", async () => {
+test("a reader that stalls, then disconnects, leaves pending what it did not take [Deno too]", async () => {
   await using team = await startTeam(["bob"]);
   await fill(team, "ana", "bob", numbered(3));
   const reader = await stalledReader(team, 'read -r line <&3; echo "$line"');
@@ -134,11 +135,13 @@ test("a socket that is closed unread leaves the mail pending", async () => {
 });
 
 test("a stalled reader holds back only its sender's mail, and only until its claim lapses", async () => {
-  await using team = await startTeam(["bob"]);
+  await using team = (await startTeam(["bob"])).useClock();
   await fill(team, "ana", "bob", numbered(2));
   await team.send("cy", "bob", "other");
   await stalledReader(team, ":");
   const second = team.start(["watch", "--as", "bob", "--json", "--count", "3"]);
+  await second.waitForLines(1);
+  team.skip("10s");
   expect(bodiesOf(await second.done)).toEqual(["other", "1", "2"]);
 });
 

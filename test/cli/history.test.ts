@@ -1,4 +1,3 @@
-import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { expectError } from "../support/expect.ts";
 import { fill } from "../support/fill.ts";
@@ -9,15 +8,15 @@ const bodies = async (team: Team, ...args: string[]) =>
   (await team.json(["hub", "log", ...args])).map(({ body }) => body);
 
 test("log gives a room's or a member's history, the newest so many, and marks nothing", async () => {
-  await using team = await startTeam(["ana", "cy"]);
+  await using team = (await startTeam(["ana", "cy"])).useClock();
   await team.ok(["hub", "join", "dev", "--as", "bob"]);
-  await fill(team, "ana", "dev", numbered(1200));
+  await fill(team, "ana", "dev", numbered(1199));
+  team.skip("2h");
+  await team.send("ana", "dev", "1200");
   await team.send("cy", "bob", "direct");
   expect(await bodies(team, "dev")).toEqual(numbered(1200));
   expect(await bodies(team, "cy")).toEqual(["direct"]);
   expect(await bodies(team, "--limit", "2")).toEqual(["1200", "direct"]);
-  using db = new Database(`${team.state}/mail/mail.db`);
-  db.run("UPDATE messages SET at = at - 7200000 WHERE seq <= 1199");
   expect(await bodies(team, "--since", "1h")).toEqual(["1200", "direct"]);
   expect((await team.member("bob")).unread).toBe(1201);
 });

@@ -1,4 +1,3 @@
-import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { expectError } from "../support/expect.ts";
 import { startTeam, type Team } from "../support/team.ts";
@@ -40,10 +39,10 @@ test("members and rooms share one namespace", async () => {
 });
 
 test("a member who is silent for a day is still a member, and gets it all", async () => {
-  await using team = await inRoom("dev", ["ana", "bob"]);
+  await using team = (await inRoom("dev", ["ana", "bob"])).useClock();
   await team.sendAll("ana", "dev", numbered(2));
-  using db = new Database(`${team.state}/mail/mail.db`);
-  db.run("UPDATE names SET seen_at = seen_at - 86400000 WHERE name = 'bob'; UPDATE messages SET at = at - 86400000");
+  team.skip("1d");
+  await team.inbox("ana");
   expect(await team.json(["hub", "prune", "--stale", "1h", "--older-than", "1h"])).toEqual([
     { expired: 1, deleted: 0 },
   ]);

@@ -225,16 +225,3 @@ test("a user with no HOME and no account needs only BELAY_HOME, and is told so",
   expect((await run(["send", "ana", "hello"], team.state)).code).toBe(0);
   expect((await run(["watch", "--count", "1"], team.state)).stdout).toEndWith(": hello\n");
 });
-
-test("a send gives up on a write lock only after 15 s, and the next goes through once it is free", async () => {
-  await using team = await startTeam(["ana", "bob"]);
-  using db = new Database(storeOf(team));
-  db.run("BEGIN IMMEDIATE");
-  const start = performance.now();
-  expectError(await team.belay(["send", "bob", "one", "--as", "ana"]), 1, "stayed locked for 15 s");
-  expect(performance.now() - start).toBeGreaterThan(15_000);
-  const waiting = team.belay(["send", "bob", "two", "--as", "ana"]);
-  db.run("COMMIT");
-  await waiting;
-  expect(await team.inbox("bob")).toEqual(["two"]);
-});

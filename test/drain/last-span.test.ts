@@ -1,13 +1,9 @@
 /** The real OpenTelemetry SDK, against a collector that decodes what it gets. */
 import { expect, test } from "bun:test";
 import { Team } from "../support/team.ts";
-import { numbered } from "../support/wait.ts";
 import { Collector } from "./support/collector.ts";
-import { bundle, repeat, runtimes } from "./support/programs.ts";
-
-const codes: Record<string, number> = { return: 0, throw: 1, SIGTERM: 143, SIGKILL: 137 };
-const names = (collector: Collector) => collector.spans.map(({ name }) => name).sort();
-const protocol = (index: number) => ({ OTEL_EXPORTER_OTLP_PROTOCOL: index % 5 < 2 ? "http/protobuf" : "http/json" });
+import { names, protocol, testEndings } from "./support/endings.ts";
+import { bundle, runtimes } from "./support/programs.ts";
 
 test("a 200 ms flush on session.idle, then exit: lost when fired and forgotten, kept by the library", async () => {
   await using team = new Team();
@@ -20,42 +16,7 @@ test("a 200 ms flush on session.idle, then exit: lost when fired and forgotten, 
   expect(names(collector)).toEqual(["first forget", "first library", "last library"]);
 });
 
-test("with the library, 100 of 100 runs have their last span, across return, throw and SIGTERM", async () => {
-  await using team = new Team();
-  using collector = new Collector();
-  const host = await bundle(team, "host");
-  await repeat(100, async (index) => {
-    const ending = Object.keys(codes)[index % 3] as string;
-    const runtime = Object.values(runtimes)[Math.floor(index / 3) % 3] as string[];
-    const env = { ...collector.env, ...protocol(index) };
-    const run = await team.spawn([...runtime, host, "library", ending, String(index)], { env }).done;
-    expect(run.code).toBe(codes[ending]);
-  });
-  const last = names(collector).filter((name) => name.startsWith("last"));
-  expect(last).toEqual(
-    numbered(100, 0)
-      .map((index) => `last ${index}`)
-      .sort(),
-  );
-}, 300_000);
-
-test("under the command, the turn span arrives in 100 of 100 runs, SIGKILL included", async () => {
-  await using team = new Team();
-  using collector = new Collector();
-  const host = await bundle(team, "host");
-  await repeat(100, async (index) => {
-    const ending = Object.keys(codes)[index % 4] as string;
-    const command = [...runtimes.bun, host, "forget", ending, String(index)];
-    const run = await team.belay(["drain", "--deadline", "30", "--", ...command], {
-      env: { ...collector.env, ...protocol(index) },
-    });
-    expect(run.code).toBe(codes[ending]);
-    const turns = collector.turns.filter(({ attributes }) => attributes["session.id"] === String(index));
-    expect(turns).toMatchObject([{ status: { code: ending === "return" ? 0 : 2 } }]);
-    expect(names(collector)).toContain(`first ${index}`);
-  });
-  expect(collector.spans).toHaveLength(200);
-}, 300_000);
+testEndings(9);
 
 test("with the collector down, then up, everything arrives", async () => {
   await using team = new Team();

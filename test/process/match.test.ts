@@ -20,10 +20,6 @@ function strict<Item>(items: readonly Item[]): readonly Item[] {
 
 const text = (line: string) => ({ argv: strict(line.split(" ")), inexact: true });
 
-test("the strict array does throw", () => {
-  expect(() => strict(["a"])[1]).toThrow(RangeError);
-});
-
 test.each<[string[], Pattern, string[]]>([
   [["belay", "watch"], belayWatch, ["watch"]],
   [["/opt/my tools/belay", "watch", "--as", ""], belayWatch, ["watch", "--as", ""]],

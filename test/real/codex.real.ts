@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { passMinute, sessionRows } from "../support/sessions.ts";
+import { sessionRows } from "../support/sessions.ts";
 import { receipt } from "../support/stand-in.ts";
 import { belay, idle, join, listening, seen, sendAfterEscape, testLiveMode, testTurnMode } from "./delivery.ts";
 import { testWith } from "./support/hosts.ts";
@@ -9,11 +9,11 @@ testTurnMode("codex");
 testLiveMode("codex");
 
 testWith("codex")("codex: mail in a queue that Esc has paused is not repeated, and follows the next turn", async () => {
-  await using team = new RealTeam(["codex"]);
+  await using team = new RealTeam(["codex"]).useClock();
   const agent = await join(team, "codex");
   const id = await sendAfterEscape(agent);
   await agent.until("the wake", async () => (await receipt(team, id)) === "delivered");
-  passMinute(team);
+  team.skip("1m");
   await agent.ask("the next prompt");
   await seen(agent, id);
   await idle(agent);

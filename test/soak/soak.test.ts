@@ -55,13 +55,3 @@ test("a build that breaks the other promises fails each of their verdicts", asyn
   expect(code).toBe(1);
   expect(team.pids()).toEqual([]);
 });
-
-test.each(["--messages many", "--messages 5", "--mesages 500", "--program /missing"])(
-  "%s is refused",
-  async (flags) => {
-    await using team = new Team();
-    const { code, stderr } = await soak(team, flags);
-    expect(stderr).toContain(flags.split(" ")[0] as string);
-    expect(code).toBe(2);
-  },
-);

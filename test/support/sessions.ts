@@ -16,9 +16,3 @@ export function sessionRows(team: Team): Json[] {
     return { ...row, ...(note?.run === row.run && note.progress) };
   });
 }
-
-/** Makes it seem that a minute has passed since every hook and every delivery. */
-export function passMinute(team: Team): void {
-  query(`${team.state}/private.db`, "UPDATE sessions SET eventAt = eventAt - 6e4, turnAt = turnAt - 6e4");
-  query(`${team.state}/mail/mail.db`, "UPDATE offers SET at = at - 6e4");
-}

@@ -84,6 +84,15 @@ export class Team {
     renameSync(this.write(`${file}.next`, String(this.#skippedMs)), file);
   }
 
+  /** Skips `step` again and again until `probe` holds: for a wait whose start the test cannot see. */
+  skipUntil<T>(what: string, step: StringValue, probe: () => T | Promise<T>) {
+    return waitFor(what, async () => {
+      const found = await probe();
+      if (!found) this.skip(step);
+      return found;
+    });
+  }
+
   /** The time of day on Belay's clock. */
   now(): number {
     return Date.now() + this.#skippedMs;

@@ -208,7 +208,7 @@ test("a signal's own endpoint is used as it is, and one that is down holds up no
   expect(rest.requests.map(({ path, headers }) => [path, headers["x-key"]])).toEqual([["/v1/metrics", undefined]]);
 });
 
-test("a private authority and a client certificate are used", async () => {
+test("a private authority and a client certificate are used [Deno too]", async () => {
   await using team = new Team();
   const make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1";
   const leaf = "-CA ca -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1";

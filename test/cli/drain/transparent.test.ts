@@ -76,7 +76,7 @@ describe.each(["alone", "with a receiver and handlers"])("%s", (mode) => {
     return mode === "alone" ? {} : collector.env;
   }
 
-  test("inherited descriptors are handed on, and none of Belay's", async () => {
+  test("inherited descriptors are handed on, and none of Belay's [Deno too]", async () => {
     await using team = new Team();
     using collector = new Collector();
     const script = `$W sh -c 'ls /proc/$$/fd; cat <&5' 3</dev/null 5<<<five 77>/dev/null; $W cat <(echo substituted)`;

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import type { Json } from "../../support/running.ts";
-import { passMinute, sessionRows } from "../../support/sessions.ts";
+import { sessionRows } from "../../support/sessions.ts";
 import { bodies, receipt, StandIn, type StandInOptions, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
@@ -39,7 +39,7 @@ function watchers(team: Team): number[] {
     .filter((pid) => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("\0watch\0"));
 }
 
-test("an idle Claude is woken through its socket, and a busy one gets its mail from the hooks, once", async () => {
+test("an idle Claude is woken through its socket, and a busy one gets its mail from the hooks, once [Deno too]", async () => {
   await using team = await startTeam([name]);
   setUp(team, ["claude"], "live");
   const { id } = await team.send("ana", name, "sent while it was away");
@@ -61,7 +61,7 @@ test("an idle Claude is woken through its socket, and a busy one gets its mail f
 });
 
 test("a wake that is queued in a busy host is not repeated or overtaken, and one that was dropped comes again", async () => {
-  await using team = await startTeam();
+  await using team = (await startTeam()).useClock();
   setUp(team, ["claude"], "live");
   const { agent, wake, wakes } = claude(team);
   await agent.warm();
@@ -69,7 +69,7 @@ test("a wake that is queued in a busy host is not repeated or overtaken, and one
   await wake(0);
   await waitFor("the mark", async () => (await receipt(team, first.id)) === "delivered");
   await agent.prompt("a person got in before it");
-  passMinute(team);
+  team.skip("1m");
   const second = await team.send("ana", name, "second");
   expect(await agent.toolEnd()).toBe("");
   await wake(1);
@@ -77,7 +77,7 @@ test("a wake that is queued in a busy host is not repeated or overtaken, and one
   await waitFor("the marker to be found", async () => (await receipt(team, first.id)) === "seen");
   expect(await receipt(team, second.id)).toBe("delivered");
   await agent.fire("stop");
-  passMinute(team);
+  team.skip("1m");
   await wake(2);
   expect(wakes().map(bodies)).toEqual([["first"], ["second"], ["second"]]);
 });

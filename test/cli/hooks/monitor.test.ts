@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { fill } from "../../support/fill.ts";
-import { passMinute } from "../../support/sessions.ts";
 import { bodies, receipt, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam } from "../../support/team.ts";
 import { numbered, waitFor } from "../../support/wait.ts";
@@ -13,23 +12,31 @@ function monitor({ process, id, host }: StandIn, command: string): () => string[
   return () => process.stderr.split("\n").slice(0, -1);
 }
 
+/** Runs a command whose output is a socket that keeps writes apart. Passes that on, and notes each write's size. */
+const countWrites = String.raw`use Socket;
+socketpair(my $in, my $out, AF_UNIX, SOCK_SEQPACKET, 0) or die;
+if (fork) { open STDOUT, ">&", $out; exec @ARGV }
+close $out;
+open my $sizes, ">", "sizes";
+while (sysread $in, my $bytes, 65536) { syswrite $sizes, length($bytes) . "\n"; syswrite STDOUT, $bytes }
+`;
+
 test("lines and batches stay within a monitor's limits", async () => {
   await using team = await startTeam(["ana"]);
   setUp(team, ["claude"], "monitor");
   const agent = await new StandIn(team, "claude").warm();
   const long = await team.send("ana", "project-claude", "😀".repeat(5000));
   const letters = numbered(14).map((number) => `${number} ${"x".repeat(380)}`);
-  await team.sendAll("ana", "project-claude", letters);
-  const chunks: string[] = [];
-  agent.process.child.stderr?.on("data", (text) => chunks.push(text));
-  const lines = monitor(agent, "belay watch --host claude");
+  await fill(team, "ana", "project-claude", letters);
+  const lines = monitor(agent, `exec perl ${team.write("count.pl", countWrites)} belay watch --host claude`);
   await waitFor("the first batch", () => lines().length > 0);
   await waitFor("its mark", async () => (await receipt(team, long.id)) === "delivered");
   await waitFor("the rest", () => lines().length >= 15);
   expect(bodies(lines().slice(1).join("\n"))).toEqual(letters);
   expect(lines()[0]).toMatch(new RegExp(`hub show ${long.id}\\): (😀)+… \\[belay receipt \\w+\\]$`));
   for (const line of lines()) expect(line.length).toBeLessThan(500);
-  expect(chunks[0]?.length).toBeLessThan(3000);
+  const largest = Math.max(...readFileSync(`${team.project}/sizes`, "utf8").split("\n").map(Number));
+  expect(largest).toBeWithin(1000, 3000);
   await agent.prompt(`<task-notification><event>${lines()[0]}</event></task-notification>`);
   expect(await receipt(team, long.id)).toBe("seen");
 });
@@ -91,13 +98,14 @@ test("under Grok a file is the right output, and JSON lines keep to the limit to
 });
 
 test("what `| tail` swallows comes again, in the end through a hook", async () => {
-  await using team = await startTeam();
+  await using team = (await startTeam()).useClock();
   setUp(team, ["claude"], "monitor");
   const agent = await new StandIn(team, "claude").warm();
   const lines = monitor(agent, "belay watch --host claude | tail -n 5");
-  await team.send("ana", "project-claude", "hello");
-  await waitFor("the watcher to give up", () => {
-    passMinute(team);
+  const { id } = await team.send("ana", "project-claude", "hello");
+  await waitFor("the watcher to give up", async () => {
+    // The watcher looks for a marker only in the first seconds after its write, so the steps are short.
+    if ((await receipt(team, id)) === "delivered") team.skip("1s");
     return lines().length >= 4;
   });
   expect(lines()[0]).toContain("does not reach the conversation");

@@ -15,7 +15,7 @@ async function withNote(team: Team): Promise<StandIn> {
   return agent;
 }
 
-test("with nothing to hand over, hooks record their steps without opening a store", async () => {
+test("with nothing to hand over, hooks record their steps without opening a store [Deno too]", async () => {
   await using team = await startTeam();
   const agent = await withNote(team);
   const store = `${team.state}/private.db`;

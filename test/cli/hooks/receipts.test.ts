@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, rmSync } from "node:fs";
-import { passMinute } from "../../support/sessions.ts";
 import { bodies, receipt, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 
@@ -32,16 +31,16 @@ test("only a delivery's own marker, in the conversation, makes it seen", async (
 });
 
 test("what never arrived comes again once the session has sat idle, a bounded number of times", async () => {
-  await using team = await startTeam();
+  await using team = (await startTeam()).useClock();
   const { agent, id } = await delivered(team);
-  passMinute(team);
+  team.skip("1m");
   expect(await agent.toolEnd()).toBe("");
   await agent.fire("stop");
   expect(await agent.prompt()).toBe("");
   const again = [];
   for (let round = 0; round < 3; round++) {
     await agent.fire("stop");
-    passMinute(team);
+    team.skip("1m");
     again.push(bodies(await agent.prompt()));
   }
   expect(again).toEqual([["hello"], ["hello"], []]);
@@ -67,13 +66,13 @@ test("after a kill, the next session gets what the last never saw, and nothing t
 });
 
 test("mail from a session's start is not lost, however long the first prompt takes to come", async () => {
-  await using team = await startTeam(["project-claude"]);
+  await using team = (await startTeam(["project-claude"])).useClock();
   setUp(team, ["claude"]);
   const { id } = await team.send("ana", "project-claude", "hello");
   const agent = new StandIn(team, "claude");
   agent.records = false;
   const text = await agent.fire("start");
-  passMinute(team);
+  team.skip("1m");
   expect(await agent.prompt()).toBe("");
   agent.note(text);
   await agent.fire("stop");
@@ -81,11 +80,11 @@ test("mail from a session's start is not lost, however long the first prompt tak
 });
 
 test.each(["hermes", "grok"] as const)("where %s cannot show a marker, delivered is the end", async (host) => {
-  await using team = await startTeam();
+  await using team = (await startTeam()).useClock();
   const { agent, id } = await delivered(team, host);
   rmSync(agent.transcript);
   await agent.fire("stop");
-  passMinute(team);
+  team.skip("1m");
   expect([await agent.prompt(), await agent.toolEnd(), await agent.fire("end")]).toEqual(["", "", ""]);
   expect(await receipt(team, id)).toBe("delivered");
 });

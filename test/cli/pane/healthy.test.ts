@@ -72,18 +72,20 @@ test("a shell that was closed, and a wrapper that failed after a clean quit, bri
 });
 
 test("what a person types at the shell while its agent is being ended is left as it is", async () => {
-  await using team = new PaneTeam();
+  await using team = new PaneTeam().useClock();
   team.env.STUCK_CYCLES = "1";
   const agent = await team.agent("claude", working, { shell: true });
   await agent.run(`trap 'exec sh -c "stty sane; clear; touch ending; until test -e go; do sleep 0.05; done"' TERM`);
   await team.check();
-  const checking = team.result(agent);
+  const checking = team.start(["pane", "--json"]);
   await waitFor("the signal", () => existsSync(`${team.project}/ending`));
   const person = await team.attach();
   person.child.stdin?.write("git sta");
   await waitFor("the keys", async () => (await team.capture(agent.pane)).includes("git sta"));
   team.write(`${team.project}/go`, "");
-  expect(await checking).toMatchObject({
+  await waitFor("the shell", async () => (await team.capture(agent.pane)).endsWith("$ git sta"));
+  await team.skipUntil("the watchdog to give up", "2s", () => checking.code !== undefined);
+  expect((await checking.done).json[0]).toMatchObject({
     action: "restart-failed",
     reason: expect.stringContaining("using its shell"),
   });

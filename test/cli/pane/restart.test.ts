@@ -11,7 +11,7 @@ const conversation = "11111111-2222-4333-8444-555555555555";
 const working = screen("claude-working-1");
 const resumed = ["--resume", conversation, "--", watchdogLines.restarted];
 
-test("a stuck agent in the last pane comes back in place, with its folder, environment, flags and conversation", async () => {
+test("a stuck agent in the last pane comes back in place, with its folder, environment, flags and conversation [Deno too]", async () => {
   await using team = new PaneTeam();
   const folder = `${team.project}/it's #(here);`;
   team.write(`${folder}/file`, "");

@@ -31,7 +31,7 @@ test("it warns when exposed without TLS", async () => {
   ]);
 });
 
-test("with TLS, a client needs to trust the certificate", async () => {
+test("with TLS, a client needs to trust the certificate [Deno too]", async () => {
   await using team = await new Served().enrol();
   await certificate(team, "hub");
   // As an editor on Windows leaves them.
@@ -51,7 +51,7 @@ test("with TLS, a client needs to trust the certificate", async () => {
   expectError(await serve("--cert", "none.pem", "--key", "hub.key"), 2, "none.pem");
 });
 
-test("a socket replaces only one that was abandoned, and goes when the server stops", async () => {
+test("a socket replaces only one that was abandoned, and goes when the server stops [Deno too]", async () => {
   await using team = await startOnSocket();
   const path = `${team.root}/hub.sock`;
   expect(team.server.json).toEqual([{ url: `unix://${path}`, socket: `unix://${path}`, link: null, as: null }]);

@@ -129,7 +129,7 @@ test("a wrong address or token gets one clear error", async () => {
   expect(await team.pending("bob")).toEqual(["hi"]);
 });
 
-test("a token for a hub on loopback is not handed to the environment's proxy", async () => {
+test("a token for a hub on loopback is not handed to the environment's proxy [Deno too]", async () => {
   await using team = await startServed();
   const asked: string[] = [];
   const fetch = ({ url }: Request) => new Response(String(asked.push(url)), { status: 403 });

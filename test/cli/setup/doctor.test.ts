@@ -1,4 +1,3 @@
-import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { Collector } from "../../drain/support/collector.ts";
@@ -83,12 +82,10 @@ test("an orphan is a fault, and is left running", async () => {
 });
 
 test("old mail and a failed hook are faults", async () => {
-  await using team = await startTeam(["ana", "bob"]);
+  await using team = (await startTeam(["ana", "bob"])).useClock();
   await team.send("ana", "bob", "hello");
   expect(await faults(team)).toEqual([]);
-  const db = new Database(`${team.state}/mail/mail.db`);
-  db.run("UPDATE messages SET at = at - 2 * 3600 * 1000");
-  db.close();
+  team.skip("2h");
   await team.ok(["setup", "gemini"]);
   await team.ok(["hook", "gemini", "BeforeAgent"], { input: "not JSON" });
   expect(await faults(team)).toEqual(
@@ -96,7 +93,7 @@ test("old mail and a failed hook are faults", async () => {
   );
 });
 
-test("a damaged store or an absent hub is one fault, and the other checks still run", async () => {
+test("a damaged store or an absent hub is one fault, and the other checks still run [Deno too]", async () => {
   await using team = await startTeam(["ana"]);
   const away = { BELAY_URL: `unix://${team.root}/nothing.sock`, BELAY_TOKEN: "made-up" };
   expect(await faults(team, away)).toEqual(matching(/^store: .*nothing.sock/));

@@ -1,0 +1,3 @@
+import { testEndings } from "../drain/support/endings.ts";
+
+testEndings(100);
