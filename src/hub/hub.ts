@@ -178,6 +178,11 @@ export interface Hub {
   ): Promise<{ name: string; kind: "member" | "room"; dropped: number }>;
   who(room?: string): Promise<Member[]>;
   rooms(): Promise<Room[]>;
+  /**
+   * Calls `listener` as soon as mail, a mark or a state is changed. A lease that ends, or a listener that dies, may go
+   * unannounced. Gives a way to stop.
+   */
+  onChange(listener: () => void): () => void;
 
   /** Resolves only after a synced commit. */
   send(me: Actor, draft: Draft): Promise<TrackedMessage>;

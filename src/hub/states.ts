@@ -54,8 +54,7 @@ const iso = (at: number | null) => new Date(at ?? 0).toJSON();
 export const isLeased = ({ listening, heardAt }: Published): boolean =>
   listening || wallMs() - (heardAt ?? 0) < leaseMs;
 
-/** `leased` is false once nothing vouches for a live state any more. */
-export function standingOf(published: Published, leased = isLeased(published)): Standing {
+export function standingOf(published: Published): Standing {
   const { host, state: basic, reason: basicReason, heardAt } = published;
   if (!host) return { host: null, state: null, reason: null, since: null, activity: null };
   const { state, reason } = basic
@@ -63,9 +62,14 @@ export function standingOf(published: Published, leased = isLeased(published)): 
     : { state: null, reason: basicReason };
   const since = iso(published.since);
   if (!basic || !state || state === "unknown") return { host, state: "unknown", reason, since, activity: null };
-  if (!leased && !isGone(state)) {
-    const lapsedAt = Math.min(wallMs(), (heardAt ?? published.since ?? 0) + leaseMs);
-    return { host, state: "unknown", reason: `${state} when last heard from`, since: iso(lapsedAt), activity: null };
+  if (!isGone(state) && !isLeased(published)) {
+    return {
+      host,
+      state: "unknown",
+      reason: `${state} when last heard from`,
+      since: iso(heardAt ?? published.since),
+      activity: null,
+    };
   }
   return {
     host,

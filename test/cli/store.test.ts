@@ -56,7 +56,7 @@ test("no link in mail/ is followed", async () => {
   await using team = await startTeam(["bob"]);
   const target = team.write("precious", "untouched");
   const { mtimeMs } = statSync(target);
-  symlinkSync(target, `${team.state}/mail/bell`);
+  for (const bell of ["bell", "bell-1", "bell-states"]) symlinkSync(target, `${team.state}/mail/${bell}`);
   const watcher = team.start(["watch", "--as", "bob"]);
   await waitFor("the watcher", async () => (await team.member("bob")).listening);
   await team.send("ana", "bob", "still arrives");

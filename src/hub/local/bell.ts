@@ -1,3 +1,4 @@
+import { orUndefined } from "../../errors.ts";
 import { closeFile, nodeFs, openFile, openFlags } from "../../runtime/files.ts";
 import { native } from "../../runtime/libc.ts";
 import type { Database } from "../../store/database.ts";
@@ -5,81 +6,136 @@ import { every } from "../../time.ts";
 
 const futimes = native("futimes", ["i32", "buffer"]);
 
-/** A writer can die between its commit and the bell, so listeners also look this often. */
+/** A writer can die between its commit and the bell, or be an older Belay, so readers also look this often. */
 const lookMs = 3_000;
 
 /** How often they look when the system has no file watches left to give. */
 const unwatchedLookMs = 100;
 
-/** Tells the readers that are waiting, in this process and in others, that the store has changed. */
+/** Past this many names some share a file, which bounds the files, a server's watches and the cost of a post. */
+const memberFilesMax = 128;
+
+/** One member's mail, by its id; anyone's mail, marks or rooms; or any agent's state. */
+export type Topic = number | "mail" | "states";
+
+function fileOf(topic: Topic): string {
+  // An older Belay's watchers all listen to this one.
+  if (topic === "mail") return "bell";
+  return `bell-${topic === "states" ? topic : Math.abs(Number(topic)) % memberFilesMax}`;
+}
+
+interface Watch {
+  topics: Set<Topic>;
+  /** The store's version when its listeners were last woken. */
+  version?: number;
+  stop(): void;
+}
+
+/**
+ * Tells those who wait, in this process and in others, what has changed in the store. Each topic has an empty file
+ * that a writer touches, so the kernel wakes only the processes that watch it.
+ */
 export class Bell {
-  readonly #path: string;
-  readonly #listeners = new Map<number, Set<() => void>>();
-  #stop: (() => void) | undefined;
-  #version: number | undefined;
+  readonly #listeners = new Map<Topic, Set<() => void>>();
+  readonly #watches = new Map<string, Watch>();
+  #stopLooking: (() => void) | undefined;
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     private readonly db: Database,
-  ) {
-    this.#path = `${folder}/bell`;
-  }
+  ) {}
 
-  /** `members` narrows who is woken in this process. Other processes check for all of their readers. */
+  /** These members' readers have something to look at. By default everyone's do; with none, only marks or rooms changed. */
   ring(members?: Iterable<number>): void {
-    this.#wake(members ?? this.#listeners.keys());
-    // With no file, nobody has ever listened.
-    const fd = openFile(this.#path, openFlags.noFollow | openFlags.nonBlocking);
-    if (fd < 0) return;
-    futimes(fd, null);
-    closeFile(fd);
+    if (members) {
+      this.#ring([...members, "mail"]);
+      return;
+    }
+    const everyFile = Array.from({ length: memberFilesMax }, (_, member) => member);
+    this.#ring([...new Set<Topic>([...this.#listeners.keys(), ...everyFile, "mail"])]);
   }
 
-  #wake(members: Iterable<number>): void {
-    for (const member of members) for (const listener of this.#listeners.get(member) ?? []) listener();
+  ringStates(): void {
+    this.#ring(["states"]);
   }
 
-  #look = (): void => {
-    try {
-      const version = this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
-      if (version === this.#version) return;
-      this.#version = version;
-    } catch {
-      // The readers will meet the same failure, and can report it.
+  #ring(topics: Topic[]): void {
+    this.#wake(topics);
+    for (const file of new Set(topics.map(fileOf))) {
+      const fd = openFile(`${this.folder}/${file}`, openFlags.noFollow | openFlags.nonBlocking);
+      // With no file, nobody has ever listened.
+      if (fd < 0) continue;
+      futimes(fd, null);
+      closeFile(fd);
     }
-    this.#wake(this.#listeners.keys());
-  };
+  }
 
-  #start(): () => void {
-    const { openSync, closeSync, constants, watch, lstatSync } = nodeFs();
-    this.#look();
-    let watcher: ReturnType<typeof watch> | undefined;
-    try {
-      closeSync(openSync(this.#path, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW, 0o600));
-      if (lstatSync(this.#path).isFile()) watcher = watch(this.#path, this.#look).on("error", this.#look);
-    } catch {
-      // Looking often is slower than being told, and loses nothing.
+  #wake(topics: Iterable<Topic>): void {
+    for (const topic of topics) for (const listener of this.#listeners.get(topic) ?? []) listener();
+  }
+
+  /** It moves with other processes' commits only. If it cannot be read, the readers will fail too, and can report it. */
+  #version(): number | undefined {
+    return orUndefined(() => this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version);
+  }
+
+  #look(watches: Iterable<Watch>): void {
+    const version = this.#version();
+    for (const watch of watches) {
+      if (version !== undefined && version === watch.version) continue;
+      watch.version = version;
+      this.#wake(watch.topics);
     }
-    const stopLooking = every(watcher ? lookMs : unwatchedLookMs, this.#look);
+  }
+
+  #watch(file: string): Watch {
+    const { openSync, closeSync, constants, watch: watchFile, lstatSync } = nodeFs();
+    const path = `${this.folder}/${file}`;
+    const look = () => this.#look([watch]);
+    const watcher = orUndefined(() => {
+      closeSync(openSync(path, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW, 0o600));
+      return lstatSync(path).isFile() ? watchFile(path, look).on("error", look) : undefined;
+    });
+    // Looking often is slower than being told, and loses nothing.
+    const stop = watcher ? () => watcher.close() : every(unwatchedLookMs, look);
+    const watch: Watch = { topics: new Set(), version: this.#version(), stop };
+    return watch;
+  }
+
+  /**
+   * Calls `listener` whenever the topic may have changed. Gives a way to stop. Only a member's listener is also called
+   * for commits that rang nothing: whoever follows the whole store looks for those at a pace of its own.
+   */
+  listen(topic: Topic, listener: () => void): () => void {
+    const file = fileOf(topic);
+    const watch = this.#watches.get(file) ?? this.#watch(file);
+    this.#watches.set(file, watch);
+    watch.topics.add(topic);
+    this.#stopLooking ??= every(lookMs, () =>
+      this.#look([...this.#watches.values()].filter(({ topics }) => !topics.has("mail") && !topics.has("states"))),
+    );
+    const listeners = this.#listeners.get(topic) ?? new Set();
+    this.#listeners.set(topic, listeners.add(listener));
     return () => {
-      watcher?.close();
-      stopLooking();
+      listeners.delete(listener);
+      if (listeners.size > 0 || this.#listeners.get(topic) !== listeners) return;
+      this.#listeners.delete(topic);
+      watch.topics.delete(topic);
     };
   }
 
-  /** Calls `listener` whenever `member`'s mail may have changed. Gives a way to stop. */
-  listen(member: number, listener: () => void): () => void {
-    this.#stop ??= this.#start();
-    const listeners = this.#listeners.get(member) ?? new Set();
-    this.#listeners.set(member, listeners.add(listener));
+  /** As `listen`, for all mail and all states. */
+  listenToAll(listener: () => void): () => void {
+    const stops = [this.listen("mail", listener), this.listen("states", listener)];
     return () => {
-      listeners.delete(listener);
-      if (listeners.size === 0 && this.#listeners.get(member) === listeners) this.#listeners.delete(member);
+      for (const stop of stops) stop();
     };
   }
 
   close(): void {
-    this.#stop?.();
-    this.#stop = undefined;
+    this.#stopLooking?.();
+    this.#stopLooking = undefined;
+    for (const watch of this.#watches.values()) watch.stop();
+    this.#watches.clear();
   }
 }

@@ -29,9 +29,13 @@ export function whereabouts(db: Database): { machine: string | null; elsewhere: 
   const rows = db.all<Row>("SELECT p.*, label, heard_at FROM link_presence p JOIN link_machines m ON m.id = p.machine");
   const presence = (row: Row): Presence => {
     const reached = Math.abs(wallMs() - row.heard_at) < silentMsMax;
-    const seen = presenceOf({ ...row, seen_at: row.listening ? row.heard_at : row.seen_at }, reached);
+    const seen = presenceOf({
+      ...row,
+      seen_at: row.listening ? row.heard_at : row.seen_at,
+      listening: reached && row.listening,
+    });
     // An instance holds a pid, which means nothing here.
-    return { ...seen, instance: null, machine: row.label, remote: true };
+    return { ...seen, online: reached && seen.online, instance: null, machine: row.label, remote: true };
   };
   const byName = Map.groupBy(rows, ({ name }) => name.toLowerCase());
   return {

@@ -69,11 +69,13 @@ export class LocalHub implements Hub, Parts {
     });
   }
 
-  #changeMembership(me: Actor, change: () => void) {
-    return this.db.write(() => {
+  async #changeMembership(me: Actor, change: () => void) {
+    const membership = await this.db.write(() => {
       change();
       return membershipOf(this.db, me.name);
     });
+    this.bell.ring([]);
+    return membership;
   }
 
   async join(me: Actor, names: string[]) {
@@ -105,6 +107,10 @@ export class LocalHub implements Hub, Parts {
     return rooms(this.db);
   }
 
+  onChange(listener: () => void) {
+    return this.bell.listenToAll(listener);
+  }
+
   async send(me: Actor, draft: Draft) {
     checkDraft(draft);
     const { message, owed } = await this.db.write(() => send(this.db, this.config, me, draft));
@@ -133,7 +139,9 @@ export class LocalHub implements Hub, Parts {
   }
 
   async ack(me: Actor, ids: string[]) {
-    return this.db.write(() => markByHand(this.db, this.#member(me), ids, "delivered"), unsynced);
+    const receipts = await this.db.write(() => markByHand(this.db, this.#member(me), ids, "delivered"), unsynced);
+    this.bell.ring([]);
+    return receipts;
   }
 
   async requeue(me: Actor, ids: string[]) {
@@ -147,7 +155,9 @@ export class LocalHub implements Hub, Parts {
   }
 
   async confirm(me: Actor, markers: string[]) {
-    return this.db.write(() => confirm(this.db, this.#member(me).id, markers), unsynced);
+    const ids = await this.db.write(() => confirm(this.db, this.#member(me).id, markers), unsynced);
+    if (ids.length > 0) this.bell.ring([]);
+    return ids;
   }
 
   async redeliver(me: Actor, markers: string[]) {
@@ -163,7 +173,7 @@ export class LocalHub implements Hub, Parts {
 
   async reportAll(reports: Report[]) {
     const news = await this.db.write(() => reports.filter((report) => publish(this, report)), unsynced);
-    if (news.length > 0) this.bell.ring([]);
+    if (news.length > 0) this.bell.ringStates();
   }
 
   async resetHops(me: Actor, cause: "tool" | "person") {

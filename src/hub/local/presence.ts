@@ -47,17 +47,15 @@ export function sighting(parts: Parts, row: MemberRow): Sighting & { instance: s
   };
 }
 
-/** `reached` is false for what a machine said before it went out of reach. */
-export function presenceOf({ seen_at, host, state, reason, state_at, ...seen }: Sighting, reached = true) {
-  const listening = reached && Boolean(seen.listening);
+export function presenceOf({ seen_at, host, state, reason, state_at, ...seen }: Sighting) {
+  const listening = Boolean(seen.listening);
   const published = { host, state, reason, since: state_at, listening, heardAt: seen_at };
-  const leased = reached && isLeased(published);
   const live = host !== null && !isGone(state);
   return {
-    online: leased || (reached && !live && wallMs() - (seen_at ?? 0) < presenceMs),
+    online: isLeased(published) || (!live && wallMs() - (seen_at ?? 0) < presenceMs),
     listening,
     lastSeenAt: iso(listening ? wallMs() : seen_at),
-    ...standingOf(published, leased),
+    ...standingOf(published),
   };
 }
 

@@ -153,6 +153,7 @@ export class LocalReader implements Reader {
       markTaken(parts.db, member.id, heads(taken), this.#offered);
       if (this.#claiming) release(parts, member.id, this.#id, keptSenders);
     }, unsynced);
+    if (taken.length > 0) parts.bell.ring([]);
     this.#claiming &&= keptSenders.length > 0;
   }
 

@@ -26,7 +26,9 @@ export class Transaction {
   readonly #own: string;
   readonly #catchingUp: boolean;
   #stamp = 0;
-  /** Readers have something to look at. */
+  /** The members whose mail has changed. */
+  readonly owed = new Set<number>();
+  /** Any reader may have something to look at. */
   stirred = false;
 
   constructor(
@@ -44,10 +46,10 @@ export class Transaction {
       // What was asked before this machine joined has been answered by others.
       db.run("UPDATE link SET asked = 1 WHERE machine != ? AND joined < ?", machine.id, seq);
     } else if (change.type === "receipt") {
-      if (applyReceipt(db, change.id, change).length > 0) this.stirred = true;
+      for (const { id } of applyReceipt(db, change.id, change)) this.owed.add(id);
     } else if (change.type === "message") {
       const { sender, owed } = applyMessage(db, change, machine.id === this.#own);
-      this.stirred ||= owed.length > 0;
+      for (const { id } of owed) this.owed.add(id);
       if (!sender) return;
       this.#homes.set(sender.name, machine);
       // Mail in a loop is held back on its agent's machine, so that is where people are told from.
@@ -85,7 +87,7 @@ export class Transaction {
     }
     db.run("UPDATE link SET applying = 0, clock = max(clock, ?)", this.#stamp);
     for (const [name, machine] of this.#homes) if (machine.id !== this.#own) noteHome(db, name, machine);
-    for (const notice of this.#notices) tellPeople(db, notice);
+    for (const notice of this.#notices) for (const { id } of tellPeople(db, notice)) this.owed.add(id);
   }
 }
 
@@ -99,7 +101,8 @@ export async function transact(parts: Parts, work: (transaction: Transaction) =>
     work(transaction);
     transaction.finish();
     const met = db.all<{ detail: string }>("SELECT detail FROM link_problems WHERE id > ?", before);
-    return { stirred: transaction.stirred || met.length > 0, met: met.map(({ detail }) => detail) };
+    const owed = transaction.stirred || met.length > 0 ? undefined : transaction.owed;
+    return { owed, met: met.map(({ detail }) => detail) };
   };
   let outcome: ReturnType<typeof attempt>;
   try {
@@ -109,6 +112,6 @@ export async function transact(parts: Parts, work: (transaction: Transaction) =>
     // A savepoint for each change is dear, so that is paid for only once one has failed.
     outcome = await db.write(() => attempt(true), unsynced);
   }
-  if (outcome.stirred) bell.ring();
+  bell.ring(outcome.owed);
   return outcome.met;
 }

@@ -9,7 +9,7 @@ import { Wakeup } from "../wakeup.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 
-/** A listener that dies and a hook that notes a turn write nothing to the store, so changes are looked for. */
+/** A listener that dies and a lease that ends write nothing to the store, so changes are looked for. */
 const lookMs = 500;
 
 /** Two in a row can be lost before a machine counts as out of reach. */
@@ -29,7 +29,10 @@ function listen({ hub, nats, team, machine, troubles, signal }: Line, newcomer: 
       if (output.leaving) heard.delete(id);
       else heard.set(id, members);
       hear(hub.db, output, changed).then(
-        () => known || newcomer(),
+        () => {
+          if (changed || output.leaving) hub.bell.ringStates();
+          if (!known) newcomer();
+        },
         // It will be said again, and the other parts of the link report a store that cannot be written.
         () => heard.delete(id),
       );
@@ -41,6 +44,7 @@ export async function keepAnnouncing(line: Line): Promise<void> {
   const { hub, nats, machine, signal } = line;
   const wakeup = new Wakeup();
   signal.addEventListener("abort", wakeup.ring);
+  const unlisten = hub.bell.listen("states", wakeup.ring);
   let said: { members: string; at: number } | undefined;
   listen(line, () => {
     // A machine that has just come should not have to wait to learn who is here.
@@ -60,4 +64,5 @@ export async function keepAnnouncing(line: Line): Promise<void> {
       working();
     }
   });
+  unlisten();
 }

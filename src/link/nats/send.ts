@@ -12,7 +12,7 @@ import { Wakeup } from "../wakeup.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 
-/** A send rings the bell. Marks and joins do not, so they are looked for this often. */
+/** A writer can die before it rings the bell, and an older Belay rings only for a send, so changes are looked for too. */
 const lookMs = 100;
 
 /** Small enough for a slow network to move in a few seconds. */
@@ -40,7 +40,7 @@ async function publish(line: Line, bytes: Uint8Array, streamLimit: number, { pat
 export async function keepSending(line: Line): Promise<void> {
   const { hub, signal, machine } = line;
   const wakeup = new Wakeup();
-  const unlisten = hub.bell.listen(0, wakeup.ring);
+  const unlisten = hub.bell.listen("mail", wakeup.ring);
   signal.addEventListener("abort", wakeup.ring);
   /** The last batch that JetStream has acknowledged. A store that cannot delete it must not fill the stream with copies. */
   let acknowledged: Batch | undefined;

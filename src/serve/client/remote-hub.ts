@@ -6,6 +6,7 @@ import { standingOf, toBasic } from "../../hub/states.ts";
 import * as shapes from "../api/shapes.ts";
 import { ForbiddenError, speaksOnlyAs, UnavailableError } from "../failures.ts";
 import { labelCharactersMax } from "../limits.ts";
+import { followChanges } from "./changes.ts";
 import { RemoteReader } from "./remote-reader.ts";
 import type { Wire } from "./wire.ts";
 
@@ -59,6 +60,12 @@ export class RemoteHub implements Hub {
 
   async rooms() {
     return (await this.wire.call(shapes.Rooms, { path: "rooms" })).rooms;
+  }
+
+  onChange(listener: () => void) {
+    const following = new AbortController();
+    void followChanges(this.wire, listener, following.signal);
+    return () => following.abort();
   }
 
   async send(me: Actor, draft: Draft) {

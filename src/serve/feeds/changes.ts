@@ -1,10 +1,11 @@
-import { presenceMs } from "../../hub/limits.ts";
+import { orUndefined } from "../../errors.ts";
+import { leaseMs, presenceMs } from "../../hub/limits.ts";
 import { readNoted } from "../../hub/local/noted.ts";
 import type { Parts } from "../../hub/local/parts.ts";
 import { every, wallMs } from "../../time.ts";
 import { type Source, serverEvent } from "./source.ts";
 
-/** Marks and activity ring no bell, so they are looked for. This is also the most that a page is asked to redraw. */
+/** Not every commit rings the bell, so they are looked for. This is also the most that a page is asked to redraw. */
 const lookMs = 100;
 
 /** Presence lapses, a listener dies and a hook notes a turn with no write to the store. That is dearer to see, and less urgent. */
@@ -16,30 +17,44 @@ export class Changes {
   #stopLooking = () => {};
   #looks = 0;
   #presence = "";
-  #stamp = "";
+  #writes = "";
+  #leases = "";
+  #rung = false;
 
   constructor(private readonly hub: Parts) {}
 
   #presenceNow(): string {
     const { db, holders } = this.hub;
-    const online = db.get("SELECT count(*) FROM names WHERE seen_at > ?", wallMs() - presenceMs);
+    const online = db.get(
+      `SELECT total(seen_at > ?) AS present, total(seen_at > ? AND host IS NOT NULL) AS leased,
+       group_concat(id || state || state_at || coalesce(reason, '')) AS states FROM names`,
+      wallMs() - presenceMs,
+      wallMs() - leaseMs,
+    );
     const streams = db.all<{ holder: number }>("SELECT DISTINCT holder FROM streams");
     const agents = db.all<{ name: string }>("SELECT name FROM names WHERE state != 'ended' AND NOT removed");
     const noted = agents.map(({ name }) => readNoted(this.hub.state, name));
     return JSON.stringify([online, noted, streams.filter(({ holder }) => holders.isAlive(holder))]);
   }
 
+  #hasChanged(): boolean {
+    const { db } = this.hub;
+    const [writes, leases, presence] = [this.#writes, this.#leases, this.#presence];
+    this.#writes = JSON.stringify(db.get("SELECT data_version, total_changes() FROM pragma_data_version"));
+    const written = this.#writes !== writes;
+    if (written) this.#leases = JSON.stringify(db.get("SELECT total(seen_at) FROM names WHERE host IS NOT NULL"));
+    // A repeated report renews a lease, rings no bell, and leaves the states as they were. That is no news.
+    const renewed = this.#leases !== leases;
+    if (renewed || this.#looks++ % looksPerPresence === 0) this.#presence = this.#presenceNow();
+    return this.#rung || (written && !renewed) || this.#presence !== presence;
+  }
+
   #look = (): void => {
-    const before = this.#stamp;
-    try {
-      if (this.#looks++ % looksPerPresence === 0) this.#presence = this.#presenceNow();
-      const writes = this.hub.db.get("SELECT data_version, total_changes() FROM pragma_data_version");
-      this.#stamp = JSON.stringify(writes) + this.#presence;
-    } catch {
-      // Told of a change, a client meets the same failure in a request that can report it.
-      this.#stamp = "failed";
-    }
-    if (this.#stamp !== before) for (const listener of this.#listeners) listener();
+    // Told of a change, a client meets the same failure in a request that can report it.
+    const changed = orUndefined(() => this.#hasChanged());
+    if (changed ?? this.#writes !== "") for (const listener of this.#listeners) listener();
+    if (changed === undefined) this.#writes = this.#presence = "";
+    this.#rung = false;
   };
 
   source(): Source {
@@ -47,7 +62,14 @@ export class Changes {
     const listener = () => due.resolve();
     if (this.#listeners.size === 0) {
       this.#look();
-      this.#stopLooking = every(lookMs, this.#look);
+      const stopTimer = every(lookMs, this.#look);
+      const unlisten = this.hub.bell.listenToAll(() => {
+        this.#rung = true;
+      });
+      this.#stopLooking = () => {
+        stopTimer();
+        unlisten();
+      };
     }
     this.#listeners.add(listener);
     listener();
