@@ -7,10 +7,10 @@ import { type RealHost, testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
 import { RealTeam } from "./support/real-team.ts";
 
-/** On a busy machine a healthy host stands still for many seconds, so only a test of a hang is quick to call it stuck. */
-async function watchedTeam(hosts: RealHost[], stuckCycles = 60): Promise<RealTeam> {
+/** On a busy machine a healthy host stands still for many seconds, so this watchdog is slow to call one stuck. */
+async function watchedTeam(hosts: RealHost[]): Promise<RealTeam> {
   const team = new RealTeam(hosts);
-  Object.assign(team.env, { PANE_CHECK_INTERVAL: "2s", STUCK_CYCLES: String(stuckCycles) });
+  Object.assign(team.env, { PANE_CHECK_INTERVAL: "2s", STUCK_CYCLES: "60" });
   await team.ok(["hub", "join", "--as", "pat", "--human"]);
   return team;
 }
@@ -45,7 +45,7 @@ async function expectBack(agent: Agent, from: number, before: string, mail: stri
 testWith("claude", "codex")(
   "a hung Claude and a killed Codex come back, and an idle neighbour is untouched",
   async () => {
-    await using team = await watchedTeam(["claude", "codex"], 2);
+    await using team = await watchedTeam(["claude", "codex"]);
     const [ana, bob, idle] = [
       await start(team, "ana", "claude"),
       await start(team, "bob", "codex"),
@@ -70,6 +70,11 @@ testWith("claude", "codex")(
     await team.send("pat", "bob", "mail for the killed one");
 
     await expectBack(bob, from[1], "remember the otter", "mail for the killed one");
+    // Only now, with the others at their prompts, can an impatient check hit none but the hung one.
+    await ana.until("its restart", async () => {
+      const results = await team.json(["pane"], { env: { STUCK_CYCLES: "2" } });
+      return results.find(({ pane }) => pane === ana.pane).restarts > 0;
+    });
     await expectBack(ana, from[0], "remember the heron", "mail for the hung one");
     expect(isRunning(hungPid)).toBe(false);
     expect(await reaches(idle, { status: "IDLE" })).toMatchObject({ name: "cy", restarts: 0 });

@@ -115,7 +115,7 @@ export class Machine {
       () =>
         `${this.name} to see ${name} with ${JSON.stringify(fields)}, not ${JSON.stringify(member)}: ${this.link?.stderr}`,
       async () => {
-        member = (await this.json(["hub", "who"])).find((one) => one.name === name);
+        member = (await this.team.scene(["hub", "who"], this.options())).find((one) => one.name === name);
         return member && Bun.deepMatch(fields, member) && member;
       },
     );

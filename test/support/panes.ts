@@ -204,7 +204,7 @@ export class PaneTeam extends Team {
 
   /** Registers the person "pat". */
   async withPerson(): Promise<this> {
-    await this.ok(["hub", "join", "--as", "pat", "--human"]);
+    await this.scene(["hub", "join", "--as", "pat", "--human"]);
     return this;
   }
 

@@ -185,5 +185,5 @@ export function bodies(text: string): string[] {
 }
 
 export async function receipt(team: Team, id: string): Promise<string> {
-  return (await team.json(["hub", "show", id]))[0].receipts[0].state;
+  return (await team.scene(["hub", "show", id]))[0].receipts[0].state;
 }

@@ -126,6 +126,13 @@ export class Team {
     return (await this.ok(["--json", ...args], options)).json;
   }
 
+  /** As `json`, to set a scene or to poll one. It is always the executable, since Deno takes ten times as long to start. */
+  async scene(args: string[], options?: StartOptions): Promise<Json[]> {
+    const { code, stderr, json } = await this.spawn([executable, "--json", ...args], options).done;
+    if (code !== 0) throw new Error(`belay ${args.join(" ")} gave ${code}: ${stderr}`);
+    return json;
+  }
+
   shell(script: string, options?: StartOptions): Promise<Running> {
     return this.spawn(["bash", "-c", script], options).done;
   }
@@ -144,7 +151,7 @@ export class Team {
   }
 
   async member(name: string): Promise<Json> {
-    return (await this.json(["hub", "who"])).find((member) => member.name === name);
+    return (await this.scene(["hub", "who"])).find((member) => member.name === name);
   }
 
   /** The live processes that this team started, directly or not. */
@@ -181,6 +188,6 @@ export class Team {
 /** A team whose members are already registered. */
 export async function startTeam(names: string[] = []): Promise<Team> {
   const team = new Team();
-  for (const name of names) await team.ok(["hub", "join", "--as", name]);
+  for (const name of names) await team.scene(["hub", "join", "--as", name]);
   return team;
 }

@@ -1,5 +1,7 @@
 type Truthy<T> = Exclude<T, false | 0 | "" | null | undefined>;
 
+const restMsMax = 1000;
+
 /** Polls until `probe` gives something truthy, and gives that. */
 export async function waitFor<T>(
   what: string | (() => string),
@@ -8,11 +10,13 @@ export async function waitFor<T>(
 ): Promise<Truthy<T>> {
   const deadline = performance.now() + timeoutMs;
   for (let delayMs = 5; ; delayMs = Math.min(delayMs * 1.5, 200)) {
+    const start = performance.now();
     const found = await probe();
     if (found) return found as Truthy<T>;
     if (performance.now() > deadline)
       throw new Error(`gave up waiting for ${typeof what === "string" ? what : what()}`);
-    await Bun.sleep(delayMs);
+    // A costly probe rests as long as it ran, which leaves the processor to what is being waited for.
+    await Bun.sleep(Math.max(delayMs, Math.min(performance.now() - start, restMsMax)));
   }
 }
 

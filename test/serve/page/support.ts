@@ -8,10 +8,10 @@ import { waitFor } from "../../support/wait.ts";
 export const desktop = { viewport: { width: 1280, height: 720 } };
 export const phone = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
 
-/** The Chromium on PATH, with a scratch HOME, and kept from calling anyone. */
+/** Chromium without its windows, which cost more than the page. It has a scratch HOME, and calls nobody. */
 export async function openBrowser(): Promise<Browser & { end(): Promise<void> }> {
-  const executablePath = Bun.which("chromium");
-  if (!executablePath) throw new Error("these tests need chromium on PATH");
+  const executablePath = Bun.which("chromium-headless-shell");
+  if (!executablePath) throw new Error("these tests need chromium-headless-shell on PATH");
   const scratch = new Team();
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   args.push(

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { linkStatus } from "../../src/link/status.ts";
+import { contents } from "../link/stores.ts";
 import type { Running } from "../support/running.ts";
 import { startTeam, type Team } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
 import { type Host, Network } from "./network.ts";
-import { contents } from "./stores.ts";
 
 const messages = 10_000;
 const patienceMs = 120_000;
