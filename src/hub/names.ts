@@ -21,16 +21,18 @@ export function looksHuman(name: string): boolean {
   return name.toLowerCase().includes("-human-");
 }
 
-/**
- * The @-mentions in a body, each as its possible spellings, longest first: in `ask @bob.` the full stop may or may not
- * be part of the name. An address such as `ana@bob.org` mentions nobody.
- */
-export function mentionsIn(body: string): string[][] {
-  const words = new Set(body.match(/(?<![\p{L}\p{N}_@])@[\w.-]{1,80}/gu));
-  return [...words].map((word) => {
-    const spellings = [word.slice(1)];
-    for (let end = word.length - 1; end > 1 && /[._-]/.test(word.charAt(end)); end--)
-      spellings.push(word.slice(1, end));
-    return spellings;
-  });
+/** The distinct @-mentions in a body, in lower case. An address such as `ana@bob.org` mentions nobody. */
+export function mentionsIn(body: string): string[] {
+  const words = body.match(/(?<=(?<![\p{L}\p{N}_@])@)[\w.-]{1,80}/gu) ?? [];
+  return [...new Set(words.map((word) => word.toLowerCase()))];
+}
+
+/** What `find` gives for the longest spelling that it knows: in `ask @bob.` the full stop may be part of the name. */
+export function resolveMention<Found>(mention: string, find: (spelling: string) => Found): Found | undefined {
+  for (let end = mention.length; end > 0; end--) {
+    const found = find(mention.slice(0, end));
+    if (found) return found;
+    if (!"._-".includes(mention.charAt(end - 1))) break;
+  }
+  return undefined;
 }

@@ -6,14 +6,21 @@ import { linkRow } from "./state.ts";
 
 export const beatMs = 2_000;
 
-/** Shows `doctor` that the link lives, and does what waits for a quiet moment. */
-export async function beat({ db }: Parts, trouble: string | undefined): Promise<void> {
-  try {
-    await db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", wallMs(), trouble ?? null), unsynced);
-    const { asked, cursor, head } = linkRow(db);
-    // One answer, with the latest receipts, does for all who have asked.
-    if (asked && cursor >= head && oldestQueued(db) === undefined) await answerAsk(db);
-  } catch {
-    // A store that cannot be written is reported by the parts that need it, and `doctor` sees the beat stop.
-  }
+/** Gives a function that shows `doctor` that the link lives, and does what waits for a quiet moment. */
+export function beater({ db }: Parts): (trouble: string | undefined) => Promise<void> {
+  let answer: Promise<void> | undefined;
+  return async (trouble) => {
+    try {
+      await db.write(() => db.run("UPDATE link SET beat_at = ?, trouble = ?", wallMs(), trouble ?? null), unsynced);
+      const { asked, cursor, head } = linkRow(db);
+      // One answer, with the latest receipts, does for all who have asked.
+      if (!asked || cursor < head || oldestQueued(db) !== undefined) return;
+      answer ??= answerAsk(db).finally(() => {
+        answer = undefined;
+      });
+      await answer;
+    } catch {
+      // A store that cannot be written is reported by the parts that need it, and `doctor` sees the beat stop.
+    }
+  };
 }

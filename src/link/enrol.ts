@@ -6,13 +6,14 @@ import { newMessageId } from "../hub/ids.ts";
 import { isLinked } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
 import { lastSeq } from "../hub/local/queue.ts";
+import { eachInTurns } from "../hub/local/upkeep.ts";
 import type { Database } from "../store/database.ts";
 import { linkMigrations } from "../store/link-schema.ts";
 import { quoted } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
 import { wallMs } from "../time.ts";
 import { Machine } from "./changes.ts";
-import { queueLength } from "./outbox.ts";
+import { type FactKey, queueLength } from "./outbox.ts";
 import { isRunning, linkRow, stampAt } from "./state.ts";
 
 function migrate(db: Database): void {
@@ -24,16 +25,29 @@ function migrate(db: Database): void {
   db.run("UPDATE link SET format = ?", linkMigrations.length);
 }
 
-/** The names and rooms that are already here join the team. Their mail stays here. */
-function introduce(db: Database): void {
-  db.run("UPDATE link SET machine = ?, since = ?", newMessageId(), lastSeq(db));
-  const say = "INSERT INTO link_queue (about, name, member, value, stamp) SELECT";
-  const current = "FROM names WHERE NOT removed AND kind != 'system'";
-  db.exec(`${say} kind, name, '', name, 0 ${current};
-    ${say} 'human', name, '', '', 0 ${current} AND human;
-    ${say} 'notify', name, '', notify, 0 ${current} AND notify != 'all';
-    ${say} 'membership', r.name, n.name, coalesce(m.notify, 'default'), 0
-    FROM memberships m JOIN names r ON r.id = m.room JOIN names n ON n.id = m.member`);
+const current = "FROM names WHERE NOT removed AND kind != 'system'";
+
+/** The facts about the name whose id is the one value, each as `about, name, member, value`. */
+const factsOfName = `SELECT kind AS about, name, '' AS member, name AS value ${current} AND id = ?1
+  UNION ALL SELECT 'human', name, '', '' ${current} AND id = ?1 AND human
+  UNION ALL SELECT 'notify', name, '', notify ${current} AND id = ?1 AND notify != 'all'`;
+
+const factOfMembership = `SELECT 'membership' AS about, r.name, n.name AS member, coalesce(m.notify, 'default') AS value
+  FROM memberships m JOIN names r ON r.id = m.room JOIN names n ON n.id = m.member WHERE m.room = ? AND m.member = ?`;
+
+/**
+ * The names and rooms that are already here join the team. Their mail stays here. What has a fact is left out: it was
+ * introduced before a kill, or has changed since the triggers were made.
+ */
+async function introduce(db: Database): Promise<void> {
+  const say = (
+    facts: string,
+  ) => `INSERT INTO link_queue (about, name, member, value, stamp) SELECT *, 0 FROM (${facts}) f
+    WHERE NOT EXISTS (SELECT 1 FROM link_facts WHERE name = f.name AND about = f.about AND member = f.member)`;
+  const [sayName, sayMembership] = [say(factsOfName), say(factOfMembership)];
+  await eachInTurns(db, db.all<{ id: number }>(`SELECT id ${current}`), ({ id }) => db.run(sayName, id));
+  const memberships = db.all<{ room: number; member: number }>("SELECT room, member FROM memberships");
+  await eachInTurns(db, memberships, ({ room, member }) => db.run(sayMembership, room, member));
 }
 
 function refuseRunning(parts: Parts, hint: string): void {
@@ -46,7 +60,7 @@ export async function enrol(parts: Parts, team: string, label: string): Promise<
   await db.write(() => {
     const fresh = !isLinked(db);
     migrate(db);
-    if (fresh) introduce(db);
+    if (fresh) db.run("UPDATE link SET machine = ?, since = ?", newMessageId(), lastSeq(db));
     refuseRunning(parts, "one is enough; to change it, stop that one first. See: belay doctor");
     const row = linkRow(db);
     if (row.joined !== null && row.team !== team) {
@@ -59,16 +73,30 @@ export async function enrol(parts: Parts, team: string, label: string): Promise<
     const sql = "UPDATE link SET team = ?, label = ?, holder = ?, beat_at = ?, trouble = 'it is connecting'";
     db.run(sql, team, label, parts.holders.own(), wallMs());
   });
+  if (linkRow(db).joined === null) await introduce(db);
 }
 
-/** At first contact, before anything is sent: what is here outranks old leaves and removals in the stream. */
+/**
+ * At first contact, before anything is sent: what is here outranks old leaves and removals in the stream. A stamp keeps
+ * its count and takes the new place in the stream, so after a kill it can be raised again.
+ */
 export async function joinAt(db: Database, head: number): Promise<void> {
-  await db.write(() => {
-    if (db.run("UPDATE link SET joined = ?, clock = clock + ? WHERE joined IS NULL", head, stampAt(head + 1)) === 0)
-      return;
-    db.run("UPDATE link_facts SET stamp = stamp + ?", stampAt(head + 1));
-    db.run("UPDATE link_queue SET stamp = stamp + ? WHERE about != 'receipt'", stampAt(head + 1));
+  if (linkRow(db).joined !== null) return;
+  const perEntry = stampAt(1);
+  const place = await db.write(() => {
+    const { clock } = db.get("SELECT clock FROM link") as { clock: number };
+    const place = Math.max(stampAt(head + 1), clock - (clock % perEntry));
+    // First, so that what changes meanwhile outranks what has been raised.
+    db.run("UPDATE link SET clock = ?", place + (clock % perEntry));
+    return place;
   });
+  const raise = `SET stamp = ? + stamp % ${perEntry}`;
+  await eachInTurns(db, db.all<FactKey>("SELECT name, about, member FROM link_facts"), ({ name, about, member }) =>
+    db.run(`UPDATE link_facts ${raise} WHERE name = ? AND about = ? AND member = ?`, place, name, about, member),
+  );
+  const queued = db.all<{ n: number }>("SELECT n FROM link_queue WHERE about != 'receipt' AND stamp IS NOT NULL");
+  await eachInTurns(db, queued, ({ n }) => db.run(`UPDATE link_queue ${raise} WHERE n = ?`, place, n));
+  await db.write(() => db.run("UPDATE link SET joined = ?", head));
 }
 
 /** Keeps all names and mail. Gives the team that was left, and the count of changes that it never got. */

@@ -7,10 +7,11 @@ import { followConfig } from "../hub/follow-config.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { nameCharactersMax } from "../hub/names.ts";
 import { endingSignals } from "../runtime/signals.ts";
+import { suspendBetweenTurns } from "../runtime/suspend.ts";
 import { followStores } from "../store/follow.ts";
 import { every, pause } from "../time.ts";
 import { retryAside } from "./apply/entries.ts";
-import { beat, beatMs } from "./beat.ts";
+import { beater, beatMs } from "./beat.ts";
 import { enrol, joinAt } from "./enrol.ts";
 import { type Access, resolveAccess } from "./nats/address.ts";
 import { keepAnnouncing } from "./nats/announce.ts";
@@ -95,12 +96,14 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   process.on("uncaughtException", (error) => isStray(error) || ended.reject(error));
   signal.addEventListener("abort", () => void pause(stopMsMax).then(ended.resolve));
 
+  using _suspend = suspendBetweenTurns();
   await enrol(hub, team, name);
   await retryAside(hub);
   using _store = followStores([hub.db.path], ended.reject);
   using _config = followConfig(hub);
   let opened = false;
-  const show = () => void beat(hub, troubles.first ?? (opened ? undefined : "it is connecting"));
+  const beat = beater(hub);
+  const show = () => void beat(troubles.first ?? (opened ? undefined : "it is connecting"));
   const troubles = new Troubles(show);
   const stopBeating = every(beatMs, show);
   const run = async () => {

@@ -2,6 +2,7 @@
 import { safeParse } from "valibot";
 import { batchBytesMax } from "../hub/limits.ts";
 import { loadMessage, receiptStates } from "../hub/local/messages.ts";
+import { eachInTurns } from "../hub/local/upkeep.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { isShared } from "../store/link-schema.ts";
 import { Change, describeIssue } from "./changes.ts";
@@ -19,6 +20,9 @@ interface Row {
   value: string;
   stamp: number;
 }
+
+/** Names one row of `link_facts`. */
+export type FactKey = Pick<Row, "name" | "about" | "member">;
 
 export interface Batch {
   /** Its last place in the queue. */
@@ -89,14 +93,22 @@ export function askTeam(db: Database): void {
   db.run("INSERT INTO link_queue (about) SELECT 'ask' WHERE NOT EXISTS (SELECT 1 FROM link_queue WHERE about = 'ask')");
 }
 
+/** `link.asked` while an answer is being queued. Another ask sets it back to 1, and a kill leaves it set. */
+const answering = 2;
+
 /** For a machine that has missed changes: all names and rooms, and all mail that someone is still owed. */
 export async function answerAsk(db: Database): Promise<void> {
-  await db.write(() => {
-    // Removals go first, so that no name seems for a moment to be both a member and a room.
-    db.run(`INSERT INTO link_queue (about, name, member, value, stamp) SELECT about, name, member, value, stamp
-      FROM link_facts ORDER BY about NOT LIKE '%moved', about NOT IN ('member', 'room')`);
-    db.run(`INSERT INTO link_queue (about, seq) SELECT DISTINCT 'message', r.seq FROM receipts r
-      WHERE state = 0 AND ${isShared("r.seq")} ORDER BY r.seq`);
-    db.run("UPDATE link SET asked = 0");
-  }, unsynced);
+  await db.write(() => db.run("UPDATE link SET asked = ?", answering), unsynced);
+  // Removals go first, so that no name seems for a moment to be both a member and a room.
+  const facts = db.all<FactKey>(
+    "SELECT name, about, member FROM link_facts ORDER BY about NOT LIKE '%moved', about NOT IN ('member', 'room')",
+  );
+  const say = `INSERT INTO link_queue (about, name, member, value, stamp) SELECT about, name, member, value, stamp
+    FROM link_facts WHERE name = ? AND about = ? AND member = ?`;
+  await eachInTurns(db, facts, ({ name, about, member }) => db.run(say, name, about, member));
+  const owed = db.all<{ seq: number }>(
+    `SELECT DISTINCT seq FROM receipts r WHERE state = 0 AND ${isShared("r.seq")} ORDER BY seq`,
+  );
+  await eachInTurns(db, owed, ({ seq }) => db.run("INSERT INTO link_queue (about, seq) VALUES ('message', ?)", seq));
+  await db.write(() => db.run("UPDATE link SET asked = 0 WHERE asked = ?", answering), unsynced);
 }

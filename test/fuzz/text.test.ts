@@ -4,7 +4,7 @@ import { retryAfterMs } from "../../src/drain/otlp/answer.ts";
 import { hermesNotes } from "../../src/hosts/hermes/notes.ts";
 import type { Message } from "../../src/hub/hub.ts";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
-import { mentionsIn } from "../../src/hub/names.ts";
+import { mentionsIn, resolveMention } from "../../src/hub/names.ts";
 import { markersIn } from "../../src/sessions/markers.ts";
 import { lineFormat } from "../../src/watch/line.ts";
 import { parcel } from "../../src/watch/sinks/fit.ts";
@@ -68,7 +68,8 @@ test("a mention is found before any punctuation, and an address is none", () => 
       name,
       fc.constantFrom("", ".", "...", ",", "'s", ")", "-"),
       (before, name, after) => {
-        expect(mentionsIn(`${before} @${name}${after}`).flat()).toContain(name);
+        const known = (spelling: string) => spelling === name.toLowerCase();
+        expect(mentionsIn(`${before} @${name}${after}`).some((mention) => resolveMention(mention, known))).toBe(true);
         expect(mentionsIn(`ana@${name}${after}`)).toEqual([]);
       },
     ),

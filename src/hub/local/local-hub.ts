@@ -19,7 +19,7 @@ import { rooms, who } from "./directory.ts";
 import { Holders } from "./holders.ts";
 import { resetHops } from "./hops.ts";
 import { connect, joinRooms, leaveRooms, membershipOf, reconnect, setNotify } from "./membership.ts";
-import { removeName, requireName } from "./names.ts";
+import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
 import { publish } from "./presence.ts";
 import { LocalReader } from "./reader.ts";
@@ -91,10 +91,7 @@ export class LocalHub implements Hub, Parts {
   }
 
   async remove(name: string, { force }: { force: boolean }) {
-    const removed = await this.db.write(() => {
-      const row = requireName(this.db, name);
-      return { name: row.name, kind: row.kind as "member" | "room", dropped: removeName(this.db, row, force) };
-    });
+    const removed = await (await import("./remove.ts")).removeName(this.db, name, force);
     this.bell.ring();
     return removed;
   }

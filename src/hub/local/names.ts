@@ -1,4 +1,4 @@
-import { RefusedError, UnknownError, UsageError } from "../../errors.ts";
+import { UnknownError, UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { asFlag } from "../../text/as-flag.ts";
 import { quoted } from "../../text/escape.ts";
@@ -78,24 +78,4 @@ export function retire(db: Database, id: number): void {
   db.run("UPDATE names SET removed = 1 WHERE id = ?", id);
   db.run("DELETE FROM memberships WHERE ? IN (room, member)", id);
   for (const table of ["claims", "streams", "offers", "bindings"]) db.run(`DELETE FROM ${table} WHERE member = ?`, id);
-}
-
-/** Retires a name. Gives the count of pending messages that went with it. */
-export function removeName(db: Database, row: NameRow, force: boolean): number {
-  const { owed = 0 } =
-    db.get<{ owed: number }>(
-      row.kind === "room"
-        ? "SELECT count(DISTINCT seq) AS owed FROM messages JOIN receipts USING (seq) WHERE target = ? AND state = 0"
-        : "SELECT count(*) AS owed FROM receipts WHERE member = ? AND state = 0",
-      row.id,
-    ) ?? {};
-  if (owed > 0 && !force) {
-    const hint =
-      row.kind === "room"
-        ? "wait until they are read, or add --force: they will still be delivered"
-        : `read them with "belay inbox ${asFlag(row.name)}", or add --force to drop them`;
-    throw new RefusedError(`"${row.name}" has ${owed} pending message${owed === 1 ? "" : "s"}`, { hint });
-  }
-  retire(db, row.id);
-  return db.run("DELETE FROM receipts WHERE member = ? AND state = 0", row.id);
 }

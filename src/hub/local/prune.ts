@@ -6,36 +6,36 @@ import { firstUnsent } from "./linked.ts";
 import type { Parts } from "./parts.ts";
 import { lastSeq } from "./queue.ts";
 import { unindex } from "./search.ts";
-import { inTurns } from "./upkeep.ts";
+import { eachInTurns } from "./upkeep.ts";
 
-const batchMessages = 200;
+/** Looking for this many takes no lock, and little memory. */
+const lookMessagesMax = 50_000;
+
+/** Mail whose arrival a host has yet to show may still come again, so it is owed too. */
+const isOwed = `EXISTS (SELECT 1 FROM receipts r WHERE r.seq = m.seq AND (r.state = 0
+  OR EXISTS (SELECT 1 FROM offers o WHERE o.member = r.member AND o.seq = r.seq AND o.open)))`;
+
+/** Gives whether it did, which it does not if the message has been requeued since it was found. */
+function deleteMessage(db: Database, seq: number): boolean {
+  if (!db.get(`SELECT 1 FROM messages m WHERE seq = +? AND NOT ${isOwed}`, seq)) return false;
+  unindex(db, seq);
+  db.run("DELETE FROM offers WHERE seq = ? AND member IN (SELECT member FROM receipts WHERE seq = ?)", seq, seq);
+  db.run("DELETE FROM receipts WHERE seq = ?", seq);
+  db.run("DELETE FROM messages WHERE seq = ?", seq);
+  return true;
+}
 
 async function deleteHistory(db: Database, before: number): Promise<number> {
-  let deleted = 0;
-  let afterSeq = 0;
   const beforeSeq = db.snapshot(() => firstUnsent(db) ?? lastSeq(db) + 1);
-  await inTurns(db, () => {
-    // Mail whose arrival a host has yet to show may still come again, so it is owed too.
-    const old = db.all<{ seq: number }>(
-      `SELECT seq FROM messages m WHERE seq > ? AND seq < ? AND at <= ? AND NOT EXISTS (
-         SELECT 1 FROM receipts r WHERE r.seq = m.seq AND (r.state = 0
-           OR EXISTS (SELECT 1 FROM offers o WHERE o.member = r.member AND o.seq = r.seq AND o.open))
-       ) ORDER BY seq LIMIT ?`,
-      afterSeq,
-      beforeSeq,
-      before,
-      batchMessages,
-    );
-    for (const { seq } of old) {
-      unindex(db, seq);
-      db.run("DELETE FROM offers WHERE seq = ? AND member IN (SELECT member FROM receipts WHERE seq = ?)", seq, seq);
-      db.run("DELETE FROM receipts WHERE seq = ?", seq);
-      db.run("DELETE FROM messages WHERE seq = ?", seq);
-      afterSeq = seq;
-    }
-    deleted += old.length;
-    return old.length === batchMessages;
-  });
+  const sql = `SELECT seq FROM messages m WHERE seq > ? AND seq < ? AND at <= ? AND NOT ${isOwed} ORDER BY seq LIMIT ?`;
+  let deleted = 0;
+  for (let afterSeq: number | undefined = 0; afterSeq !== undefined; ) {
+    const old: { seq: number }[] = db.all(sql, afterSeq, beforeSeq, before, lookMessagesMax);
+    await eachInTurns(db, old, ({ seq }) => {
+      if (deleteMessage(db, seq)) deleted++;
+    });
+    afterSeq = old[lookMessagesMax - 1]?.seq;
+  }
   return deleted;
 }
 

@@ -1,14 +1,24 @@
 import type { Database } from "../../store/database.ts";
-import { mentionsIn } from "../names.ts";
+import { mentionsIn, resolveMention } from "../names.ts";
 import { addMember } from "./membership.ts";
 import { findName, type NameRow, nameColumns } from "./names.ts";
 
+/** With more mentions than this, reading every name once is quicker than asking for each spelling. */
+const lookUpsMax = 200;
+
+function nameFinder(db: Database, mentions: number): (spelling: string) => NameRow | undefined {
+  if (mentions <= lookUpsMax) return (spelling) => findName(db, spelling);
+  const rows = db.all<NameRow>(`SELECT ${nameColumns} FROM names n WHERE NOT removed`);
+  const byName = new Map(rows.map((row) => [row.name.toLowerCase(), row]));
+  return (spelling) => byName.get(spelling);
+}
+
 function mentioned(db: Database, body: string): NameRow[] {
   if (!body.includes("@")) return [];
-  return mentionsIn(body).flatMap((spellings) => {
-    const row = spellings.map((spelling) => findName(db, spelling)).find(Boolean);
-    return row?.kind === "member" ? [row] : [];
-  });
+  const mentions = mentionsIn(body);
+  const find = nameFinder(db, mentions.length);
+  const rows = new Set(mentions.map((mention) => resolveMention(mention, find)));
+  return [...rows].filter((row) => row?.kind === "member") as NameRow[];
 }
 
 function roomAudience(db: Database, room: NameRow, sender: NameRow, body: string): NameRow[] {

@@ -1,28 +1,30 @@
 import { UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { withinBatch } from "./messages.ts";
-import { inTurns } from "./upkeep.ts";
+import { lastSeq } from "./queue.ts";
+import { inTurns, stepRowsMax } from "./upkeep.ts";
 
 /** More words than this is a pasted document, not a search. */
 const termsMax = 64;
-const indexBatchMessages = 5_000;
 
 function unindexed(db: Database, limit: number) {
   const sql = "SELECT seq, bytes FROM messages WHERE seq > (SELECT seq FROM indexed) ORDER BY seq LIMIT ?";
   return db.all<{ seq: number; bytes: number }>(sql, limit);
 }
 
+/** Indexes what was stored before the call. Waiting for what comes later could go on for as long as others send. */
 export async function updateIndex(db: Database): Promise<void> {
+  const last = lastSeq(db);
   if (unindexed(db, 1).length === 0) return;
   await inTurns(db, () => {
-    const until = withinBatch(unindexed(db, indexBatchMessages)).at(-1)?.seq;
+    const until = withinBatch(unindexed(db, stepRowsMax)).at(-1)?.seq;
     if (until === undefined) return false;
     db.run(
       "INSERT INTO search (rowid, body) SELECT seq, body FROM messages WHERE seq > (SELECT seq FROM indexed) AND seq <= ?",
       until,
     );
     db.run("UPDATE indexed SET seq = ?", until);
-    return true;
+    return until < last;
   });
 }
 
@@ -47,8 +49,9 @@ export function parseSearch(text: string): { match: string; literals: string[] }
   const terms = [...text.matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
   if (terms.length > termsMax) throw new UsageError(`a search has at most ${termsMax} words`, { hint: "use fewer" });
   const isLiteral = (term: string) => unspaced.test(term) || !/[\p{L}\p{N}]/u.test(term);
-  const match = terms
+  const distinct = [...new Set(terms)];
+  const match = distinct
     .filter((term) => !isLiteral(term))
     .map((term) => `"${term.replaceAll('"', '""').replaceAll("\0", " ")}"${term.endsWith("*") ? "*" : ""}`);
-  return { match: match.join(" "), literals: terms.filter(isLiteral) };
+  return { match: match.join(" "), literals: distinct.filter(isLiteral) };
 }

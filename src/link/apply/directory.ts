@@ -115,8 +115,8 @@ export function settleWaiting(db: Database): void {
   const waiting = `SELECT name FROM link_facts f WHERE about = 'member'
     AND NOT EXISTS (SELECT 1 FROM names WHERE name = f.name AND kind = 'member' AND NOT removed)`;
   for (const { name } of db.all<Fact>(waiting)) settleName(db, "member", name);
-  const owed =
-    "SELECT seq, id, name FROM receipts r JOIN names n ON id = member WHERE r.state = 0 AND removed ORDER BY seq";
+  const owed = `SELECT seq, id, name FROM names CROSS JOIN receipts r INDEXED BY receipts_pending ON member = id
+    WHERE removed AND r.state = 0 ORDER BY seq`;
   for (const { seq, id, name } of db.all<NameRow & { seq: number }>(owed)) {
     const member = recipient(db, name).id;
     db.run("UPDATE receipts SET member = ? WHERE seq = ? AND member = ?", member, seq, id);

@@ -1,11 +1,13 @@
 /** Takes the stream's entries in order, and keeps the place in the same commit. */
 import type { Parts } from "../../hub/local/parts.ts";
-import { open } from "../envelope.ts";
+import { oneTurn, takeTurns } from "../../hub/local/upkeep.ts";
+import type { Database } from "../../store/database.ts";
+import { type Opened, open } from "../envelope.ts";
 import { skipTo } from "../gaps.ts";
 import { gather } from "../pieces.ts";
 import { noteProblem } from "../problems.ts";
 import { linkRow, stampAt } from "../state.ts";
-import { transact } from "./transaction.ts";
+import { type Transaction, transact } from "./transaction.ts";
 
 export interface Entry {
   seq: number;
@@ -15,27 +17,43 @@ export interface Entry {
   bytes: Uint8Array;
 }
 
+type Parsed = Entry & { whole: Opened | undefined };
+
+/** Applies the entries after the cursor for one turn, and moves the cursor past them. */
+function applySome(db: Database, transaction: Transaction, entries: Parsed[]): void {
+  let { cursor } = linkRow(db);
+  let cursorTime: bigint | undefined;
+  let next = entries.findIndex(({ seq }) => seq > cursor);
+  oneTurn(() => {
+    const entry = entries[next++];
+    if (!entry) return false;
+    const { seq, time, part = "", bytes, whole } = entry;
+    if (seq <= cursor) return true;
+    if (seq > cursor + 1) skipTo(db, cursor, seq);
+    const opened = whole ?? gather(db, part, bytes, Number(time / 1_000_000n));
+    for (const refused of transaction.apply(opened, seq)) {
+      noteProblem(db, "aside", `entry ${seq} of the stream was set aside: ${refused.reason}`, refused.bytes);
+    }
+    [cursor, cursorTime] = [seq, time];
+    return true;
+  });
+  if (cursorTime === undefined) return;
+  const sql = "UPDATE link SET cursor = ?, cursor_time = ?, clock = max(clock, ?)";
+  db.run(sql, cursor, String(cursorTime), stampAt(cursor));
+}
+
 /** Gives what to warn of. */
 export async function applyEntries(parts: Parts, entries: Entry[]): Promise<string[]> {
   const { db } = parts;
-  // Parsed before the write lock is taken, which gives local senders their turn during a long catch-up.
-  const whole = entries.map(({ part, bytes }) => (part ? undefined : open(bytes)));
-  return transact(parts, (transaction) => {
-    let { cursor } = linkRow(db);
-    let cursorTime: bigint | undefined;
-    for (const [index, { seq, time, part = "", bytes }] of entries.entries()) {
-      if (seq <= cursor) continue;
-      if (seq > cursor + 1) skipTo(db, cursor, seq);
-      const opened = whole[index] ?? gather(db, part, bytes, Number(time / 1_000_000n));
-      for (const refused of transaction.apply(opened, seq)) {
-        noteProblem(db, "aside", `entry ${seq} of the stream was set aside: ${refused.reason}`, refused.bytes);
-      }
-      [cursor, cursorTime] = [seq, time];
-    }
-    if (cursorTime === undefined) return;
-    const sql = "UPDATE link SET cursor = ?, cursor_time = ?, clock = max(clock, ?)";
-    db.run(sql, cursor, String(cursorTime), stampAt(cursor));
+  // Parsed before the write lock is taken.
+  const parsed = entries.map((entry) => ({ ...entry, whole: entry.part ? undefined : open(entry.bytes) }));
+  const problems: string[] = [];
+  await takeTurns(async () => {
+    problems.push(...(await transact(parts, (transaction) => applySome(db, transaction, parsed))));
+    const { cursor } = linkRow(db);
+    return entries.some(({ seq }) => seq > cursor);
   });
+  return problems;
 }
 
 /** What an older Belay set aside, this one may understand. */

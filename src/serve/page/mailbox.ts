@@ -1,7 +1,7 @@
 /** One person's pending mail, summed up by conversation. It reads only what was sent or is owed to them. */
 import { iso, loadMessage } from "../../hub/local/messages.ts";
 import { lastRevival } from "../../hub/local/receipts.ts";
-import { mentionsIn, sameName } from "../../hub/names.ts";
+import { mentionsIn, resolveMention, sameName } from "../../hub/names.ts";
 import type { Database } from "../../store/database.ts";
 import { excerpt } from "./preview.ts";
 import type { Need, Unread } from "./shapes.ts";
@@ -34,8 +34,8 @@ export class Mailbox {
   ) {}
 
   #mentions(seq: number): boolean {
-    const spellings = mentionsIn(loadMessage(this.db, seq)?.body ?? "").flat();
-    return spellings.some((spelling) => sameName(spelling, this.member.name));
+    const isMine = (spelling: string) => sameName(spelling, this.member.name);
+    return mentionsIn(loadMessage(this.db, seq)?.body ?? "").some((mention) => resolveMention(mention, isMine));
   }
 
   #roomCalls(newest: number): Group[] {
