@@ -2,6 +2,8 @@ import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { UsageError } from "../errors.ts";
 import { oneLine } from "../text/escape.ts";
+import { shapeProblem } from "../text/shape.ts";
+import { tomlProblem } from "../text/toml-problem.ts";
 import { DrainSection } from "./drain.ts";
 import { HubSection, MembersSection } from "./hub.ts";
 import { PaneSection } from "./pane.ts";
@@ -15,8 +17,12 @@ export const ConfigFile = v.strictObject({
 
 export type Config = v.InferOutput<typeof ConfigFile>;
 
+/** A problem quotes a key or a value, which can be as long as the file. */
+const problemCharactersMax = 300;
+
 function broken(path: string, problem: string): UsageError {
-  return new UsageError(`${path}: ${oneLine(problem)}`, { hint: "correct the config and run the command again" });
+  const shown = problem.length > problemCharactersMax ? `${problem.slice(0, problemCharactersMax)}…` : problem;
+  return new UsageError(`${path}: ${oneLine(shown)}`, { hint: "correct the config and run the command again" });
 }
 
 /** Keys are settings or names, and neither depends on letter case. */
@@ -45,8 +51,10 @@ export function parseConfig(text: string, path: string): Config {
     document = parse(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    throw broken(path, `line ${error.line}: ${error.message.split("\n")[0]}`);
+    throw broken(path, `line ${error.line}: ${tomlProblem(text, error)}`);
   }
+  const problem = shapeProblem(document);
+  if (problem) throw broken(path, problem);
   const result = v.safeParse(ConfigFile, foldKeys(document, path));
   if (result.success) return result.output;
   // A mistyped key also shows up as a missing one, and the mistyped one is the better clue.

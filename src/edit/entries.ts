@@ -1,12 +1,30 @@
 /** Belay's entries in the lists of someone else's settings file: finding, adding and removing them. */
 import { isDeepStrictEqual } from "node:util";
+import { shapeProblem, tooDeep } from "../text/shape.ts";
 import { type Format, type Path, Unreadable, unusualLayout, valueAt } from "./formats/format.ts";
 import { json } from "./formats/json.ts";
 import { lines } from "./formats/lines.ts";
 import { toml } from "./formats/toml.ts";
 import { yaml } from "./formats/yaml.ts";
 
-export const formats = { json, toml, yaml, lines } satisfies Record<string, Format>;
+/** Every edit reads first, so a format that refuses to read a file is never asked to change it. */
+function bounded(format: Format): Format {
+  const read = (text: string) => {
+    let data: unknown;
+    try {
+      data = format.read(text);
+    } catch (error) {
+      // The parser has run out of stack.
+      throw error instanceof RangeError ? new Unreadable(tooDeep) : error;
+    }
+    const problem = shapeProblem(data);
+    if (problem) throw new Unreadable(problem);
+    return data;
+  };
+  return { ...format, read };
+}
+
+export const formats = { json: bounded(json), toml: bounded(toml), yaml: bounded(yaml), lines: bounded(lines) };
 
 export type FormatName = keyof typeof formats;
 

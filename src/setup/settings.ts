@@ -21,9 +21,10 @@ export function projectsFile(): string {
 
 export function readProjects(): Projects {
   try {
-    return v.parse(Projects, JSON.parse(readText(projectsFile()) ?? "{}"));
+    return v.parse(Projects, JSON.parse(readText(projectsFile()) ?? "{}"), { abortEarly: true });
   } catch (cause) {
-    throw new BelayError(`cannot read ${projectsFile()}: ${errorMessage(cause)}`, {
+    const key = v.isValiError(cause) && v.getDotPath(cause.issues[0]);
+    throw new BelayError(`cannot read ${projectsFile()}: ${key ? `${key}: ` : ""}${errorMessage(cause)}`, {
       hint: "mend it, or delete it and run belay setup in each project",
       cause,
     });

@@ -15,7 +15,7 @@ import type { Export } from "./spool.ts";
 const timeoutMsDefault = 10_000;
 
 /** An answer holds a count and a sentence. Any more is not read. */
-const answerBytesMax = 64 * 1024;
+export const answerBytesMax = 64 * 1024;
 
 function configuredHeaders({ signal, url }: Endpoint): Headers {
   const headers = new Headers({ "user-agent": `belay/${manifest.version}` });

@@ -1,5 +1,6 @@
 import { parse as parseData, TomlError } from "smol-toml";
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
+import { tomlProblem } from "../../text/toml-problem.ts";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
 import { addLines, cut, indentAt } from "./text.ts";
@@ -56,7 +57,7 @@ export const toml: Format = {
     try {
       return parseData(text, { integersAsBigInt: "asNeeded" });
     } catch (error) {
-      throw error instanceof TomlError ? new Unreadable(error.message.replace(/\n.*/s, ""), error.line) : error;
+      throw error instanceof TomlError ? new Unreadable(tomlProblem(text, error), error.line) : error;
     }
   },
 

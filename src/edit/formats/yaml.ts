@@ -1,10 +1,46 @@
-import { isCollection, isMap, isNode, isPair, parseDocument, stringify, type YAMLMap, type YAMLSeq } from "yaml";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  Lexer,
+  parseDocument,
+  stringify,
+  visit,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
 import { errorMessage } from "../../errors.ts";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
-import { addLines, cut, lineStart, type Span, splice } from "./text.ts";
+import { addLines, cut, lineNumber, lineStart, type Span, splice } from "./text.ts";
 
 type Collection = YAMLMap | YAMLSeq;
+
+/** About 7,000 lines of settings. The parser can take 3 KB for each token. */
+export const yamlTokensMax = 50_000;
+
+function refuseLong(text: string): void {
+  if (new Lexer().lex(text).drop(yamlTokensMax).next().done) return;
+  throw new Unreadable(`it has more than ${yamlTokensMax.toLocaleString("en")} YAML tokens`);
+}
+
+/** The parser's own check for repeated keys compares each with every other. */
+const parse = (text: string) => parseDocument(text, { logLevel: "error", uniqueKeys: false });
+
+function refuseRepeatedKeys(text: string, document: Document): void {
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) throw new Unreadable("Map keys must be unique", lineNumber(text, spanOf(key)[0]));
+        seen.add(key.value);
+      }
+    },
+  });
+}
 
 /** To its last character, without the comments and blank lines that the parser counts as part of a block. */
 function spanOf(item: unknown): Span {
@@ -14,7 +50,7 @@ function spanOf(item: unknown): Span {
 }
 
 const bracketsOf = (node: Collection): Brackets => ({ span: spanOf(node), items: node.items.map(spanOf) });
-const nodeAt = (text: string, path: Path): unknown => parseDocument(text).getIn(path, true);
+const nodeAt = (text: string, path: Path): unknown => parse(text).getIn(path, true);
 const columnOf = (text: string, node: unknown) => spanOf(node)[0] - lineStart(text, spanOf(node)[0]);
 
 function block(value: unknown, column: number): string[] {
@@ -24,11 +60,13 @@ function block(value: unknown, column: number): string[] {
 
 export const yaml: Format = {
   read(text) {
+    refuseLong(text);
     // Other parsers take a lone carriage return for a line break, and would see settings that this one does not.
     if (/\r(?!\n)/.test(text)) throw new Unreadable("it has lines that end in CR alone, not LF or CRLF");
-    const document = parseDocument(text, { logLevel: "error" });
+    const document = parse(text);
     const [first] = document.errors;
     if (first) throw new Unreadable(first.message.replace(/ at line \d.*/s, ""), first.linePos?.[0].line);
+    refuseRepeatedKeys(text, document);
     try {
       return document.toJS() ?? {};
     } catch (error) {

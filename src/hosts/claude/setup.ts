@@ -61,7 +61,7 @@ export const claudeSetup: SetupProfile = {
       return file && valueAt(peek(file, "json"), path) === true ? file : undefined;
     };
     const caveats: Caveat[] = [];
-    if (!v.safeParse(v.pipe(v.string(), v.parseJson()), readText(own) ?? "{}").success) {
+    if (!v.safeParse(v.pipe(v.string(), v.parseJson()), readText(own)?.trim() || "{}").success) {
       const detail = `Claude Code ignores ${own}, and so Belay's hooks, since it has comments`;
       caveats.push({ detail, fix: "take the comments out", fault: true });
     }

@@ -1,7 +1,9 @@
 /** Inputs that are too large, or that never end. */
 import { expect, test } from "bun:test";
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
+import { parseConfig } from "../../../src/config/parse.ts";
+import { lineBytesMax, scanTranscript } from "../../../src/sessions/transcript.ts";
 import { expectError } from "../../support/expect.ts";
 import { StandIn, setUp } from "../../support/stand-in.ts";
 import { onDeno, startTeam, Team } from "../../support/team.ts";
@@ -25,7 +27,45 @@ test.each([
   expectError(await team.shell(script), code, phrase);
 });
 
-test("a config may come through a pipe", async () => {
+const claudeSettings = ".claude/settings.local.json";
+
+test.each([
+  ["hub join --as ana", "config", `${"a.".repeat(50_000)}a = 1`, "nested more than 64 levels"],
+  ["hub join --as ana", "config", `drain.handlers = [${"{},".repeat(100_000)}]`, "more than 100,000 values"],
+  ["hub join --as ana", "config", `${"k".repeat(5000)} = 1`, /unknown key k{1,300}…\n/],
+  ["hub join --as ana", "config", "[hub]\rmax_hops = 4\r", "line 1: it ends in CR alone"],
+  ["hub join --as ana", "config", "[hub]\nmax_hops\u00a0= 4\n", /line 2: .*no-break space/],
+  ["setup claude", claudeSettings, `{"a": ${"[".repeat(500_000)}`, "nested more than 64 levels"],
+  ["setup claude", claudeSettings, `{"a": [${"0,".repeat(100_000)}0]}`, "more than 100,000 values"],
+  ["setup claude", claudeSettings, `{}${" ".repeat(2 ** 21)}`, "it is over 2 MiB"],
+  ["setup codex", "../home/.codex/config.toml", `${"a.".repeat(50_000)}a = 1`, "nested more than 64 levels"],
+  ["setup hermes", "../home/.hermes/config.yaml", `a: ${"[".repeat(500_000)}`, "more than 50,000 YAML tokens"],
+  ["setup hermes", "../home/.hermes/config.yaml", "a: 1\nb: 2\na: 3\n", "line 3: Map keys must be unique"],
+])("%s names what is wrong with %s (%#)", async (args, file, text, phrase) => {
+  await using team = new Team();
+  team.write(file === "config" ? team.configFile : file, text);
+  expectError(await team.belay(args.split(" ")), 2, phrase);
+});
+
+test("a count in the config may be in quotes", () => {
+  expect(parseConfig('hub.max_hops = "40"', "")).toEqual({ hub: { max_hops: 40 } });
+});
+
+test("an empty settings file is not said to have comments", async () => {
+  await using team = new Team();
+  team.write(claudeSettings, "");
+  expect((await team.ok(["setup", "claude", "--dry-run"])).stdout).not.toContain("comments");
+});
+
+test("a transcript is read past a line that is over the limit, and that line only once", async () => {
+  await using team = new Team();
+  const file = team.write("transcript", new Uint8Array(lineBytesMax + 1));
+  expect(scanTranscript(file, 0)).toEqual({ markers: [], scanned: lineBytesMax });
+  appendFileSync(file, "\n[belay receipt 0123456789ab]\n");
+  expect(scanTranscript(file, lineBytesMax).markers).toEqual(["0123456789ab"]);
+});
+
+test("a config may come through a pipe [Deno too]", async () => {
   await using team = new Team();
   const { stdout } = await team.shell(`BELAY_CONFIG=<(echo 'members.ana.rooms = ["dev"]') belay hub join --as ana`);
   expect(stdout).toContain("dev");

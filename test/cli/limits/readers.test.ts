@@ -36,7 +36,7 @@ test("a drain keeps its deadline on a terminal that nobody reads", async () => {
   expect(await waitFor("the drain to end", () => read(team, "code"))).toBe("0\n");
 });
 
-test("an unread stderr does not hold up a handler, and TERM ends the wait for it", async () => {
+test("an unread stderr does not hold up a handler, and TERM ends the wait for it [Deno too]", async () => {
   await using team = new Team();
   team.configure(noisy);
   const emit = stalled(team, `drain emit ${idle} --deadline 10m 2>&9`);

@@ -1,0 +1,52 @@
+import { expect, test } from "bun:test";
+import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import * as collector from "../../src/drain/otlp/send.ts";
+import * as spool from "../../src/drain/otlp/spool.ts";
+import { yamlTokensMax } from "../../src/edit/formats/yaml.ts";
+import * as hook from "../../src/hooks/stdio.ts";
+import * as hub from "../../src/hub/limits.ts";
+import { envelopeBytesMax } from "../../src/link/envelope.ts";
+import * as tmux from "../../src/pane/tmux/run.ts";
+import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
+import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";
+import * as remote from "../../src/serve/client/wire.ts";
+import * as serve from "../../src/serve/limits.ts";
+import { lineBytesMax } from "../../src/sessions/transcript.ts";
+import { depthMax, membersMax } from "../../src/text/outline-json.ts";
+import { levelsMax, valuesMax } from "../../src/text/shape.ts";
+import { prose, section } from "./pages.ts";
+
+const units: Record<string, number> = { KiB: 2 ** 10, MiB: 2 ** 20, s: 1000 };
+
+/** In bytes, milliseconds or a plain count. */
+function figures(text: string): number[] {
+  return Array.from(
+    text.matchAll(/(\d[\d,]*)(?: (KiB|MiB|s)\b)?/g),
+    ([, digits = "", unit = ""]) => Number(digits.replaceAll(",", "")) * (units[unit] ?? 1),
+  );
+}
+
+test("the table of limits has the source's figures", () => {
+  const rows = Array.from(
+    section(prose("docs/reference.md"), "Limits").matchAll(/^\| (.+?) \| (.*?\d.*?) \| .+ \|$/gm),
+  );
+  expect(Object.fromEntries(rows.map(([, what, limit = ""]) => [what, figures(limit)]))).toEqual({
+    "A message's body": [hub.bodyBytesMax],
+    "A message's key": [hub.keyCharactersMax],
+    "A file that is read whole": [fileLimits.bytesMax],
+    "A pipe or device in a file's place": [fileLimits.waitMs, credentialLimits.waitMs],
+    "The config, and a host's settings": [valuesMax, levelsMax, yamlTokensMax],
+    "A hook's input": [hook.inputLimits.bytesMax, hook.inputLimits.waitMs],
+    "What a hook parses of it": [hook.parsedBytesMax, membersMax, depthMax],
+    "A hook's output": [hook.outputMsMax],
+    "A transcript's line": [lineBytesMax],
+    "What tmux prints at one call": [tmux.outputBytesMax],
+    "An HTTP request's body": [serve.requestBytesMax, serve.listItemsMax],
+    "A remote hub's answer": [remote.answerBytesMax],
+    "An MCP request": [STDIO_DEFAULT_MAX_BUFFER_SIZE],
+    "A link's entry": [envelopeBytesMax],
+    "An OTLP request": [spool.requestBytesMax],
+    "A collector's answer": [collector.answerBytesMax],
+    "Output that is not being read": [backlogBytesMax, exitMsMax],
+  });
+});
