@@ -4,7 +4,7 @@
  */
 import { closeSync, readSync } from "node:fs";
 import { native } from "../../src/runtime/libc.ts";
-import { poll, pollEvents } from "../../src/runtime/stdio.ts";
+import { poll, pollEvents } from "../../src/runtime/poll.ts";
 
 const pipe2 = native("pipe2", ["buffer", "i32"]);
 const pollMany = native("poll", ["buffer", "isize", "i32"]);
