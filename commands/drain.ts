@@ -4,6 +4,7 @@ import { deadlineMsDefault } from "../src/drain/library/events.ts";
 import { backgroundVariable } from "../src/drain/wanted.ts";
 import { env } from "../src/env.ts";
 import { neverWaitForReaders } from "../src/runtime/print.ts";
+import { lockDeadline } from "../src/store/waiting.ts";
 import { Duration } from "../src/text/values.ts";
 
 function formatFlushed(flushed: Flushed): string {
@@ -29,8 +30,9 @@ export default command({
     neverWaitForReaders();
     const deadlineMs = args.deadline ?? deadlineMsDefault;
     if (rest.length > 0) return (await import("../src/drain/wrap/wrap.ts")).wrap(rest, deadlineMs);
+    using _waits = lockDeadline(deadlineMs);
     const caller = env(backgroundVariable);
-    if (caller) return (await import("../src/drain/background.ts")).deliverInBackground(caller, deadlineMs);
+    if (caller) return await (await import("../src/drain/background.ts")).deliverInBackground(caller, deadlineMs);
     const { flushed, exitCode } = await (await import("../src/drain/flush.ts")).flush(deadlineMs);
     print(flushed, formatFlushed);
     return exitCode;

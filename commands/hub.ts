@@ -17,6 +17,8 @@ export default command({
     log: () => import("./hub/log.ts"),
     show: () => import("./hub/show.ts"),
     prune: () => import("./hub/prune.ts"),
+    backup: () => import("./hub/backup.ts"),
+    restore: () => import("./hub/restore.ts"),
     serve: () => import("./hub/serve.ts"),
     token: () => import("./hub/token.ts"),
     link: () => import("./hub/link.ts"),

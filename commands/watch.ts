@@ -4,6 +4,7 @@ import { asMe } from "../src/cli/with-hub.ts";
 import { Host } from "../src/hosts/names.ts";
 import { outputKind, refuseNowhere } from "../src/runtime/output.ts";
 import { neverWaitForReaders } from "../src/runtime/print.ts";
+import { lockDeadline } from "../src/store/waiting.ts";
 import { Count, Duration } from "../src/text/values.ts";
 import type { Binding } from "../src/watch/binding/bind.ts";
 import { logFailure } from "../src/watch/binding/exits.ts";
@@ -43,6 +44,7 @@ export default command({
     const bounded = count !== undefined || timeoutMs !== undefined;
     if (!bounded) prepareToIdle();
     neverWaitForReaders();
+    using _waits = lockDeadline(timeoutMs);
     try {
       refuseNowhere(outputKind());
       return await asMe(args, (hub, me) => {

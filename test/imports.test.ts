@@ -16,7 +16,7 @@ const layers = [
   ...["src/serve/limits.ts", "src/serve/loopback.ts", "src/serve/failures.ts", "src/serve/api/shapes.ts"],
   ...["src/serve/client/", "src/hub/open.ts"],
   ...["src/link/", "src/drain/", "src/sessions/", "src/setup/", "src/reap/", "src/watch/", "src/pane/", "src/hooks/"],
-  ...["src/serve/", "src/doctor/", "src/cli/", "src/completions/", "commands/", "src/main.ts"],
+  ...["src/serve/", "src/backup/", "src/doctor/", "src/cli/", "src/completions/", "commands/", "src/main.ts"],
 ];
 
 const files = ["src", "commands"]

@@ -7,6 +7,7 @@ import type { TrackedMessage } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
 import { log } from "../../src/log.ts";
 import { neverWaitForReaders } from "../../src/runtime/print.ts";
+import { lockDeadline } from "../../src/store/waiting.ts";
 import { oneLine } from "../../src/text/escape.ts";
 import { Duration } from "../../src/text/values.ts";
 
@@ -35,7 +36,8 @@ export default command({
   async run({ args, print }) {
     if (args.wait !== undefined) neverWaitForReaders();
     const body = await readBody(args.text, args.wait);
-    return asMe(args, async (hub, me) => {
+    using _waits = lockDeadline(args.wait);
+    return await asMe(args, async (hub, me) => {
       const sent = await hub.send(me, { to: args.to, body, replyTo: args["reply-to"], key: args.key });
       if (sent.receipts.length === 0) {
         await log.warn(`nobody is owed this message; it is only in the log`, `See: belay hub who ${sent.to}`);

@@ -2,26 +2,35 @@ import { errorHint, errorMessage } from "../errors.ts";
 import { hostNames } from "../hosts/profile.ts";
 import type { Member } from "../hub/hub.ts";
 import { explainFailure } from "../store/failures.ts";
+import { LockedError, limitLockWaits } from "../store/waiting.ts";
 import { checkAgents } from "./agents.ts";
 import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
 import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
 import { type Finding, fault, type Verdict } from "./finding.ts";
 import { checkHost, checkProgram, checkProject } from "./hosts.ts";
 import { checkLink } from "./link.ts";
+import { lockedFault } from "./lock.ts";
 import { checkHub, checkPrivateStore } from "./store.ts";
+
+/** Longer than a hook would wait. */
+const lockWaitsMsMax = 2000;
 
 /** Runs every check for the project of `folder`. It mends nothing, and a check that fails does not stop the rest. */
 export async function examine(folder: string): Promise<Finding[]> {
+  using _waits = limitLockWaits(lockWaitsMsMax);
   const findings: Finding[] = [];
   const run = async (check: string, look: () => Verdict[] | Promise<Verdict[]>) => {
     try {
       findings.push(...(await look()).map((verdict) => ({ check, ...verdict })));
     } catch (thrown) {
       const error = explainFailure(thrown);
-      const detail = errorMessage(error);
+      const verdict =
+        error instanceof LockedError
+          ? lockedFault(error.path)
+          : fault(errorMessage(error), errorHint(error) ?? "mend that, then run belay doctor again");
       // One broken file fails many checks, and is one fault.
-      if (findings.some((earlier) => earlier.detail === detail)) return;
-      findings.push({ check, ...fault(detail, errorHint(error) ?? "mend that, then run belay doctor again") });
+      if (findings.some((earlier) => earlier.detail === verdict.detail)) return;
+      findings.push({ check, ...verdict });
     }
   };
 

@@ -1,13 +1,14 @@
-import { statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { quote } from "shlex";
 import { env } from "../env.ts";
 import type { Member } from "../hub/hub.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { openHub, withLocalHub } from "../hub/open.ts";
 import { stateDir } from "../paths.ts";
+import { findDamage } from "../store/damage.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
-import { damaged } from "../store/failures.ts";
 import { plural } from "../text/table.ts";
 import { fault, ok, type Verdict } from "./finding.ts";
 
@@ -19,11 +20,24 @@ export interface HubState {
   members: Member[];
 }
 
+/** A log that has been used before has room for a few more writes, even on a full disk. */
+const roomBytesMin = 256 * 1024;
+
 async function prove(db: Database): Promise<void> {
-  const result = db.get<{ quick_check: string }>("PRAGMA quick_check(1)")?.quick_check;
-  if (result !== "ok") throw damaged(db.path, String(result));
-  // Takes the write lock, which a read-only folder or a stopped writer refuses.
-  await db.write(() => {});
+  const problem = findDamage(db, { indexes: false });
+  if (problem) throw db.condemn(problem);
+  // Changes nothing, but is written and synced as a send is.
+  await db.write(() => {
+    db.exec(`PRAGMA user_version = ${db.get<{ user_version: number }>("PRAGMA user_version")?.user_version}`);
+  });
+  const trial = `${db.path}.${crypto.randomUUID()}`;
+  try {
+    writeFileSync(trial, randomBytes(roomBytesMin), { flag: "wx", flush: true });
+  } catch (error) {
+    throw Object.assign(error as Error, { path: stateDir() });
+  } finally {
+    rmSync(trial, { force: true });
+  }
 }
 
 async function localHub(hub: LocalHub): Promise<HubState> {

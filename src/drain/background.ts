@@ -6,6 +6,7 @@ import { ownIdentity } from "../process/identity.ts";
 import { environment, extraDescriptors } from "../runtime/inherited.ts";
 import { spawn } from "../runtime/spawn.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { lessLockWaits } from "../store/waiting.ts";
 import { backgroundVariable } from "./wanted.ts";
 
 export function startInBackground(deadlineMs: number | undefined): void {
@@ -29,7 +30,7 @@ export async function deliverInBackground(holder: string, deadlineMs: number): P
   const warn = (message: string) => void noted.push(db.write(() => noteProblem(db, message)).catch(() => {}));
   try {
     await adopt(db, holder);
-    await settle(db, { deadlineMs, warn });
+    await settle(db, { deadlineMs: lessLockWaits(deadlineMs), warn });
   } catch (error) {
     warn(errorMessage(error));
   } finally {

@@ -25,6 +25,13 @@ export interface Delivered extends Forwarded {
   timedOut: number;
 }
 
+interface Finish {
+  echo: boolean;
+  /** Resolves once no more requests are on their way in. */
+  received?: () => Promise<unknown>;
+  deadlineMs?: number;
+}
+
 /** Runs the handlers of the events that this process holds, and sends what it holds in the spool. */
 export class Delivery {
   readonly forwarder: Forwarder;
@@ -47,9 +54,9 @@ export class Delivery {
     this.#batches.add(batch);
   }
 
-  /** The end, within the deadline. `received` resolves once no more requests are on their way in. */
-  async finish({ echo, received }: { echo: boolean; received?: () => Promise<unknown> }): Promise<Delivered> {
-    const end = elapsedMs() + this.options.deadlineMs;
+  /** The end, within the deadline. */
+  async finish({ echo, received, deadlineMs = this.options.deadlineMs }: Finish): Promise<Delivered> {
+    const end = elapsedMs() + deadlineMs;
     const { forwarder } = this;
     // Spans have ended already, so they travel while the handlers run.
     forwarder.hurry(end);

@@ -2,11 +2,12 @@ import { env } from "../env.ts";
 import { liveness, ownIdentity, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
+import { lessLockWaits, lockWaitedMs } from "../store/waiting.ts";
 import type { Delivered } from "./delivery.ts";
 import { type Report, record } from "./events/record.ts";
 import { readRun } from "./events/runs.ts";
 import { Ledger } from "./events/session.ts";
-import { isAwaited } from "./library/events.ts";
+import { deadlineMsDefault, isAwaited } from "./library/events.ts";
 import type { SettleOptions } from "./settle.ts";
 import { mayHaveHandlers, wrapperVariable } from "./wanted.ts";
 
@@ -55,6 +56,7 @@ function store(db: Database, report: Report, { wait, findOwner }: EmitOptions) {
 
 /** Stores an event, and sees to its delivery. */
 export async function emit(report: Report, options: EmitOptions): Promise<Emitted> {
+  const before = lockWaitedMs();
   const db = await openPrivateStore();
   try {
     // The run is read under the write lock, so that nothing is left for a wrapper that has already drained.
@@ -63,7 +65,11 @@ export async function emit(report: Report, options: EmitOptions): Promise<Emitte
     if (options.wait && fired) {
       // In a run the variables name the wrapper's receiver, and sending is the wrapper's job.
       const endpoints = inRun ? [] : undefined;
-      return { fired, delivered: await (await import("./settle.ts")).settle(db, { ...options, endpoints }) };
+      const deadlineMs = lessLockWaits(options.deadlineMs ?? deadlineMsDefault, before);
+      return {
+        fired,
+        delivered: await (await import("./settle.ts")).settle(db, { ...options, endpoints, deadlineMs }),
+      };
     }
     if (!courier && queued) (await import("./background.ts")).startInBackground(options.deadlineMs);
     return { fired };

@@ -1,6 +1,8 @@
 /** A bare `belay drain`. */
+
 import { exitCodes } from "../errors.ts";
 import { openIfThere } from "../store/existing.ts";
+import { lessLockWaits } from "../store/waiting.ts";
 import { type Delivered, Delivery } from "./delivery.ts";
 import { readEndpoints } from "./otlp/endpoints.ts";
 import { newestId } from "./otlp/spool.ts";
@@ -34,7 +36,13 @@ export async function flush(deadlineMs: number): Promise<{ flushed: Flushed; exi
     const { ended } = await buryDead(db);
     const lastId = newestId(db);
     const { http: endpoints, untouched } = readEndpoints();
-    const options = { handlers, endpoints, deadlineMs, skip: skipOnSignals(), warn: warnings.add };
+    const options = {
+      handlers,
+      endpoints,
+      deadlineMs: lessLockWaits(deadlineMs),
+      skip: skipOnSignals(),
+      warn: warnings.add,
+    };
     const delivered = await new Delivery(db, { ...options, errand: "flush" }).finish({ echo: true });
     for (const { at, message } of await takeProblems(db)) warnings.add(`at ${at}: ${message}`);
     const waiting = backlog(db, lastId);

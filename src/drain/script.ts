@@ -1,11 +1,13 @@
 /** `belay drain emit`. */
+
 import { exitCodes } from "../errors.ts";
 import { log } from "../log.ts";
+import { lockDeadline } from "../store/waiting.ts";
 import { emit } from "./emit.ts";
 import { givenOwner, scriptOwner } from "./events/owner.ts";
 import { isDraining } from "./fire.ts";
 import { exitCodeOf } from "./flush.ts";
-import { isAwaited, turnStarted } from "./library/events.ts";
+import { deadlineMsDefault, isAwaited, turnStarted } from "./library/events.ts";
 import { skipOnSignals } from "./skip.ts";
 import { loadHandlers } from "./wanted.ts";
 
@@ -22,6 +24,7 @@ export async function emitFromScript(event: ScriptEvent): Promise<{ fired: boole
   const { type, session, failed, deadlineMs } = event;
   const owner = event.ownerPid === undefined ? undefined : givenOwner(event.ownerPid);
   if (!isDraining()) return { fired: false, exitCode: exitCodes.done };
+  using _waits = lockDeadline(deadlineMs ?? deadlineMsDefault);
   const wait = isAwaited(type);
   const skip = wait ? skipOnSignals() : undefined;
   const { fired, delivered } = await emit(

@@ -155,13 +155,15 @@ export interface Reader {
   heldBack(): Promise<boolean>;
   /** Whether another stream has taken over. */
   superseded(): Promise<boolean>;
-  /** Whether a stream's store was deleted or replaced, so that no mail can reach it any more. */
+  /** Whether its store was deleted or replaced, so that no mail can reach it any more. */
   stranded?(): boolean;
   /** Gives up the claim and the stream. */
   close(): Promise<void>;
 }
 
 export interface Hub {
+  /** Whether its store was deleted or replaced. It then refuses every write, and has to be opened again. */
+  stranded?(): boolean;
   /** The name bound to the first of these session keys that has one. Over HTTP, always the token's name. */
   identify(keys: string[]): Promise<string | undefined>;
   /** Ties session keys to a name, or unties them when there is none. */

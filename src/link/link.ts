@@ -9,6 +9,7 @@ import { nameCharactersMax } from "../hub/names.ts";
 import { endingSignals } from "../runtime/signals.ts";
 import { suspendBetweenTurns } from "../runtime/suspend.ts";
 import { followStores } from "../store/follow.ts";
+import { lockDeadline } from "../store/waiting.ts";
 import { every, pause } from "../time.ts";
 import { retryAside } from "./apply/entries.ts";
 import { beater, beatMs } from "./beat.ts";
@@ -99,7 +100,7 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   using _suspend = suspendBetweenTurns();
   await enrol(hub, team, name);
   await retryAside(hub);
-  using _store = followStores([hub.db.path], ended.reject);
+  using _store = followStores([hub.db], ended.reject);
   using _config = followConfig(hub);
   let opened = false;
   const beat = beater(hub);
@@ -129,7 +130,9 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   };
   try {
     await Promise.race([run(), ended.promise]);
-    await loseTouch(hub.db);
+    using _waits = lockDeadline(0);
+    // Other machines are taken for out of reach soon enough anyway.
+    await loseTouch(hub.db).catch(() => {});
   } finally {
     stopBeating();
     stop.abort();

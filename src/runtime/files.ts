@@ -91,6 +91,10 @@ export function exists(path: string): boolean {
   return access(cString(path), 0) === 0;
 }
 
+export function isReadable(path: string): boolean {
+  return access(cString(path), 4) === 0;
+}
+
 export function isWritable(path: string): boolean {
   return access(cString(path), 2) === 0;
 }
@@ -104,9 +108,4 @@ export function readLink(path: string): string | undefined {
 /** The path with every link resolved, or undefined if it is not there. */
 export function realPath(path: string): string | undefined {
   return realpath(cString(path), scratch) ? decoder.decode(scratch.subarray(0, scratch.indexOf(0))) : undefined;
-}
-
-/** Tells a file from another that took its name. Undefined if it is not there. Loads `node:fs`. */
-export function inodeOf(path: string): number | undefined {
-  return nodeFs().statSync(path, { throwIfNoEntry: false })?.ino;
 }

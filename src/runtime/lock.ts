@@ -30,6 +30,16 @@ export function tryLock(path: string): Lock | undefined {
   throw systemError(`lock ${path}`, code);
 }
 
+/** Undefined if another's lock is in the way. A folder that is missing or takes no locks is nobody's to fight over. */
+export function tryLockFolder(path: string, { alone }: { alone: boolean }): Lock | undefined {
+  const fd = openFile(path, openFlags.nonBlocking);
+  if (fd < 0) return { release() {} };
+  if (flock(fd, (alone ? exclusive : shared) | noWait) === 0 || errno() !== "EAGAIN")
+    return { release: () => closeFile(fd) };
+  closeFile(fd);
+  return undefined;
+}
+
 /** As `tryLock`, but keeps trying for `waitMs`, and lets the event loop run meanwhile. */
 export async function awaitLock(path: string, waitMs: number): Promise<Lock | undefined> {
   for (const deadline = elapsedMs() + waitMs; ; await pause(retryMs)) {

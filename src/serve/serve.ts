@@ -11,6 +11,7 @@ import { endingSignals } from "../runtime/signals.ts";
 import { parseName } from "../sessions/caller.ts";
 import { userName } from "../sessions/infer.ts";
 import { followStores } from "../store/follow.ts";
+import { lockDeadline } from "../store/waiting.ts";
 import { isLoopback } from "./loopback.ts";
 import { type Server, type ServerOptions, startServer } from "./server.ts";
 import { withTokens } from "./with-tokens.ts";
@@ -39,7 +40,7 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
   return withTokens(async (tokens, hub) => {
     const end = Promise.withResolvers<Error | undefined>();
     for (const signal of endingSignals()) process.on(signal, () => end.resolve(undefined));
-    using _stores = followStores([hub.db.path, tokens.db.path], end.resolve);
+    using _stores = followStores([hub.db, tokens.db], end.resolve);
     const { tcp } = options;
     const person = tcp && localPerson(hub, as);
     const { stop, ...addresses } = await startServer(hub, tokens, { ...options, person });
@@ -56,6 +57,8 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
       const failure = await end.promise;
       if (failure) throw failure;
     } finally {
+      // A write that waits for a lock is refused in time for its client to be told.
+      using _waits = lockDeadline(stopMsMax / 2);
       // What is cut off here was never acknowledged, so its client tries again.
       for (const { message } of await drain.shutdown()) await log.warn(message);
     }

@@ -2,7 +2,8 @@ import { hash, randomBytes } from "node:crypto";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { connect } from "../hub/local/membership.ts";
 import { findName, requireName } from "../hub/local/names.ts";
-import type { Database } from "../store/database.ts";
+import { type Database, unsynced } from "../store/database.ts";
+import { originOf } from "../store/origin.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { wallMs } from "../time.ts";
 import { UnauthorizedError } from "./failures.ts";
@@ -18,6 +19,7 @@ export interface Caller {
 interface TokenRow {
   name: string;
   member: number | null;
+  made_at: number;
 }
 
 /** 256 random bits cannot be guessed, so a quick, unsalted hash is enough to keep them from whoever reads the store. */
@@ -43,7 +45,9 @@ export class Tokens {
   async #add(name: string, member: number | null, run: string | null): Promise<string> {
     const token = `belay_${randomBytes(32).toString("hex")}`;
     const sql = "INSERT INTO tokens (hash, name, member, run, made_at) VALUES (?, ?, ?, ?, ?)";
-    await this.db.write(() => this.db.run(sql, digest(token), name, member, run, wallMs()));
+    // Even if the clock has been set back.
+    const madeAt = Math.max(wallMs(), originOf(this.hub.db));
+    await this.db.write(() => this.db.run(sql, digest(token), name, member, run, madeAt));
     return token;
   }
 
@@ -81,10 +85,13 @@ export class Tokens {
   }
 
   #lookUp(token: string): Caller {
-    const sql = "SELECT name, member FROM tokens WHERE hash = ? AND (run IS NULL OR run = ?)";
+    const sql = "SELECT name, member, made_at FROM tokens WHERE hash = ? AND (run IS NULL OR run = ?)";
     const row = this.db.get<TokenRow>(sql, digest(token), this.#run);
     const hint = "make one on the hub's machine with: belay hub token NAME";
     if (!row) throw new UnauthorizedError("the hub does not know this token, or it was revoked", { hint });
+    if (row.made_at < originOf(this.hub.db)) {
+      throw new UnauthorizedError("this token was made for a mail store that has since been replaced", { hint });
+    }
     const current = findName(this.hub.db, row.name);
     if (current?.id === row.member) return { name: current.name, member: current.id, token };
     throw new UnauthorizedError(`the name "${row.name}" has been removed, and its tokens with it`, { hint });
@@ -112,8 +119,10 @@ export class Tokens {
     return caller;
   }
 
+  /** Only tidies up: no other process would honour it. */
   async forgetSignIn(): Promise<void> {
-    await this.db.write(() => this.db.run("DELETE FROM tokens WHERE run = ?", this.#run), { synced: false });
+    const forget = () => this.db.run("DELETE FROM tokens WHERE run = ?", this.#run);
+    await this.db.write(forget, { ...unsynced, signal: AbortSignal.abort() }).catch(() => {});
   }
 
   close(): void {

@@ -1,18 +1,11 @@
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  linkSync,
-  mkdirSync,
-  openSync,
-  realpathSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { existsSync, linkSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "../errors.ts";
-import { Database } from "./database.ts";
-import { damaged } from "./failures.ts";
+import { readLink } from "../runtime/files.ts";
+import { damaged, markOf } from "./damage.ts";
+import { Draft, syncPath } from "./draft.ts";
+import { companions } from "./file.ts";
+import { holdGate } from "./gate.ts";
 import { migrate } from "./migrate.ts";
 import { refuseShared, type StoreFormat } from "./open.ts";
 
@@ -20,13 +13,20 @@ function nearestExisting(folder: string): string {
   return existsSync(folder) ? folder : nearestExisting(dirname(folder));
 }
 
-function syncFolder(folder: string): void {
-  const fd = openSync(folder, "r");
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
+export function makeFolder(folder: string): void {
+  refuseShared(nearestExisting(folder));
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+}
+
+/** What a store that was moved aside has left. A process that still has that one open goes on using these. */
+function leftovers(path: string): string[] {
+  const found = [...companions.map((suffix) => path + suffix), markOf(path)].filter((file) => existsSync(file));
+  const logged = statSync(`${path}-wal`, { throwIfNoEntry: false })?.size;
+  // Looked at last, since another first run may make all of them at any moment.
+  if (existsSync(path) || readLink(path) !== undefined) return [];
+  // It may hold mail, and SQLite would apply it to the new store or discard it.
+  if (logged) throw damaged(path, "it is missing, but its write-ahead log is still there");
+  return found;
 }
 
 /**
@@ -35,32 +35,23 @@ function syncFolder(folder: string): void {
  */
 export async function createStore(folder: string, file: string, format: StoreFormat): Promise<void> {
   const path = `${folder}/${file}`;
-  // A log with no store beside it may hold mail, and SQLite would apply it to the new store or discard it.
-  if (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size && !existsSync(path)) {
-    throw damaged(path, "it is missing, but its write-ahead log is still there");
-  }
-  refuseShared(nearestExisting(folder));
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const draft = `${realpathSync(folder)}/${file}.${crypto.randomUUID()}`;
-  const { migrations } = await format.migrations();
+  makeFolder(folder);
+  const { migrations, onCreation } = await format.migrations();
+  using draft = new Draft(path);
+  await draft.use(async (db) => {
+    db.exec(`PRAGMA application_id = ${format.applicationId}`);
+    await migrate(db, migrations);
+    if (onCreation) await db.write(() => onCreation(db));
+    db.exec("PRAGMA journal_mode = WAL");
+  });
+  const littered = leftovers(path).length > 0;
+  using _gate = await holdGate(folder, file, littered ? "swap" : "open");
+  if (littered) for (const leftover of leftovers(path)) rmSync(leftover, { force: true });
   try {
-    closeSync(openSync(draft, "wx", 0o600));
-    const db = new Database(draft);
-    try {
-      db.exec(`PRAGMA application_id = ${format.applicationId}`);
-      await migrate(db, migrations);
-      db.exec("PRAGMA journal_mode = WAL");
-    } finally {
-      db.close();
-    }
-    linkSync(draft, path);
-    syncFolder(folder);
-    syncFolder(dirname(folder));
+    linkSync(draft.path, path);
   } catch (error) {
     if (errorCode(error) !== "EEXIST") throw error;
-  } finally {
-    for (const suffix of ["", "-journal", "-wal", "-shm"]) {
-      if (existsSync(draft + suffix)) rmSync(draft + suffix);
-    }
   }
+  syncPath(folder);
+  syncPath(dirname(folder));
 }

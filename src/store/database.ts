@@ -1,11 +1,13 @@
 import { connect } from "#runtime/sqlite";
 import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.ts";
+import { damaged, isDamage, markDamaged } from "./damage.ts";
+import { type StoreFile, StrandedError } from "./file.ts";
 import { LockQueue } from "./waiting.ts";
 
 export interface WriteOptions {
   /** Without it, a power cut may undo the commit but cannot damage the store. */
   synced?: boolean;
-  /** Ends the wait for the lock. */
+  /** Ends the wait for the lock. One that has aborted already allows a single try. */
   signal?: AbortSignal | undefined;
 }
 
@@ -23,7 +25,11 @@ export class Database {
   #writing = false;
   #synced: boolean | undefined;
 
-  constructor(readonly path: string) {
+  /** `file` is for a store that is in use, and not for a copy that is being made. */
+  constructor(
+    readonly path: string,
+    private readonly file?: StoreFile,
+  ) {
     this.#connection = connect(path);
     this.#queue = new LockQueue(path);
     // On macOS a plain sync leaves the data in the drive's cache. Elsewhere `fullfsync` changes nothing.
@@ -39,21 +45,56 @@ export class Database {
     return statement;
   }
 
+  /** Whether the store was deleted, moved or replaced since it was opened. */
+  get stranded(): boolean {
+    return this.file?.stranded ?? false;
+  }
+
+  /** Throws if the store is stranded, or known to be damaged. Every write does this. */
+  check(): void {
+    this.file?.check(this);
+  }
+
+  /** Has every process refuse the store from now on. Gives the error to throw. */
+  condemn(problem: string): Error {
+    if (this.stranded) return new StrandedError(this.path);
+    if (this.file) markDamaged(this.file.path);
+    return damaged(this.path, problem);
+  }
+
+  /** Damage stays SQLite's own error, which no caller can mistake for the refusal of one request. */
+  #met(error: unknown): unknown {
+    if (!this.file || !isDamage(error)) return error;
+    return Object.assign(error as Error, { explained: this.condemn((error as Error).message) });
+  }
+
+  #step<How extends "get" | "all" | "run">(how: How, sql: string, values: SqlValue[] = []) {
+    try {
+      return this.#prepare(sql)[how](...values) as ReturnType<SqlStatement[How]>;
+    } catch (error) {
+      throw this.#met(error);
+    }
+  }
+
   exec(sql: string): void {
-    this.#connection.exec(sql);
+    try {
+      this.#connection.exec(sql);
+    } catch (error) {
+      throw this.#met(error);
+    }
   }
 
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
-    return (this.#prepare(sql).get(...values) ?? undefined) as Row | undefined;
+    return (this.#step("get", sql, values) ?? undefined) as Row | undefined;
   }
 
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[];
+    return this.#step("all", sql, values) as Row[];
   }
 
   #change(sql: string, values: SqlValue[]) {
     if (!this.#writing) throw new Error(`a change must be inside Database.write: ${sql}`);
-    return this.#prepare(sql).run(...values);
+    return this.#step("run", sql, values);
   }
 
   /** Only inside `write`. Gives the count of rows changed. */
@@ -84,13 +125,20 @@ export class Database {
    * `LockedError` has not run and never will.
    */
   write<Result>(work: () => Result, { synced = true, signal }: WriteOptions = {}): Promise<Result> {
+    const checked = () => {
+      this.check();
+      return work();
+    };
     return this.whenFree(() => {
       if (synced !== this.#synced) this.exec(`PRAGMA synchronous = ${synced ? "FULL" : "NORMAL"}`);
       this.#synced = synced;
-      this.#prepare("BEGIN IMMEDIATE").run();
+      this.#step("run", "BEGIN IMMEDIATE");
       this.#writing = true;
       try {
-        return this.#finish(work, "COMMIT", "ROLLBACK");
+        const result = this.#finish(checked, "COMMIT", "ROLLBACK");
+        // A sync takes long enough for the store to go meanwhile.
+        if (synced && this.stranded) throw new StrandedError(this.path);
+        return result;
       } finally {
         this.#writing = false;
       }
@@ -121,11 +169,11 @@ export class Database {
 
   /** Runs several reads against one state of the store. */
   snapshot<Result>(work: () => Result): Result {
-    this.#prepare("SAVEPOINT snapshot").run();
+    this.#step("run", "SAVEPOINT snapshot");
     try {
       return work();
     } finally {
-      this.#prepare("RELEASE snapshot").run();
+      this.#step("run", "RELEASE snapshot");
     }
   }
 

@@ -1,18 +1,13 @@
 import { statfsSync } from "node:fs";
 import { resultCode } from "#runtime/sqlite";
-import { BelayError, errorCode, errorMessage, RefusedError } from "../errors.ts";
+import { BelayError, errorCode, errorMessage } from "../errors.ts";
 import { mailDir, stateDir } from "../paths.ts";
+import { damaged, isDamage } from "./damage.ts";
 
-const sqlite = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
+const sqlite = { busy: 5, readOnly: 8, io: 10, full: 13, cannotOpen: 14 };
 
 /** With less than this free, SQLite cannot grow its shared index, which it reports as an I/O error. */
 const freeBytesMin = 256 * 1024;
-
-export function damaged(path: string, problem: string): RefusedError {
-  return new RefusedError(`the store ${path} is damaged: ${problem}`, {
-    hint: "it was left untouched: restore a backup, salvage it with sqlite3's .recover, or move it and its -wal file aside to start afresh",
-  });
-}
 
 function diskIsFull(): boolean {
   try {
@@ -53,7 +48,7 @@ export function explainFailure(cause: unknown, store?: string): unknown {
   if (code === "ENOTDIR" || code === "EEXIST") {
     return new BelayError(`${stateDir()} is not a folder`, { cause, hint: "set BELAY_HOME to a folder" });
   }
-  if (result === sqlite.corrupt || result === sqlite.notADatabase) return damaged(path, errorMessage(cause));
+  if (isDamage(cause)) return (cause as { explained?: Error }).explained ?? damaged(path, errorMessage(cause));
   if (result === sqlite.busy) {
     return new BelayError(`the store ${path} is being mended after a crash`, { cause, hint: "run the command again" });
   }

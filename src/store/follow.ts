@@ -1,19 +1,14 @@
-import { BelayError } from "../errors.ts";
-import { inodeOf } from "../runtime/files.ts";
 import { every } from "../time.ts";
+import type { Database } from "./database.ts";
+import { StrandedError } from "./file.ts";
 
 const lookMs = 250;
 
-/** A server or link on a deleted store would accept mail that no local command can read, and miss every revocation. */
-export function followStores(paths: string[], lost: (error: BelayError) => void): Disposable {
-  const inodes = paths.map((path) => inodeOf(path));
-  const cancel = every(lookMs, () => {
-    try {
-      const path = paths.find((path, index) => inodeOf(path) !== inodes[index]);
-      if (path) lost(new BelayError(`${path} was deleted or replaced`, { hint: "run the command again" }));
-    } catch {
-      // A folder that cannot be looked into proves nothing about the files that are open.
-    }
+/** For a process that may go long without a write: on a deleted store it would miss all mail and every revocation. */
+export function followStores(stores: Database[], lost: (error: StrandedError) => void): Disposable {
+  const stop = every(lookMs, () => {
+    const gone = stores.find((db) => db.stranded);
+    if (gone) lost(new StrandedError(gone.path));
   });
-  return { [Symbol.dispose]: cancel };
+  return { [Symbol.dispose]: stop };
 }

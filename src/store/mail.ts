@@ -5,7 +5,10 @@ import { openStore, refuseLink, type StoreFormat } from "./open.ts";
 export const mailFormat: StoreFormat = {
   applicationId: 0x426c794d,
   version: 1,
-  migrations: () => import("./mail-schema.ts"),
+  migrations: async () => ({
+    ...(await import("./mail-schema.ts")),
+    onCreation: (await import("./origin.ts")).noteOrigin,
+  }),
 };
 
 /** Names, rooms, messages and receipts. Sandboxes can write it, so nothing in it is run, signalled or opened. */

@@ -1,6 +1,6 @@
 import { RefusedError } from "../errors.ts";
+import { damaged } from "./damage.ts";
 import type { Database } from "./database.ts";
-import { damaged } from "./failures.ts";
 import type { StoreFormat } from "./open.ts";
 
 function versionOf(db: Database): number {
@@ -15,13 +15,18 @@ export async function migrate(db: Database, migrations: string[]): Promise<void>
   }
 }
 
-export async function upgrade(db: Database, applicationId: number | undefined, format: StoreFormat): Promise<void> {
+export function refuseNewer(db: Database, format: StoreFormat, shown = db.path): void {
   const version = versionOf(db);
   if (version > format.version) {
-    throw new RefusedError(`${db.path} has format ${version}, newer than this Belay's ${format.version}`, {
+    throw new RefusedError(`${shown} has format ${version}, newer than this Belay's ${format.version}`, {
       hint: "it was left untouched: upgrade Belay, or set BELAY_HOME to another folder",
     });
   }
-  if (applicationId !== format.applicationId || version < 1) throw damaged(db.path, "it is empty, or not Belay's");
+}
+
+export async function upgrade(db: Database, applicationId: number | undefined, format: StoreFormat): Promise<void> {
+  refuseNewer(db, format);
+  if (applicationId !== format.applicationId || versionOf(db) < 1)
+    throw damaged(db.path, "it is empty, or not Belay's");
   await migrate(db, (await format.migrations()).migrations);
 }

@@ -1,7 +1,10 @@
 import { RefusedError } from "../errors.ts";
 import { exists, readLink, realPath } from "../runtime/files.ts";
 import { sharedFilesystem } from "../runtime/filesystem.ts";
+import { statOf } from "../runtime/stat.ts";
 import { Database } from "./database.ts";
+import { companions, StoreFile } from "./file.ts";
+import { holdGate, placeholder } from "./gate.ts";
 
 export interface StoreFormat {
   /** SQLite's `application_id`, which tells this store from any other file. */
@@ -9,7 +12,7 @@ export interface StoreFormat {
   /** The count of migrations. */
   version: number;
   /** Step N takes the store from version N to N + 1. A released step never changes. */
-  migrations(): Promise<{ migrations: string[] }>;
+  migrations(): Promise<{ migrations: string[]; onCreation?(db: Database): void }>;
 }
 
 export function refuseShared(folder: string): void {
@@ -38,7 +41,13 @@ function refuseJournal(path: string): void {
   });
 }
 
-async function prepare(db: Database, format: StoreFormat): Promise<void> {
+/** Refuses files that SQLite would follow or obey. */
+export function refuseStrays(path: string): void {
+  for (const suffix of ["", ...companions]) refuseLink(path + suffix);
+  refuseJournal(`${path}-journal`);
+}
+
+async function prepare(db: Database, file: StoreFile, format: StoreFormat): Promise<void> {
   // The last process to close a store has it to itself for a moment, and may have been stopped just then.
   const id = await db.whenFree(() => db.get<{ application_id: number }>("PRAGMA application_id")?.application_id);
   const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
@@ -46,24 +55,45 @@ async function prepare(db: Database, format: StoreFormat): Promise<void> {
     await (await import("./migrate.ts")).upgrade(db, id, format);
   }
   // A copy made by `.recover` or `VACUUM INTO` has lost its mode. For any other store this does nothing.
-  await db.whenFree(() => db.exec("PRAGMA journal_mode = WAL"));
+  // The read after it opens the log.
+  await db.whenFree(() => db.exec("PRAGMA journal_mode = WAL; PRAGMA user_version"));
+  file.opened(db.get<{ page_size: number }>("PRAGMA page_size")?.page_size ?? 1);
+  db.check();
 }
 
-/** Opens `file` in `folder`, making or migrating it as needed. A newer or damaged store is refused untouched. */
-export async function openStore(folder: string, file: string, format: StoreFormat): Promise<Database> {
-  for (const suffix of ["", "-wal", "-shm"]) refuseLink(`${folder}/${file}${suffix}`);
-  refuseJournal(`${folder}/${file}-journal`);
-  if (!exists(`${folder}/${file}`)) await (await import("./create.ts")).createStore(folder, file, format);
+/** Undefined if there is no such store. */
+async function openExisting(folder: string, name: string, format: StoreFormat): Promise<Database | undefined> {
+  using _gate = await holdGate(folder, name, "open");
+  const named = `${folder}/${name}`;
+  if (readLink(named) === placeholder) {
+    throw new RefusedError(`the restore of ${named} was cut short`, {
+      hint: `run belay hub restore again. The store from before it is kept as ${name}.replaced-TIME`,
+    });
+  }
+  refuseStrays(named);
+  if (statOf(named) === "missing") return undefined;
   const real = realPath(folder) ?? folder;
   refuseShared(real);
-  const path = `${real}/${file}`;
+  const path = `${real}/${name}`;
+  const file = new StoreFile(named);
+  // Before connecting, since closing a connection folds the log into the file.
+  file.check();
   let db: Database | undefined;
   try {
-    db = new Database(path);
-    await prepare(db, format);
+    db = new Database(path, file);
+    await prepare(db, file, format);
     return db;
   } catch (error) {
     db?.close();
     throw (await import("./failures.ts")).explainFailure(error, path);
+  }
+}
+
+/** Opens the store `name` in `folder`, making or migrating it as needed. A newer or damaged one is refused untouched. */
+export async function openStore(folder: string, name: string, format: StoreFormat): Promise<Database> {
+  for (;;) {
+    const db = await openExisting(folder, name, format);
+    if (db) return db;
+    await (await import("./create.ts")).createStore(folder, name, format);
   }
 }

@@ -4,35 +4,73 @@
  */
 import { resultCode } from "#runtime/sqlite";
 import { BelayError } from "../errors.ts";
-import { pause, realMs } from "../time.ts";
+import { after, pause, realMs } from "../time.ts";
 
 /** Writers hold the store for milliseconds, so a wait this long means that one has been stopped. */
-export const lockWaitMsMax = 15_000;
+const lockWaitMsMax = 15_000;
 
 /** Tries grow this far apart, and no further: a crowd of writers would be asleep while the lock is free. */
 const retryMsMax = 8;
 
-export const sqliteBusy = 5;
+/** Time for the last marks of a process whose own time is up, if another is writing just then. */
+const graceMs = 500;
+
+const sqliteBusy = 5;
+
+/** For `LockQueue.run` to be told of a lock that is not SQLite's. */
+export const busy = Symbol("busy");
 
 /** Nothing was written, and nothing will be. */
 export class LockedError extends BelayError {
-  constructor(path: string, waitedMs: number) {
-    super(`the store ${path} stayed locked for ${Number((waitedMs / 1000).toFixed(1))} s`, {
+  constructor(
+    readonly path: string,
+    forMs: number,
+  ) {
+    super(`the store ${path} stayed locked for ${Number((forMs / 1000).toFixed(1))} s`, {
       hint: "belay doctor names the process that holds it: resume or end that one, then run the command again",
     });
   }
 }
 
-const allowances = new Set<{ leftMs: number }>();
+let waitedMs = 0;
+let countedUntil = 0;
+
+/** Each gives the value of `waitedMs` at which waiting ends. */
+const allowances = new Set<{ untilMs: number }>();
+
+/** How long this process has waited for locks. Waits that overlap count once. */
+export const lockWaitedMs = () => waitedMs;
+
+/** What is left of a time limit after the waits for locks, since `lockWaitedMs` was `before`. */
+export function lessLockWaits(limitMs: number, before = 0): number {
+  return Math.max(limitMs - (waitedMs - before), Math.min(limitMs, graceMs));
+}
 
 /**
  * Until it is disposed of, this process waits for locks at most `totalMs` more, in all stores together. After that a
  * write still goes through if the lock is free.
  */
 export function limitLockWaits(totalMs: number): Disposable {
-  const allowance = { leftMs: totalMs };
+  const allowance = { untilMs: waitedMs + totalMs };
   allowances.add(allowance);
   return { [Symbol.dispose]: () => void allowances.delete(allowance) };
+}
+
+/** For a process that has been told to end: every limit in force is cut to half a second more. */
+export function hurryLockWaits(): void {
+  for (const allowance of allowances) allowance.untilMs = Math.min(allowance.untilMs, waitedMs + graceMs);
+}
+
+/** Until it is disposed of, no wait for a lock goes more than half a second past the deadline, or `hurryLockWaits`. */
+export function lockDeadline(inMs: number | undefined): Disposable {
+  const limit = limitLockWaits(Number.POSITIVE_INFINITY);
+  const cancel = inMs === undefined ? undefined : after(inMs, hurryLockWaits);
+  return {
+    [Symbol.dispose]() {
+      cancel?.();
+      limit[Symbol.dispose]();
+    },
+  };
 }
 
 interface Waiter {
@@ -49,7 +87,7 @@ export class LockQueue {
 
   constructor(private readonly path: string) {}
 
-  /** Repeats `work` until SQLite does not answer "busy". With nobody ahead, the first try is made before this returns. */
+  /** Repeats `work` until it does not fail as busy. With nobody ahead, the first try is made before this returns. */
   run<Result>(work: () => Result, signal?: AbortSignal): Promise<Result> {
     return new Promise((resolve, reject) => {
       const since = realMs();
@@ -58,7 +96,7 @@ export class LockQueue {
         try {
           resolve(work());
         } catch (error) {
-          if (resultCode(error) === sqliteBusy) return false;
+          if (error === busy || resultCode(error) === sqliteBusy) return false;
           reject(error);
         }
         return true;
@@ -79,11 +117,9 @@ export class LockQueue {
         retryMs = 0;
         continue;
       }
-      let spent = false;
-      for (const allowance of allowances) {
-        allowance.leftMs -= now - start;
-        spent ||= allowance.leftMs <= 0;
-      }
+      waitedMs += now - Math.max(start, countedUntil);
+      countedUntil = now;
+      const spent = [...allowances].some(({ untilMs }) => waitedMs >= untilMs);
       drop(waiters, ({ since }) => spent || now - since > lockWaitMsMax);
       retryMs = Math.min(retryMs + 1, retryMsMax);
     }

@@ -1,4 +1,5 @@
 import type { Message, Reader } from "../hub/hub.ts";
+import { LockedError } from "../store/waiting.ts";
 import { elapsedMs } from "../time.ts";
 import type { Sink } from "./sink.ts";
 
@@ -64,7 +65,12 @@ export async function deliver(delivery: Delivery): Promise<Outcome> {
   let delivered = 0;
   do {
     await sink.ready?.(signal);
-    const batch = await reader.take(Math.min(count - delivered, !ack && sink.ready ? 1 : batchMessagesMax));
+    const limit = Math.min(count - delivered, !ack && sink.ready ? 1 : batchMessagesMax);
+    const batch = await reader.take(limit).catch((error) => {
+      // A reader that waits for mail outwaits a lock too.
+      if (!(follow && error instanceof LockedError)) throw error;
+    });
+    if (!batch) continue;
     if (batch.length === 0) {
       if (!follow) return { delivered, end: "empty" };
       await reader.changed(signal);

@@ -1,4 +1,5 @@
 import { type EndingSignal, endingSignals, signalNumbers } from "../runtime/signals.ts";
+import { hurryLockWaits, lessLockWaits, lockDeadline } from "../store/waiting.ts";
 import { after, every } from "../time.ts";
 import type { Sink } from "./sink.ts";
 
@@ -12,12 +13,15 @@ export class Stop<Reason extends string = never> {
   readonly #undo: (() => void)[] = [];
 
   constructor(sink: Sink, timeoutMs?: number) {
+    this.#undo.push(lockDeadline(undefined)[Symbol.dispose]);
+    this.signal.addEventListener("abort", hurryLockWaits);
     for (const name of endingSignals()) {
       const handler = () => this.#controller.abort(name);
       process.on(name, handler);
       this.#undo.push(() => process.off(name, handler));
     }
-    if (timeoutMs !== undefined) this.#undo.push(after(timeoutMs, () => this.#controller.abort("timeout")));
+    if (timeoutMs !== undefined)
+      this.#undo.push(after(lessLockWaits(timeoutMs), () => this.#controller.abort("timeout")));
     this.#undo.push(every(lookMs, () => (sink.gone() ? this.#controller.abort("reader closed") : this.#look())));
   }
 

@@ -1,7 +1,16 @@
 /** All that a wrapper does besides running its command. */
+
 import { errorMessage } from "../../errors.ts";
 import { log } from "../../log.ts";
 import { openPrivateStore } from "../../store/private.ts";
+import {
+  hurryLockWaits,
+  LockedError,
+  lessLockWaits,
+  limitLockWaits,
+  lockDeadline,
+  lockWaitedMs,
+} from "../../store/waiting.ts";
 import { elapsedMs } from "../../time.ts";
 import { finishEcho } from "../events/echo.ts";
 import { currentFolder, handlerEvent } from "../events/session.ts";
@@ -14,6 +23,9 @@ import { Warnings } from "../warnings.ts";
 import type { Child, End } from "./child.ts";
 import { signalName } from "./signals.ts";
 import { type Plan, StoredRun } from "./stored.ts";
+
+/** However short the deadline, another process's ordinary write is waited for. */
+const recordMsMin = 500;
 
 export interface Run {
   /** For the command's environment. */
@@ -50,15 +62,17 @@ export async function prepareRun(child: Child, deadlineMs: number): Promise<Run 
   }
   if (handlers.length + endpoints.length === 0) return undefined;
   const skip = new AbortController();
+  skip.signal.addEventListener("abort", hurryLockWaits);
   const warnings = new Warnings({ held: true });
   const plan = { handlers, endpoints, deadlineMs, skip: skip.signal, warn: warnings.add };
   let stored: StoredRun | undefined;
   try {
+    using _waits = lockDeadline(deadlineMs);
     stored = await StoredRun.start(await openPrivateStore(), plan, child);
   } catch (error) {
     await log.warn(
       `cannot use the state folder, so there are no turns or spool, and the command exports directly: ${errorMessage(error)}`,
-      "set BELAY_HOME to a folder that you can write",
+      error instanceof LockedError ? error.hint : "set BELAY_HOME to a folder that you can write",
     );
   }
   return {
@@ -67,13 +81,20 @@ export async function prepareRun(child: Child, deadlineMs: number): Promise<Run 
       warnings.release();
       child.onLateInterrupt = () => (child.interrupts > 1 ? skip.abort() : log.info(stillDraining));
       const ending = endingOf(end);
+      using _waits = lockDeadline(deadlineMs);
+      const before = lockWaitedMs();
       try {
+        // The handlers can run without the store, so it must leave them time.
+        using _half = limitLockWaits(Math.max(deadlineMs / 2, recordMsMin));
         await stored?.end(ending);
       } catch (error) {
         warnings.add(`the end was not recorded: ${errorMessage(error)}`);
         stored = undefined;
       }
-      const drained = stored ? stored.drain() : drainWithoutStore(plan, ending, child.pid);
+      const leftMs = lessLockWaits(deadlineMs, before);
+      const drained = stored
+        ? stored.drain(leftMs)
+        : drainWithoutStore({ ...plan, deadlineMs: leftMs }, ending, child.pid);
       await drained.catch((error) => warnings.add(errorMessage(error)));
       await warnings.written();
     },

@@ -82,12 +82,12 @@ export class StoredRun {
   }
 
   /** Delivers what is left, within the deadline. */
-  async drain(): Promise<void> {
+  async drain(deadlineMs: number): Promise<void> {
     const receiver = this.#receiver;
     await receiver?.catchUp();
     if (!this.#delivery && !receiver?.underWay.size && !this.#hasWork()) return;
     const received = () => Promise.all(receiver?.underWay ?? []);
-    const { problem } = await (await this.#deliver()).finish({ echo: true, received });
+    const { problem } = await (await this.#deliver()).finish({ echo: true, received, deadlineMs });
     const waiting = backlog(this.db, "unheld");
     if (receiver && waiting.requests > 0) this.plan.warn(describeBacklog(waiting, problem));
   }

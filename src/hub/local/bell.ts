@@ -39,6 +39,7 @@ export class Bell {
   readonly #listeners = new Map<Topic, Set<() => void>>();
   readonly #watches = new Map<string, Watch>();
   #stopLooking: (() => void) | undefined;
+  #troubled = false;
 
   constructor(
     private readonly folder: string,
@@ -76,7 +77,20 @@ export class Bell {
 
   /** It moves with other processes' commits only. If it cannot be read, the readers will fail too, and can report it. */
   #version(): number | undefined {
-    return orUndefined(() => this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version);
+    try {
+      this.db.check();
+      return this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+    } catch {
+      this.#troubled = true;
+      return undefined;
+    }
+  }
+
+  /** Throws once the store has been found stranded or damaged. One look does for all the readers of a server. */
+  checkStore(): void {
+    if (!this.#troubled) return;
+    this.db.check();
+    this.#troubled = false;
   }
 
   #look(watches: Iterable<Watch>): void {
@@ -133,6 +147,8 @@ export class Bell {
   }
 
   close(): void {
+    // Readers of a stranded store that is closed under them must not wait on.
+    if (this.#listeners.size > 0 && this.db.stranded) this.#look(this.#watches.values());
     this.#stopLooking?.();
     this.#stopLooking = undefined;
     for (const watch of this.#watches.values()) watch.stop();

@@ -2,6 +2,7 @@
  * A claim covers all of one sender's mail for a name, not single messages. That keeps a second reader from giving a
  * sender's later message before the earlier one that the first reader holds.
  */
+import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import { claimMs } from "../limits.ts";
 import type { Parts } from "./parts.ts";
@@ -11,6 +12,8 @@ interface ClaimRow {
   holder: number;
   at: number;
   awaited: string | null;
+  /** When the latest reply to `awaited` was sent. */
+  replied_at: number | null;
 }
 
 export interface Blocked {
@@ -19,11 +22,18 @@ export interface Blocked {
   awaited: string[];
 }
 
-/** What other readers' live claims hide from `reader`. */
+const othersClaims = `SELECT sender, holder, at, awaited, (
+    SELECT max(r.at) FROM messages q JOIN messages r ON r.thread = coalesce(q.thread, q.id) AND r.reply_to = q.id
+    WHERE q.id = awaited
+  ) AS replied_at FROM claims WHERE member = ? AND reader != ?`;
+
+const isFresh = (at: number | null) => at !== null && Math.abs(wallMs() - at) < claimMs;
+
+/** What other readers' live claims hide from `reader`. A hold on replies lapses from when one comes. */
 export function blockedFor({ db, holders }: Parts, member: number, reader: number): Blocked {
   const live = db
-    .all<ClaimRow>("SELECT sender, holder, at, awaited FROM claims WHERE member = ? AND reader != ?", member, reader)
-    .filter(({ holder, at, awaited }) => (awaited || Math.abs(wallMs() - at) < claimMs) && holders.isAlive(holder));
+    .all<ClaimRow>(othersClaims, member, reader)
+    .filter(({ holder, at, replied_at }) => (isFresh(at) || isFresh(replied_at)) && holders.isAlive(holder));
   return {
     senders: live.flatMap(({ sender, awaited }) => (awaited ? [] : [sender])),
     awaited: live.flatMap(({ awaited }) => awaited ?? []),
@@ -40,6 +50,11 @@ export function claim({ db, holders }: Parts, member: number, reader: number, se
 
 export function awaitReplies({ db, holders }: Parts, member: number, reader: number, id: string): void {
   db.run("INSERT INTO claims VALUES (?, ?, 0, ?, ?, ?)", member, reader, holders.own(), wallMs(), id);
+}
+
+/** For a reply from another machine, whose own time says nothing of when it came. */
+export function renewHolds(db: Database, id: string): void {
+  db.run("UPDATE claims SET at = ? WHERE awaited = ?", wallMs(), id);
 }
 
 export function release({ db }: Parts, member: number, reader: number, keptSenders: number[] = []): void {

@@ -6,6 +6,9 @@ import { newNumber } from "../ids.ts";
 /** A lock file younger than this may belong to a process that is about to lock it. */
 const unlockedMsMax = 60_000;
 
+/** Nobody is kept waiting for long by a release, since a holder that exits has let go of everything. */
+const letGoMsMax = 250;
+
 /** A name is free again within this of the store becoming writable. */
 const letGoAgainMs = 100;
 
@@ -41,9 +44,11 @@ export class Holders {
    * Runs `release`, and if the store cannot be written, keeps trying for as long as this process is a holder. A server
    * outlives its readers, and would otherwise hold their names for good.
    */
-  async letGo(release: () => Promise<void>): Promise<void> {
+  async letGo(release: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const late = new AbortController();
+    using _timer = { [Symbol.dispose]: after(letGoMsMax, () => late.abort()) };
     try {
-      await release();
+      await release(late.signal);
     } catch {
       after(letGoAgainMs, () => this.#own && this.letGo(release));
     }

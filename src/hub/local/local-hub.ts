@@ -91,8 +91,10 @@ export class LocalHub implements Hub, Parts {
   }
 
   async remove(name: string, { force }: { force: boolean }) {
+    const row = requireName(this.db, name);
     const removed = await (await import("./remove.ts")).removeName(this.db, name, force);
     this.bell.ring();
+    await (await import("./removed-tokens.ts")).disownTokens(this.state, row);
     return removed;
   }
 
@@ -190,6 +192,10 @@ export class LocalHub implements Hub, Parts {
 
   async prune(options: { staleMs?: number; olderThanMs?: number }) {
     return (await import("./prune.ts")).prune(this, options);
+  }
+
+  stranded() {
+    return this.db.stranded;
   }
 
   async close() {

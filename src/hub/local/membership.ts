@@ -1,6 +1,7 @@
 import type { Config } from "../../config/load.ts";
 import { RefusedError, UsageError } from "../../errors.ts";
-import type { Database } from "../../store/database.ts";
+import { type Database, unsynced } from "../../store/database.ts";
+import { LockedError } from "../../store/waiting.ts";
 import { wallMs } from "../../time.ts";
 import type { Actor, Membership, NotifyLevel } from "../hub.ts";
 import { looksHuman } from "../names.ts";
@@ -58,10 +59,17 @@ export function connect(db: Database, config: Config, actor: Actor): NameRow {
 export async function reconnect(db: Database, config: Config, actor: Actor): Promise<NameRow> {
   const member = requireName(db, actor.name, "member");
   const settled =
-    !presenceIsDue(member) &&
     (member.human || !actor.human) &&
     configuredRooms(config, member.name).every((room) => isMember(db, findName(db, room)?.id ?? 0, member.id));
-  return settled ? member : db.write(() => connect(db, config, actor), { synced: false });
+  if (!settled) return db.write(() => connect(db, config, actor), unsynced);
+  if (!presenceIsDue(member)) return member;
+  // Presence is not worth holding up a read for: the next one will write it.
+  return db
+    .write(() => connect(db, config, actor), { ...unsynced, signal: AbortSignal.abort() })
+    .catch((error) => {
+      if (error instanceof LockedError) return member;
+      throw error;
+    });
 }
 
 export function leaveRooms(db: Database, member: NameRow, rooms: string[]): void {

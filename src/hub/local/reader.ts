@@ -1,6 +1,6 @@
 import { RefusedError } from "../../errors.ts";
-import { inodeOf } from "../../runtime/files.ts";
 import { unsynced } from "../../store/database.ts";
+import { LockedError } from "../../store/waiting.ts";
 import { after } from "../../time.ts";
 import { SupersededError } from "../errors.ts";
 import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
@@ -34,7 +34,6 @@ export class LocalReader implements Reader {
   #wake: (() => void) | undefined;
   #unlisten: (() => void) | undefined;
   #closed = false;
-  readonly #storeInode: number | undefined;
 
   private constructor(
     private readonly parts: Parts,
@@ -42,17 +41,23 @@ export class LocalReader implements Reader {
     private readonly options: ReadOptions,
   ) {
     const { db } = parts;
-    const { backlogOnly, repliesTo, peek, stream } = options;
+    const { backlogOnly, repliesTo, peek } = options;
     this.#untilSeq = backlogOnly ? lastSeq(db) : Number.MAX_SAFE_INTEGER;
     this.#revived = peek ? lastRevival(db, member.id) : 0;
     this.#question = repliesTo === undefined ? undefined : requireHead(db, repliesTo);
-    if (stream) this.#storeInode = inodeOf(db.path);
   }
 
   static async open(parts: Parts, member: NameRow, options: ReadOptions): Promise<LocalReader> {
     const reader = new LocalReader(parts, member, options);
     const [question, { stream }] = [reader.#question, options];
-    if (question) await parts.db.write(() => awaitReplies(parts, member.id, reader.#id, question.id), unsynced);
+    if (question) {
+      await parts.db
+        .write(() => awaitReplies(parts, member.id, reader.#id, question.id), unsynced)
+        .catch((error) => {
+          // The question has been sent, and must not be reported as failed. Without the hold, a reply may show twice.
+          if (!(error instanceof LockedError)) throw error;
+        });
+    }
     if (stream) {
       await parts.db.write(() => holdName(parts, member, reader.#id, stream), unsynced);
       parts.bell.ring([member.id]);
@@ -70,7 +75,8 @@ export class LocalReader implements Reader {
   }
 
   #checkStanding(): void {
-    const { db } = this.parts;
+    const { db, bell } = this.parts;
+    bell.checkStore();
     if (!db.get("SELECT 1 FROM names WHERE id = ? AND NOT removed", this.member.id)) {
       throw new RefusedError(`the name "${this.member.name}" has been removed`, {
         hint: "register it again with: belay hub join",
@@ -190,7 +196,7 @@ export class LocalReader implements Reader {
   }
 
   stranded(): boolean {
-    return this.options.stream !== undefined && inodeOf(this.parts.db.path) !== this.#storeInode;
+    return this.parts.db.stranded;
   }
 
   async close(): Promise<void> {
@@ -200,11 +206,14 @@ export class LocalReader implements Reader {
     this.#wake?.();
     const { parts, member } = this;
     if (!this.#claiming && !this.#question && !this.options.stream) return;
-    await parts.holders.letGo(async () => {
-      await parts.db.write(() => {
-        release(parts, member.id, this.#id);
-        releaseName(parts, member.id, this.#id);
-      }, unsynced);
+    await parts.holders.letGo(async (signal) => {
+      await parts.db.write(
+        () => {
+          release(parts, member.id, this.#id);
+          releaseName(parts, member.id, this.#id);
+        },
+        { ...unsynced, signal },
+      );
       parts.bell.ring([member.id]);
     });
   }

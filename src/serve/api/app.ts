@@ -3,8 +3,9 @@ import { BelayError, errorMessage, UnknownError } from "../../errors.ts";
 import { sameName } from "../../hub/names.ts";
 import { log } from "../../log.ts";
 import { explainFailure } from "../../store/failures.ts";
+import { StrandedError } from "../../store/file.ts";
 import { quoted } from "../../text/escape.ts";
-import { speaksOnlyAs, toFailure, UnauthorizedError } from "../failures.ts";
+import { speaksOnlyAs, toFailure, UnauthorizedError, UnavailableError } from "../failures.ts";
 import { pageFiles } from "../page/files.ts";
 import { pageViews } from "../page/views.ts";
 import { memberRoutes } from "../routes/members.ts";
@@ -70,7 +71,11 @@ const failureHeaders: Record<number, Record<string, string>> = {
 };
 
 async function failed(thrown: unknown): Promise<Response> {
-  const error = explainFailure(thrown);
+  // The server is about to exit, and the client should try the one that follows it.
+  const error =
+    thrown instanceof StrandedError
+      ? new UnavailableError(thrown.message, { hint: "try again once the hub is back" })
+      : explainFailure(thrown);
   const known = error instanceof BelayError;
   const hint = "the cause is in the output of belay hub serve";
   const { status, failure } = toFailure(known ? error : new BelayError("the hub failed", { hint }));

@@ -10,11 +10,16 @@ export class Session {
 
   constructor(private readonly as: string | undefined) {}
 
+  /** Opened again if its store has been replaced, since a host does not start its servers twice. */
   hub(): Promise<Hub> {
-    this.#opening ??= openHub().catch((error) => {
-      this.#opening = undefined;
-      throw error;
-    });
+    const earlier = this.#opening?.catch(() => undefined);
+    this.#opening = (async () => {
+      const hub = await earlier;
+      if (hub && !hub.stranded?.()) return hub;
+      await hub?.close();
+      this.#joined = undefined;
+      return openHub();
+    })();
     return this.#opening;
   }
 

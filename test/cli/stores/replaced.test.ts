@@ -1,0 +1,64 @@
+import { expect, test } from "bun:test";
+import { renameSync, rmSync } from "node:fs";
+import { expectError } from "../../support/expect.ts";
+import { startTeam, type Team } from "../../support/team.ts";
+import { waitFor } from "../../support/wait.ts";
+import { Served } from "../serve/served.ts";
+import { followManual, mailStore, startMcp } from "./support.ts";
+
+const ways: [string, (team: Team) => unknown][] = [
+  ["the state folder is deleted", (team) => rmSync(team.state, { recursive: true })],
+  ["the state folder is moved", (team) => renameSync(team.state, `${team.root}/aside`)],
+  ["the store is moved aside as the manual says", (team) => followManual(team, "Start afresh")],
+];
+
+test.each(ways)("when %s, hub mcp goes on in the new store, and all that wait for mail exit 1", async (_, replace) => {
+  await using team = await startTeam(["ana", "cy"]);
+  await using bob = await startMcp(team, "bob");
+  await team.send("ana", "cy", "first");
+  const asking = team.start(["send", "bob", "well?", "--as", "ana", "--wait", "1h"]);
+  const counting = team.start(["watch", "--as", "cy", "--count", "2", "--no-ack"]);
+  await counting.waitForLines(1);
+  await waitFor("the wait", () => asking.stderr.includes("waiting"));
+
+  await replace(team);
+  await team.ok(["hub", "join", "--as", "ana"]);
+  expect(await bob.call("send", { to: "ana", body: "in the live store" })).toStartWith("sent");
+  expect(await team.inbox("ana")).toEqual(["in the live store"]);
+  for (const waiter of [asking, counting]) {
+    expect(await waiter.done).toMatchObject({ code: 1, stderr: expect.stringContaining("deleted or replaced") });
+  }
+});
+
+test("a server acknowledges nothing once its store's log has been deleted [Deno too]", async () => {
+  await using team = await new Served().enrol();
+  await team.serve("--port", "0");
+  await team.post("ana", "bob", "before");
+  rmSync(`${mailStore(team)}-wal`);
+  await expect(team.post("ana", "bob", "after")).rejects.toThrow();
+  expect(await team.server.done).toMatchObject({ code: 1, stderr: expect.stringContaining("deleted or replaced") });
+  expect(await team.inbox("bob")).toEqual(["before"]);
+});
+
+test("a store that is moved without its log is not made anew over it", async () => {
+  await using team = await startTeam(["ana"]);
+  await using bob = await startMcp(team, "bob");
+  renameSync(mailStore(team), `${team.root}/aside.db`);
+  expect(await bob.call("send", { to: "ana", body: "x" })).toMatch(/^ERROR .*log is still there/);
+  expectError(await team.belay(["hub", "who"]), 3, "log is still there");
+});
+
+test("no token of a store that was moved aside speaks for the new name of its row", async () => {
+  await using team = new Served();
+  const tokenFor = async (name: string) => {
+    await team.ok(["hub", "join", "--as", name]);
+    return (await team.json(["hub", "token", name]))[0].token;
+  };
+  const old = [await tokenFor("ci"), await tokenFor("bot")];
+  await team.ok(["hub", "remove", "ci"]);
+  await followManual(team, "Start afresh");
+  const fresh = [await tokenFor("ci"), await tokenFor("bot")];
+  await team.serve("--port", "0");
+  const answers = await Promise.all([...old, ...fresh].map((token) => team.api(token, "/v1/inbox")));
+  expect(answers.map(({ status }) => status)).toEqual([401, 401, 200, 200]);
+});

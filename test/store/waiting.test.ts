@@ -1,0 +1,52 @@
+import { expect, test } from "bun:test";
+import { openMailStore } from "../../src/store/mail.ts";
+import { LockedError, limitLockWaits } from "../../src/store/waiting.ts";
+import { Team } from "../support/team.ts";
+
+async function locked(team: Team) {
+  const [holder, db] = [await openMailStore(team.state), await openMailStore(team.state)];
+  holder.exec("BEGIN IMMEDIATE");
+  const add = (name: string, signal?: AbortSignal) =>
+    db.write(() => db.run("INSERT INTO names (name, kind) VALUES (?, 'room')", name), { signal });
+  return {
+    db,
+    add,
+    free: () => holder.exec("COMMIT"),
+    names: () => holder.all<{ name: string }>("SELECT name FROM names ORDER BY id").map(({ name }) => name),
+    [Symbol.dispose]: () => [holder, db].forEach((connection) => void connection.close()),
+  };
+}
+
+test("writes wait in order, and one that was given up never lands", async () => {
+  await using team = new Team();
+  using store = await locked(team);
+  const stop = new AbortController();
+  const writes = [store.add("a"), store.add("b", stop.signal), store.add("c")];
+  stop.abort();
+  store.free();
+  const settled = await Promise.allSettled([...writes, store.add("d")]);
+  expect(settled[1]).toMatchObject({ reason: expect.any(LockedError) });
+  expect(store.names()).toEqual(["a", "c", "d"]);
+});
+
+test("once the allowance is spent, a write goes through only if the lock is free", async () => {
+  await using team = new Team();
+  using store = await locked(team);
+  using _waits = limitLockWaits(20);
+  for (const name of ["a", "b"]) await expect(store.add(name)).rejects.toBeInstanceOf(LockedError);
+  store.free();
+  await store.add("c");
+  expect(store.names()).toEqual(["c"]);
+});
+
+test("closing ends the waits, and no change can be made outside a write", async () => {
+  await using team = new Team();
+  const db = await openMailStore(team.state);
+  using store = await locked(team);
+  expect(() => db.run("DELETE FROM names")).toThrow("inside Database.write");
+  const waiting = db.write(() => db.run("INSERT INTO names (name, kind) VALUES ('a', 'room')"));
+  db.close();
+  store.free();
+  await expect(waiting).rejects.toBeInstanceOf(LockedError);
+  expect(store.names()).toEqual([]);
+});
