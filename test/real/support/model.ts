@@ -13,8 +13,11 @@ export interface ModelRequest {
   tools: string[];
 }
 
-/** `shell` calls whichever shell tool the host offers. `hang` never answers. `fail` is an HTTP status. */
-export type Reply = Answer | { shell: string } | { hang: true } | { fail: number; message?: string };
+/** `shell` calls whichever shell tool the host offers, with `more` among its input. */
+export type Part = Answer | { shell: string; more?: Json };
+
+/** `hang` never answers. `fail` is an HTTP status. */
+export type Reply = Part | Part[] | { hang: true } | { fail: number; message?: string };
 
 /** A function can look at the request, and hold the turn open by taking its time. */
 export type Step = Reply | ((request: ModelRequest) => Reply | Promise<Reply>);
@@ -63,7 +66,7 @@ export class ModelMock {
     const latest = strings(turns.slice(turns.findLastIndex(protocol.fromModel) + 1)).join("\n");
     const request = { body, text: strings(body).join("\n"), latest, tools: protocol.tools(body) };
     const shellTool = request.tools.find((tool) => tool in shellInputs);
-    if (!shellTool) return protocol.respond({ text: "Mock title" }, id, body, path);
+    if (!shellTool) return protocol.respond([{ text: "Mock title" }], id, body, path);
 
     this.requests.push(request);
     const index = this.#steps.findIndex(({ match }) => has(latest, match));
@@ -75,8 +78,8 @@ export class ModelMock {
       const error = { type, code: reply.fail, message: reply.message ?? "mock failure" };
       return Response.json({ type: "error", error }, { status: reply.fail });
     }
-    const answer = "shell" in reply ? { tool: shellTool, input: shellInputs[shellTool]?.(reply.shell) } : reply;
-    return protocol.respond(answer, id, body, path);
+    const parts = [reply].flat().map((part) => "shell" in part ? { tool: shellTool, input: { ...shellInputs[shellTool]?.(part.shell), ...part.more } } : part);
+    return protocol.respond(parts, id, body, path);
   }
 
   [Symbol.dispose](): void {

@@ -7,10 +7,10 @@ export const gemini: Protocol = {
   fromModel: (turn) => turn.role === "model",
   tools: (body) =>
     (body.tools ?? []).flatMap((tool: Json) => tool.functionDeclarations ?? []).map(({ name }: Json) => name),
-  respond(answer, _id, _body, path) {
-    const part = "text" in answer ? answer : { functionCall: { name: answer.tool, args: answer.input } };
+  respond(answers, _id, _body, path) {
+    const parts = answers.map((part) => ("text" in part ? part : { functionCall: { name: part.tool, args: part.input } }));
     const result = {
-      candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP", index: 0 }],
+      candidates: [{ content: { role: "model", parts }, finishReason: "STOP", index: 0 }],
       usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 5, totalTokenCount: 15 },
     };
     return path.includes(":stream") ? events([result]) : Response.json(result);

@@ -9,7 +9,8 @@ export interface Protocol {
   turns(body: Json): Json[];
   fromModel(turn: Json): boolean;
   tools(body: Json): string[];
-  respond(answer: Answer, id: number, body: Json, path: string): Response;
+  /** Several tool calls in one answer run side by side, where the host does that. */
+  respond(parts: Answer[], id: number, body: Json, path: string): Response;
 }
 
 /** Server-sent events, each named after its `type` if it has one. */

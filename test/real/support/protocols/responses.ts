@@ -7,21 +7,21 @@ export const responses: Protocol = {
   turns: (body) => body.input,
   fromModel: (turn) => turn.role === "assistant" || turn.type === "function_call",
   tools: (body) => (body.tools ?? []).map((tool: Json) => tool.name ?? tool.type),
-  respond(answer, id) {
-    const item =
+  respond(parts, id) {
+    const items = parts.map((answer, index) =>
       "text" in answer
         ? { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer.text }] }
         : {
             type: "function_call",
-            call_id: `call_${id}`,
+            call_id: `call_${id}_${index}`,
             name: answer.tool,
             namespace: answer.namespace,
             arguments: JSON.stringify(answer.input),
-          };
+          });
     const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
     return events([
       { type: "response.created", response: { id: `resp_${id}` } },
-      { type: "response.output_item.done", item },
+      ...items.map((item) => ({ type: "response.output_item.done", item })),
       { type: "response.completed", response: { id: `resp_${id}`, usage } },
     ]);
   },
