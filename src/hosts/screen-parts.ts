@@ -32,6 +32,15 @@ export function findAtBottom(lines: string[], fits: (line: string, index: number
   return index >= 0 && tail(lines.slice(index + 1), footerLinesMax + 1).length <= footerLinesMax ? index : -1;
 }
 
+/** A turn that ended in these words of the host's. */
+export function endedBy(detail: string, prompt: Reading["prompt"]): Reading {
+  return { state: limitWords.test(detail) ? "limited" : "failed", prompt, detail };
+}
+
+export function retried(detail: string, prompt: Reading["prompt"]): Reading {
+  return { state: "limited", prompt, detail, retrying: true };
+}
+
 /** Lines as one, without frames and padding. */
 export function prose(lines: string[]): string {
   return lines

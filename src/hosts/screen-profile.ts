@@ -2,11 +2,14 @@ import type { Process } from "../process/source.ts";
 
 /** What the bottom of a screen shows. */
 export interface Reading {
-  state: "idle" | "working" | "waiting" | "limited" | "unknown";
+  /** `failed`: the last turn died of an error that is no limit. A turn that a person stopped has not failed. */
+  state: "idle" | "working" | "waiting" | "limited" | "failed" | "unknown";
   /** Absent when there is no place to type a prompt. */
   prompt?: "empty" | "draft";
-  /** The question that waits, or the words about the limit. */
+  /** The question that waits, or the words about the limit or the error. */
   detail?: string;
+  /** The host is retrying by itself, so the limited turn is still open. */
+  retrying?: true;
 }
 
 /** What a host says about itself, apart from its screen. */

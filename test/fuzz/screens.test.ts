@@ -45,7 +45,7 @@ test("any screen has a reading, in which a question or a limit has words and a d
     fc.property(garbled, (lines) => {
       for (const { state, prompt, detail } of readers.map((read) => read(Object.freeze(lines) as string[]))) {
         if (state === "waiting" || state === "unknown") expect(prompt).toBeUndefined();
-        if (state === "waiting" || state === "limited") expect(detail).toMatch(/^.+$/);
+        if (state === "waiting" || state === "limited" || state === "failed") expect(detail).toMatch(/^.+$/);
       }
     }),
     runs(1000),

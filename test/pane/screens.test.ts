@@ -10,7 +10,9 @@ import { PaneTeam, screen, screensFolder } from "../support/panes.ts";
 
 /** By the part of a capture's name after its host. */
 const meanings: Record<string, Reading["state"] | "clean" | "crash"> = {
-  ...{ "api-error": "idle", fresh: "idle", idle: "idle", resumed: "idle", "socket-message": "idle" },
+  ...{ "api-error": "failed", unauthorized: "failed", disconnected: "failed" },
+  ...{ interrupted: "idle", denied: "idle", "tool-error": "idle", retrying: "limited" },
+  ...{ fresh: "idle", idle: "idle", resumed: "idle", "socket-message": "idle" },
   ...{ ratelimit: "limited", "ratelimit-final": "limited", "usage-limit": "limited" },
   ...{ "working-1": "working", "working-2": "working", permission: "waiting", exited: "clean", killed: "crash" },
 };
@@ -50,7 +52,7 @@ for (const [width, fit] of Object.entries(widths)) {
     const { state, prompt } = read(lines);
     expect([state, prompt]).toEqual([meaning, meaning === "waiting" ? undefined : "empty"]);
     const said = ownStatus?.({ title: titles.get(name) ?? "", processes: [] }).state;
-    if (said && meaning !== "limited") expect(said).toBe(meaning as typeof said);
+    if (said && meaning !== "limited") expect<unknown>(said).toBe(meaning === "failed" ? "idle" : meaning);
   });
 }
 
@@ -107,6 +109,77 @@ test.each(captures.filter(({ host, meaning }) => host === "gemini" && meaning !=
   },
 );
 
+test.each([
+  ["claude-unauthorized", "Please run /login · API Error: 401 Invalid API key"],
+  ["claude-disconnected", "API Error: Connection refused — a firewall or proxy may be blocking it (ECONNREFUSED)"],
+  [
+    "codex-unauthorized",
+    "unexpected status 401 Unauthorized: Invalid API key, url: http://127.0.0.1:38679/v1/responses",
+  ],
+  [
+    "gemini-unauthorized",
+    '[API Error: {"type":"error","error":{"type":"api_error","code":401,"message":"Invalid API key"}}]',
+  ],
+  ["opencode-unauthorized", "Invalid API key"],
+])("%s gives its cause", (name, detail) => {
+  expect(read(name.split("-")[0] as HostName, screen(name))).toEqual({ state: "failed", prompt: "empty", detail });
+});
+
+test.each([
+  [
+    "claude",
+    "∷ API Error: 400 Internal server error (mock)",
+    "● API Error: 401 is what it gave. Please run /login",
+    "idle",
+  ],
+  [
+    "claude",
+    "∷ API Error: 400 Internal server error (mock)",
+    "● Bash(curl)\n  ⎿  API Error: 401 · Please run /login",
+    "idle",
+  ],
+  ["claude", "400 Internal server error (mock)", "Request was aborted.", "idle"],
+  [
+    "claude",
+    "\n∷ API Error: 400 Internal server error (mock)",
+    "  ⎿  Context limit reached · /compact or /clear to continue",
+    "failed",
+  ],
+  ["codex", /■ \{.*/, "■ stream disconnected before completion: error sending request", "failed"],
+  ["codex", /■ \{.*/, "• It said:\n  ■ unexpected status 401 Unauthorized", "idle"],
+  ["codex", /■ \{.*/, "■ '/new' is disabled while a task is in progress.", "idle"],
+  ["gemini", /✕ .*/, "✕ Unknown command: /nosuch", "idle"],
+  ["gemini", /✕ .*/, "✦ It said:\n  ✕ [API Error: 401]", "idle"],
+] as const)("%s with %p replaced by %j is %s", (host, old, text, state) => {
+  const changed = screen(`${host}-api-error`).replace(old, text);
+  expect([changed.includes(text), read(host, changed).state]).toEqual([true, state]);
+});
+
+test("OpenCode's prompt that got no answer is no error", () => {
+  expect(
+    read("opencode", screen("opencode-unauthorized").replace(/ {2}┃\n {2}┃ {2}Invalid API key\n {2}┃\n\n/, "")).state,
+  ).toBe("idle");
+});
+
+test("a limit is retrying only while its turn is open", () => {
+  const limited = captures.filter(({ meaning }) => meaning === "limited");
+  const retrying = limited.filter(({ name, host }) => read(host, screen(name)).retrying).map(({ name }) => name);
+  expect(retrying.sort()).toEqual(["claude-ratelimit", "codex-retrying", "gemini-ratelimit", "opencode-ratelimit"]);
+});
+
+test("Claude's countdown to a retry is a limit", () => {
+  const detail = "Waiting for API response · will retry in 1m 50s · check your network";
+  const text = screen("claude-ratelimit").replace(/API error · retrying.*/, detail);
+  expect(read("claude", text)).toEqual({ state: "limited", prompt: "empty", detail, retrying: true });
+});
+
+test.each([9, 20])("Claude is read above a status line of %i rows, and not above as many from a shell", (rows) => {
+  const withRows = (name: string, row: string) => read("claude", screen(name).trimEnd() + `\n${row}`.repeat(rows));
+  expect(withRows("claude-idle", "  main · 12% of context")).toEqual({ state: "idle", prompt: "empty" });
+  expect(withRows("claude-working-1", "  main · 12% of context").state).toBe("working");
+  expect(withRows("claude-idle", "a file").state).toBe("unknown");
+});
+
 test("Claude is working by its spinner alone", () => {
   expect(read("claude", screen("claude-working-1").replace(" · esc to interrupt", "")).state).toBe("working");
 });
@@ -121,6 +194,11 @@ test.each([
   ["hermes", "? ❯", "waiting"],
   ["hermes", "✎ ❯", "waiting"],
   ["hermes", "⏱️ Rate limited. Waiting 30s\n⚕ ❯", "limited"],
+  ["hermes", "❌ Non-retryable error (HTTP 401): invalid key\n───────\n❯\n───────", "failed"],
+  ["hermes", "╭─ Hermes ─╮\n❌ API failed after 3 tries\n╰──╯\n───────\n❯\n───────", "idle"],
+  ["grok", "  Turn failed in 2s: 401 Unauthorized\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯", "failed"],
+  ["grok", "  Turn failed: 429 Too Many Requests\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯", "limited"],
+  ["grok", "  Turn failed: so it said\n  Worked for 2s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯", "idle"],
   ["hermes", "❯ old prompt\nTraceback", "unknown"],
   ["grok", "  Worked for 12s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Shift+Tab:mode", "idle"],
   ["grok", "  ⠧ Responding… 0.7s [stop]\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Esc:cancel", "working"],

@@ -1,11 +1,13 @@
 import { hasFlag } from "../../process/flags.ts";
 import {
   dialogIn,
+  endedBy,
   findAtBottom,
   lastEntry,
   limitWords,
   promptHolding,
   prose,
+  retried,
   rule,
   tail,
   unknown,
@@ -14,6 +16,10 @@ import type { Reading, ScreenProfile } from "../screen-profile.ts";
 
 const entry = /^[•◦■›▸✔⚠] /;
 const status = /^[•◦] .*\(\d[\dhms ]* • esc to/;
+
+/** The same mark also stands before an interruption, and before a slash command's complaint. */
+const turnError =
+  /^■ (\{|unexpected status|exceeded retry limit|stream disconnected|connection failed|error (sending|while|running remote)|request timed out|your access token|codex ran out of room|we.re currently experiencing|selected model is at capacity)/i;
 
 /** Queued messages and a retry's cause stand between the status and the prompt. */
 const statusLinesMax = 8;
@@ -31,10 +37,10 @@ function read(lines: string[]): Reading {
   const prompt = promptHolding(typed, /^Ask Codex to do anything$/);
   const above = lines.slice(0, at).filter((line) => !rule.test(line));
   const busy = tail(above, statusLinesMax).findLast((line) => status.test(line));
-  if (busy?.includes("Reconnecting")) return { state: "limited", prompt, detail: busy.slice(2) };
+  if (busy?.includes("Reconnecting")) return retried(busy.slice(2), prompt);
   if (busy) return { state: "working", prompt };
   const last = prose(lastEntry(above, entry));
-  if (last.startsWith("■") && limitWords.test(last)) return { state: "limited", prompt, detail: last.slice(2) };
+  if (turnError.test(last) || (last.startsWith("■") && limitWords.test(last))) return endedBy(last.slice(2), prompt);
   return { state: "idle", prompt };
 }
 

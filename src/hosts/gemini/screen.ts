@@ -1,10 +1,12 @@
 import {
   dialogIn,
+  endedBy,
   findAtBottom,
   lastEntry,
   limitWords,
   promptHolding,
   prose,
+  retried,
   rule,
   spinnerLine,
   tail,
@@ -29,13 +31,14 @@ function read(lines: string[]): Reading {
   const above = lines.slice(0, at).filter((line) => !line.startsWith("▄"));
   const busy = tail(above, statusLinesMax).findLast((line) => spinnerLine.test(line));
   if (busy && /Retrying in|Rate limit reached|Trying to reach/.test(busy)) {
-    return { state: "limited", prompt, detail: prose([busy.replace(/\(esc to.*/, "")]).slice(2) };
+    return retried(prose([busy.replace(/\(esc to.*/, "")]).slice(2), prompt);
   }
   if (busy) return { state: "working", prompt };
   const last = lastEntry(above, /^([✦✕╭]| > )/);
   const error = prose(last.slice(0, Math.max(1, last.indexOf(""))));
-  if (error.startsWith("✕") && limitWords.test(error)) return { state: "limited", prompt, detail: error.slice(2) };
-  return { state: "idle", prompt };
+  // The same mark also stands before a slash command's complaint.
+  const ended = error.startsWith("✕ [API Error") || (error.startsWith("✕") && limitWords.test(error));
+  return ended ? endedBy(error.slice(2), prompt) : { state: "idle", prompt };
 }
 
 const titles: [RegExp, OwnStatus["state"]][] = [

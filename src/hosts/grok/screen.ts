@@ -1,9 +1,10 @@
 import {
   dialogIn,
+  endedBy,
   findAtBottom,
-  limitWords,
   promptHolding,
   prose,
+  retried,
   spinnerLine,
   tail,
   unknown,
@@ -30,10 +31,11 @@ function read(lines: string[]): Reading {
   const prompt = promptHolding(prose(lines.slice(at, Math.max(end, at + 1))).replace(/^[❯>] ?/, ""));
   const above = tail(lines.slice(0, at), statusLinesMax);
   const status = above.findLast((line) => line.includes("[stop]") || spinnerLine.test(line));
-  if (status && /retrying/i.test(status)) return { state: "limited", prompt, detail: prose([status]) };
+  if (status && /retrying/i.test(status)) return retried(prose([status]), prompt);
   if (status || /(Esc|Ctrl\+c):cancel/.test(footer)) return { state: "working", prompt };
-  const failure = above.findLast((line) => /^\s*Turn failed/.test(line) && limitWords.test(line));
-  return failure ? { state: "limited", prompt, detail: prose([failure]) } : { state: "idle", prompt };
+  // Each turn ends in one such line, so an answer that has these words is followed by another.
+  const outcome = above.findLast((line) => /^\s*(Turn (failed( in \S.*)?:|cancelled)|Worked for \d)/.test(line));
+  return outcome?.trim().startsWith("Turn failed") ? endedBy(prose([outcome]), prompt) : { state: "idle", prompt };
 }
 
 export const grokScreen: ScreenProfile = {

@@ -1,4 +1,4 @@
-import { findAtBottom, limitWords, promptHolding, prose, rule, tail, unknown } from "../screen-parts.ts";
+import { findAtBottom, limitWords, promptHolding, prose, retried, rule, tail, unknown } from "../screen-parts.ts";
 import type { Reading, ScreenProfile } from "../screen-profile.ts";
 import { hermesNotes } from "./notes.ts";
 
@@ -11,6 +11,8 @@ const statusBar = /^\s*[⚕☤] (?!❯)/;
 
 /** These take the keys, while the prompt under them looks idle. */
 const panel = /^\s*╭.*\b(Model Picker|Command Palette)/i;
+
+const turnError = /^\s*❌ (Non-retryable (client )?error|API (call )?failed after|Max retries)/;
 
 /** The status bar and a spinner stand between the last output and the prompt. */
 const noticeLinesMax = 4;
@@ -30,11 +32,15 @@ function read(lines: string[]): Reading {
   const prompt = promptHolding(prose([text, ...under]), hint);
   const working = sign !== "" && !/^[\w.-]+$/.test(sign);
   const above = lines.slice(0, at).filter((line) => !rule.test(line));
-  const notice = tail(above, noticeLinesMax).findLast(
+  const recent = tail(above, noticeLinesMax);
+  const notice = recent.findLast(
     (line) => /^\s*[⚠⏱⏳❌]/.test(line) && (limitWords.test(line) || (working && /retrying in/i.test(line))),
   );
+  if (working) return notice ? retried(prose([notice]), prompt) : { state: "working", prompt };
   if (notice) return { state: "limited", prompt, detail: prose([notice]) };
-  return { state: working ? "working" : "idle", prompt };
+  // An answer is in a box, and what is above its lower edge is the model's.
+  const last = recent.findLast((line) => turnError.test(line) || /^\s*╰/.test(line)) ?? "";
+  return turnError.test(last) ? { state: "failed", prompt, detail: prose([last]) } : { state: "idle", prompt };
 }
 
 export const hermesScreen: ScreenProfile = {

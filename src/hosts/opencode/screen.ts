@@ -1,9 +1,12 @@
-import { findAtBottom, limitWords, promptHolding, prose, tail, unknown } from "../screen-parts.ts";
+import { endedBy, findAtBottom, promptHolding, prose, retried, tail, unknown } from "../screen-parts.ts";
 import type { Reading, ScreenProfile } from "../screen-profile.ts";
 import { onlyShows } from "../screen-profile.ts";
 import { verb } from "./process.ts";
 
 const barred = /^\s*┃/;
+
+/** The line under each turn, which names the model. */
+const signature = /^\s*▣/;
 
 /** A permission request or a question, with its choices. */
 const dialogLinesMax = 16;
@@ -11,6 +14,18 @@ const dialogLinesMax = 16;
 /** The run of lines with a bar at their left that ends just before `end`. */
 function blockBefore(lines: string[], end: number): string[] {
   return lines.slice(lines.findLastIndex((line, index) => index < end && !barred.test(line)) + 1, end);
+}
+
+/** A failed turn ends with its error in a block, and then the signature. Prompts and tools have such blocks too. */
+function errorIn(conversation: string[]): string | undefined {
+  const signed = conversation.findLastIndex(Boolean);
+  const last = conversation[signed] ?? "";
+  if (!signature.test(last) || last.endsWith("interrupted")) return undefined;
+  const block = blockBefore(conversation, signed - 1);
+  const before = conversation.slice(0, signed - 1 - block.length).findLast(Boolean);
+  const isPrompt = before === undefined || signature.test(before);
+  const words = prose(block);
+  return isPrompt || /^[$#←→%⚙]/.test(words) ? undefined : words;
 }
 
 function read(lines: string[]): Reading {
@@ -32,15 +47,11 @@ function read(lines: string[]): Reading {
   const prompt = /^\s*┃\s+Shell\b/.test(box.at(-1) ?? "") ? "draft" : promptHolding(typed, /^Ask anything(\.{3}|…)/);
   const footer = prose(lines.slice(edge + 1));
   const retry = /(?<![^⬝■])[^⬝■]*\[retrying[^\]]*\]?/.exec(footer)?.[0];
-  if (retry) return { state: "limited", prompt, detail: retry.trim() };
+  if (retry) return retried(retry.trim(), prompt);
   if (/esc (again to )?interrupt|[⬝■]{8}/.test(footer)) return { state: "working", prompt };
 
-  // A failed turn ends with its error in a block, and then the line that names the model.
-  const above = lines.slice(0, edge - box.length);
-  const signed = above.findLastIndex((line) => line !== "");
-  const error = /^\s*▣/.test(above[signed] ?? "") ? prose(blockBefore(above, signed - 1)) : "";
-  const failed = limitWords.test(error) && /exceeded|reached|error|too many/i.test(error) && !error.startsWith("$");
-  return failed ? { state: "limited", prompt, detail: error } : { state: "idle", prompt };
+  const error = errorIn(lines.slice(0, edge - box.length).map((line) => line.slice(0, width).trimEnd()));
+  return error ? endedBy(error, prompt) : { state: "idle", prompt };
 }
 
 export const opencodeScreen: ScreenProfile = {

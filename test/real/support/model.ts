@@ -78,7 +78,11 @@ export class ModelMock {
       const error = { type, code: reply.fail, message: reply.message ?? "mock failure" };
       return Response.json({ type: "error", error }, { status: reply.fail });
     }
-    const parts = [reply].flat().map((part) => "shell" in part ? { tool: shellTool, input: { ...shellInputs[shellTool]?.(part.shell), ...part.more } } : part);
+    const parts = [reply]
+      .flat()
+      .map((part) =>
+        "shell" in part ? { tool: shellTool, input: { ...shellInputs[shellTool]?.(part.shell), ...part.more } } : part,
+      );
     return protocol.respond(parts, id, body, path);
   }
 

@@ -8,7 +8,9 @@ export const gemini: Protocol = {
   tools: (body) =>
     (body.tools ?? []).flatMap((tool: Json) => tool.functionDeclarations ?? []).map(({ name }: Json) => name),
   respond(answers, _id, _body, path) {
-    const parts = answers.map((part) => ("text" in part ? part : { functionCall: { name: part.tool, args: part.input } }));
+    const parts = answers.map((part) =>
+      "text" in part ? part : { functionCall: { name: part.tool, args: part.input } },
+    );
     const result = {
       candidates: [{ content: { role: "model", parts }, finishReason: "STOP", index: 0 }],
       usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 5, totalTokenCount: 15 },

@@ -17,7 +17,8 @@ export const responses: Protocol = {
             name: answer.tool,
             namespace: answer.namespace,
             arguments: JSON.stringify(answer.input),
-          });
+          },
+    );
     const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
     return events([
       { type: "response.created", response: { id: `resp_${id}` } },
