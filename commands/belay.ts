@@ -6,12 +6,19 @@ import send from "./hub/send.ts";
 
 const belay = command({
   meta: { name: "belay", description: "Keep a team of coding agents and their humans connected" },
-  examples: ["belay setup", "belay hub join dev --as ana", 'belay send dev "the build is green" --as ana'],
+  examples: [
+    "belay setup",
+    "belay pane start builder --host claude",
+    "belay status",
+    'belay send builder "run the tests" && belay wait builder',
+  ],
   args: { version: { type: "boolean", description: "Print the version" } },
   subCommands: {
     // Loading a file takes longer than defining what is in it, so the commands that run most come with the entry.
     send: async () => ({ default: send }),
     inbox: async () => ({ default: inbox }),
+    status: () => import("./status.ts"),
+    wait: () => import("./wait.ts"),
     watch: () => import("./watch.ts"),
     hub: () => import("./hub.ts"),
     setup: () => import("./setup.ts"),
@@ -25,10 +32,17 @@ const belay = command({
       default: (await import("./completions.ts")).default(belay),
     }),
   },
+  groups: {
+    "TEAM COMMANDS": ["status", "wait", "pane"],
+    "MAIL COMMANDS": ["send", "inbox", "watch", "hub"],
+    "SETUP COMMANDS": ["setup", "doctor", "rules", "completions"],
+    "CLEAN-UP COMMANDS": ["reap", "drain"],
+    "INTERNAL COMMANDS": [],
+  },
   async run({ args, print }) {
     if (!args.version) {
       throw new UsageError("belay needs a command", {
-        hint: "to begin, run belay setup in a project. See: belay --help",
+        hint: "to begin, run belay setup in a project; to see your team, belay status. See: belay --help",
       });
     }
     const { default: manifest } = await import("../package.json", { with: { type: "json" } });

@@ -25,4 +25,10 @@ export default command({
     unlink: () => import("./hub/unlink.ts"),
     mcp: () => import("./hub/mcp.ts"),
   },
+  groups: {
+    "MAIL COMMANDS": ["send", "inbox", "log", "show", "ack", "requeue", "prune"],
+    "NAME AND ROOM COMMANDS": ["who", "rooms", "join", "leave", "notify", "remove"],
+    "NETWORK COMMANDS": ["serve", "token", "mcp", "link", "unlink"],
+    "OTHER COMMANDS": [],
+  },
 });

@@ -5,7 +5,7 @@ import { repository } from "./support/team.ts";
 
 /** Lowest first. A file belongs to the longest entry that its path starts with, and imports only from there or below. */
 const layers = [
-  ...["src/env.ts", "src/errors.ts", "src/timer.ts", "src/time.ts", "src/paths.ts"],
+  ...["src/env.ts", "src/errors.ts", "src/timer.ts", "src/time.ts", "src/wakeup.ts", "src/paths.ts"],
   // It is published by itself.
   "src/drain/library/",
   ...["src/text/", "src/runtime/", "src/log.ts", "src/process/", "src/store/"],
@@ -16,7 +16,16 @@ const layers = [
   ...["src/serve/limits.ts", "src/serve/loopback.ts", "src/serve/failures.ts", "src/serve/api/shapes.ts"],
   ...["src/serve/client/", "src/hub/open.ts"],
   ...["src/link/", "src/drain/", "src/sessions/", "src/setup/", "src/reap/", "src/watch/", "src/pane/", "src/hooks/"],
-  ...["src/serve/", "src/backup/", "src/doctor/", "src/cli/", "src/completions/", "commands/", "src/main.ts"],
+  ...[
+    "src/status/",
+    "src/serve/",
+    "src/backup/",
+    "src/doctor/",
+    "src/cli/",
+    "src/completions/",
+    "commands/",
+    "src/main.ts",
+  ],
 ];
 
 const files = ["src", "commands"]

@@ -7,6 +7,7 @@ import type { TrackedMessage } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
 import { log } from "../../src/log.ts";
 import { neverWaitForReaders } from "../../src/runtime/print.ts";
+import { keepWarning, warnOfBlocked } from "../../src/status/recipients.ts";
 import { lockDeadline } from "../../src/store/waiting.ts";
 import { oneLine } from "../../src/text/escape.ts";
 import { Duration } from "../../src/text/values.ts";
@@ -44,15 +45,23 @@ export default command({
       }
       if (args.wait === undefined) {
         try {
-          return print(sent, formatSent);
+          print(sent, formatSent);
         } catch (error) {
           // Failing now would have the caller send it twice.
-          return log.warn(`${formatSent(sent)} (${errorMessage(error)})`);
+          await log.warn(`${formatSent(sent)} (${errorMessage(error)})`);
         }
+        await warnOfBlocked(hub, sent);
+        return;
       }
       const { awaitReply } = await import("../../src/watch/reply.ts");
-      const waiting = () => log.info(`${formatSent(sent)}; waiting for a reply`);
-      return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, waiting });
+      const over = new AbortController();
+      const waiting = async () => {
+        await log.info(`${formatSent(sent)}; waiting for a reply`);
+        void keepWarning(hub, sent, over.signal);
+      };
+      return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, waiting }).finally(() =>
+        over.abort(),
+      );
     });
   },
 });

@@ -48,6 +48,8 @@ export interface Command<A = Args> {
   /** Names the words after `--`, which then go to `rest` instead of the positionals. */
   passthrough?: string;
   subCommands?: Record<string, () => Promise<{ default: AnyCommand }>>;
+  /** Headings for `--help`, each with its subcommands. One that lists none gets all that are left. */
+  groups?: Record<string, string[]>;
   /** Takes a usage error, in place of exit 2. */
   misused?(error: unknown, words: string[]): Promise<void>;
   /** May give an exit code. */

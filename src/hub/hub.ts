@@ -54,6 +54,16 @@ export interface Report extends Activity {
   name: string;
 }
 
+/** The states in which an agent reads no mail until something else happens. */
+export const blockedStates = ["dead", "limited", "failed", "waiting"] as const;
+export type BlockedState = (typeof blockedStates)[number];
+
+export interface Blocked {
+  name: string;
+  state: BlockedState;
+  reason: string | null;
+}
+
 export interface Member {
   name: string;
   human: boolean;
@@ -182,12 +192,14 @@ export interface Hub {
   rooms(): Promise<Room[]>;
   /**
    * Calls `listener` as soon as mail, a mark or a state is changed. A lease that ends, or a listener that dies, may go
-   * unannounced. Gives a way to stop.
+   * unannounced. With a topic, other changes may be left out. Gives a way to stop.
    */
-  onChange(listener: () => void): () => void;
+  onChange(listener: () => void, topic?: "states"): () => void;
 
   /** Resolves only after a synced commit. */
   send(me: Actor, draft: Draft): Promise<TrackedMessage>;
+  /** Those of a message's recipients that cannot read now. Over HTTP it makes one brief attempt. */
+  blocked(id: string): Promise<Blocked[]>;
   /** A direct message to each person, from Belay itself or, over HTTP, from the token's name. Gives their names. */
   tellPeople(body: string): Promise<string[]>;
   read(me: Actor, options?: ReadOptions): Promise<Reader>;

@@ -1,3 +1,4 @@
+import { orUndefined } from "../errors.ts";
 import { homeDir } from "../paths.ts";
 import { exists, readText, realPath } from "../runtime/files.ts";
 
@@ -63,6 +64,15 @@ export function repositoryOf(folder: string): Project | undefined {
     if (isWorktree(worktree)) return { root: mainWorktree(worktree), worktree };
   }
   return undefined;
+}
+
+/** The branch that is checked out where `folder` is, if one is. Git is not run, since agents can write its config. */
+export function branchOf(folder: string): string | undefined {
+  const worktree = repositoryOf(folder)?.worktree;
+  const own = worktree && gitFolder(worktree);
+  const head = own && orUndefined(() => readText(`${own}/HEAD`, { bytesMax: 4096, waitMs: 0 }));
+  // A repository that keeps its refs in a table has only `.invalid` here.
+  return /^ref: refs\/heads\/([^.\s]\S*)\s*$/.exec(head ?? "")?.[1];
 }
 
 /** A folder inside the project fits. So does one above it, but only within the same repository. */

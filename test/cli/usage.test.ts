@@ -52,6 +52,8 @@ test("a mistake in the command line is exit 2 with a suggestion, and does nothin
     [["hub", "jion", "dev"], '"join"'],
     [["hub"], "needs a command"],
     [["sned"], '"send"'],
+    [["nosuch", "--help"], "unknown command"],
+    [["help", "hub", "jion"], '"join"'],
     [["hub", "notify", "all", "--as", "bob"], "either a room or --default"],
   ];
   for (const [args, ...phrases] of cases) expectError(await team.belay(args), 2, ...phrases);

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import type { Json } from "../support/running.ts";
 import { startTeam } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
@@ -20,6 +21,9 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   };
 
   await run("hub join", "dev");
+  const hub = await LocalHub.open(team.state);
+  await hub.report({ name: "bob" }, { host: "claude", state: "idle" }).finally(() => hub.close());
+  for (const command of ["status", "wait"]) await run(command, "bob");
   await run("hub notify", "mentions", "dev");
   await run("hub leave", "dev");
   await run("send", "bob", "hello");

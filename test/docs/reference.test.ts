@@ -18,7 +18,7 @@ async function fromHelp(team: Team, path: string[]): Promise<string[]> {
   const flags = found(stdout, /^ +(--[a-z]\S*)/gm).map((flag) =>
     flag.replace(/=<(.*)>/, (_, value: string) => ` ${value.toUpperCase()}`),
   );
-  const subCommands = found(found(stdout, /^COMMANDS\n\n(.*?)\n\n/gms).join(), /^ +(\S+)/gm);
+  const subCommands = found(found(stdout, /^[A-Z -]*COMMANDS\n\n(.*?)\n\n/gms).join("\n"), /^ +(\S+)/gm);
   const below = await Promise.all(subCommands.map((name) => fromHelp(team, [...path, name])));
   return [...facts(["belay", ...path, ...positionals].join(" "), flags), ...below.flat()];
 }

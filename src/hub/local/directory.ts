@@ -1,11 +1,13 @@
 import type { Database } from "../../store/database.ts";
-import type { Member, Room } from "../hub.ts";
+import { wallMs } from "../../time.ts";
+import { type Blocked, blockedStates, type Member, type Room } from "../hub.ts";
+import { leaseMs } from "../limits.ts";
 import { hopsMax, mayWake } from "./hops.ts";
-import { whereabouts } from "./linked.ts";
-import { iso } from "./messages.ts";
+import { isLinked, whereabouts } from "./linked.ts";
+import { iso, requireHead } from "./messages.ts";
 import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
-import { likeliest, type MemberRow, memberRows, presenceOf, sighting } from "./presence.ts";
+import { likeliest, type MemberRow, memberRows, type Presence, presenceOf, sighting } from "./presence.ts";
 
 const roomMembers = "(SELECT member FROM memberships WHERE room = ?)";
 
@@ -18,22 +20,43 @@ function memberships(db: Database, ...room: number[]) {
   );
 }
 
-function describe(parts: Parts, row: MemberRow, rooms: string[], where: ReturnType<typeof whereabouts>): Member {
+type Whereabouts = ReturnType<typeof whereabouts>;
+
+function locate(parts: Parts, row: MemberRow, where: Whereabouts): Presence {
+  const seen = sighting(parts, row);
+  const machine = seen.listening || seen.seen_at || seen.host ? where.machine : null;
+  const here = { ...presenceOf(seen), instance: seen.instance, machine, remote: false };
+  return likeliest(here, where.elsewhere.get(row.name.toLowerCase()));
+}
+
+/** How far back to look for mail that another machine has handed to an idle agent. */
+const recentMessagesMax = 1_000;
+
+function countUnseen(db: Database, member: number, { remote, state, since }: Presence): number {
+  const count = (sql: string, ...values: number[]) => db.get<{ n: number }>(sql, member, ...values)?.n ?? 0;
+  if (!remote) {
+    return count(`SELECT count(DISTINCT seq) AS n FROM offers o CROSS JOIN receipts r USING (seq, member)
+      WHERE o.member = ? AND o.open AND r.state = 1`);
+  }
+  if (state !== "idle") return 0;
+  // Offers are not linked. What was sent since it went idle and is not seen will start a turn soon, or never.
+  return count(
+    `SELECT count(*) AS n FROM receipts r CROSS JOIN messages m USING (seq) WHERE r.member = +? AND r.state = 1
+     AND m.at > ? AND r.seq > (SELECT max(seq) FROM messages) - ?`,
+    Math.max(Date.parse(since ?? "") || 0, wallMs() - leaseMs),
+    recentMessagesMax,
+  );
+}
+
+function describe(parts: Parts, row: MemberRow, rooms: string[], where: Whereabouts): Member {
   const mail = parts.db.get<{ unread: number; waking: number; oldest: number | null }>(
     `SELECT count(*) AS unread, total(${mayWake}) AS waking, min(m.at) AS oldest FROM receipts r
      CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0`,
     hopsMax(parts.config),
     row.id,
   );
-  const offered = parts.db.get<{ unseen: number }>(
-    `SELECT count(DISTINCT seq) AS unseen FROM offers o CROSS JOIN receipts r USING (seq, member)
-     WHERE o.member = ? AND o.open AND r.state = 1`,
-    row.id,
-  );
-  const seen = sighting(parts, row);
-  const machine = seen.listening || seen.seen_at || seen.host ? where.machine : null;
-  const here = { ...presenceOf(seen), instance: seen.instance, machine, remote: false };
-  const { online, listening, instance, ...rest } = likeliest(here, where.elsewhere.get(row.name.toLowerCase()));
+  const presence = locate(parts, row, where);
+  const { online, listening, instance, ...rest } = presence;
   return {
     name: row.name,
     human: row.human === 1,
@@ -41,7 +64,7 @@ function describe(parts: Parts, row: MemberRow, rooms: string[], where: ReturnTy
     listening,
     unread: mail?.unread ?? 0,
     waking: mail?.waking ?? 0,
-    unseen: offered?.unseen ?? 0,
+    unseen: countUnseen(parts.db, row.id, presence),
     oldestUnreadAt: iso(mail?.oldest ?? null),
     rooms,
     instance,
@@ -57,6 +80,24 @@ export function who(parts: Parts, roomName?: string): Member[] {
   return db
     .all<MemberRow>(`${memberRows} ${room.length > 0 ? `AND id IN ${roomMembers}` : ""} ORDER BY name`, ...room)
     .map((row) => describe(parts, row, joined.get(row.name)?.map((entry) => entry.room) ?? [], where));
+}
+
+/** Every send asks, so it counts no mail, and looks closely only at names whose stored state is a blocked one. */
+export function blocked(parts: Parts, id: string): Blocked[] {
+  const { db } = parts;
+  const stored = `state IN (${blockedStates.map((state) => `'${state}'`).join()})`;
+  const elsewhere = isLinked(db) ? `OR name IN (SELECT name FROM link_presence WHERE ${stored})` : "";
+  const rows = db.all<MemberRow>(
+    `${memberRows} AND id IN (SELECT member FROM receipts WHERE seq = ?) AND (${stored} ${elsewhere}) ORDER BY name`,
+    requireHead(db, id).seq,
+  );
+  if (rows.length === 0) return [];
+  const where = whereabouts(db);
+  return rows.flatMap((row) => {
+    const { state: exact, reason } = locate(parts, row, where);
+    const state = blockedStates.find((one) => one === exact);
+    return state ? { name: row.name, state, reason } : [];
+  });
 }
 
 export function rooms(db: Database): Room[] {

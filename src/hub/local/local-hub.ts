@@ -15,7 +15,7 @@ import type {
   TrackedMessage,
 } from "../hub.ts";
 import { Bell } from "./bell.ts";
-import { rooms, who } from "./directory.ts";
+import { blocked, rooms, who } from "./directory.ts";
 import { Holders } from "./holders.ts";
 import { resetHops } from "./hops.ts";
 import { connect, joinRooms, leaveRooms, membershipOf, reconnect, setNotify } from "./membership.ts";
@@ -106,8 +106,8 @@ export class LocalHub implements Hub, Parts {
     return rooms(this.db);
   }
 
-  onChange(listener: () => void) {
-    return this.bell.listenToAll(listener);
+  onChange(listener: () => void, topic?: "states") {
+    return topic ? this.bell.listen(topic, listener) : this.bell.listenToAll(listener);
   }
 
   async send(me: Actor, draft: Draft) {
@@ -122,6 +122,10 @@ export class LocalHub implements Hub, Parts {
     const { results, owed } = await sendGroup(this.db, this.config, sends, signal);
     this.bell.ring(owed);
     return results;
+  }
+
+  async blocked(id: string) {
+    return blocked(this, id);
   }
 
   async tellPeople(body: string) {

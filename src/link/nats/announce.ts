@@ -2,10 +2,10 @@
 
 import { safeParse } from "valibot";
 import { elapsedMs, wallMs } from "../../time.ts";
+import { Wakeup } from "../../wakeup.ts";
 import { wireVersion } from "../changes.ts";
 import { parseJson } from "../envelope.ts";
 import { Announcement, hear, membersHere, newsOf } from "../presence.ts";
-import { Wakeup } from "../wakeup.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 

@@ -1,6 +1,6 @@
 import type { JsMsg } from "@nats-io/jetstream";
 import { after } from "../../time.ts";
-import { Wakeup } from "../wakeup.ts";
+import { Wakeup } from "../../wakeup.ts";
 
 /** A commit costs about as much as a hundred entries, so a machine that is behind waits a little for this many. */
 export const commitEntriesMax = 2_000;

@@ -3,12 +3,12 @@
  * head of the queue, so no change can first reach the stream before one that was made earlier.
  */
 import { headers } from "@nats-io/transport-node";
+import { Wakeup } from "../../wakeup.ts";
 import { seal } from "../envelope.ts";
 import { type Batch, dequeue, nextBatch } from "../outbox.ts";
 import { partHeader, split } from "../pieces.ts";
 import { warnOf } from "../problems.ts";
 import type { Attempt } from "../troubles.ts";
-import { Wakeup } from "../wakeup.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 

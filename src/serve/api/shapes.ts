@@ -1,6 +1,6 @@
 /** What the API answers. Objects are loose, so that a client accepts the fields that a later server adds. */
 import * as v from "valibot";
-import { agentStates, basicStates } from "../../hub/hub.ts";
+import { agentStates, basicStates, blockedStates } from "../../hub/hub.ts";
 
 const Time = v.pipe(v.string(), v.description("ISO 8601"));
 const Strings = v.array(v.string());
@@ -51,6 +51,11 @@ export const Membership = v.looseObject({
 });
 
 export const Members = v.looseObject({ members: v.array(Member) });
+export const Blocked = v.looseObject({
+  blocked: v.array(
+    v.looseObject({ name: v.string(), state: v.picklist(blockedStates), reason: v.nullable(v.string()) }),
+  ),
+});
 export const Rooms = v.looseObject({
   rooms: v.array(v.looseObject({ name: v.string(), members: Strings, lastPostAt: v.nullable(Time) })),
 });

@@ -3,12 +3,16 @@ import { checkDraft } from "../../hub/draft.ts";
 import type { Activity, Actor, Draft, Hub, LogQuery, Member, NotifyLevel, ReadOptions, Report } from "../../hub/hub.ts";
 import { sameName } from "../../hub/names.ts";
 import { standingOf, toBasic } from "../../hub/states.ts";
+import { after } from "../../time.ts";
 import * as shapes from "../api/shapes.ts";
 import { ForbiddenError, speaksOnlyAs, UnavailableError } from "../failures.ts";
 import { labelCharactersMax } from "../limits.ts";
 import { followChanges } from "./changes.ts";
 import { RemoteReader } from "./remote-reader.ts";
 import type { Wire } from "./wire.ts";
+
+/** The message is stored by then, and its sender should not be kept for a courtesy. */
+const blockedMsMax = 1_000;
 
 function onlyLocally(action: string): ForbiddenError {
   return new ForbiddenError(`a token cannot ${action}`, { hint: "do it on the hub's machine, without BELAY_URL" });
@@ -80,6 +84,13 @@ export class RemoteHub implements Hub {
       const key = draft.key === undefined ? `--key ${body.key}` : "the same --key";
       throw new UnavailableError(cause.message, { hint: `${cause.hint}. It is safe to send again with ${key}`, cause });
     }
+  }
+
+  async blocked(id: string) {
+    const late = new AbortController();
+    const cancel = after(blockedMsMax, () => late.abort());
+    const ask = { path: `messages/${encodeURIComponent(id)}/blocked`, signal: late.signal };
+    return (await this.wire.once(shapes.Blocked, ask).finally(cancel)).blocked;
   }
 
   async read(me: Actor, options: ReadOptions = {}) {

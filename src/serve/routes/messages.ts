@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { Name } from "../../hub/names.ts";
 import { Count } from "../../text/values.ts";
 import { Label, route } from "../api/route.ts";
-import { Page, TrackedMessage } from "../api/shapes.ts";
+import { Blocked, Page, TrackedMessage } from "../api/shapes.ts";
 import { historySource } from "../feeds/history.ts";
 import { checkIds } from "./visible.ts";
 
@@ -52,5 +52,15 @@ export const messageRoutes = [
     summary: "One message and its receipts",
     output: TrackedMessage,
     handle: ({ service, me, id }) => service.hub.show(id, { visibleTo: me.name }),
+  }),
+  route({
+    method: "GET",
+    path: "/v1/messages/:id/blocked",
+    summary: "Those of a message's recipients that are dead, limited, failed or waiting",
+    output: Blocked,
+    async handle({ service, me, id }) {
+      checkIds(service, me, [id]);
+      return { blocked: await service.hub.blocked(id) };
+    },
   }),
 ];

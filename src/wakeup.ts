@@ -1,4 +1,4 @@
-import { after } from "../time.ts";
+import { after } from "./time.ts";
 
 /** Lets a loop rest until there is work. A ring that comes while it is busy ends its next rest at once. */
 export class Wakeup {

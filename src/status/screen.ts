@@ -1,0 +1,205 @@
+/** The team, or one agent, laid out for a person. */
+import { styleText } from "node:util";
+import type { AgentState } from "../hub/hub.ts";
+import { isGone } from "../hub/states.ts";
+import { oneLine } from "../text/escape.ts";
+import { plural } from "../text/table.ts";
+import { wallMs } from "../time.ts";
+import { shortPath, troubleOf, urgency, whereToGo } from "./attention.ts";
+import { statusOf } from "./fields.ts";
+import type { Teammate } from "./team.ts";
+
+export interface Screen {
+  columns: number;
+  colour: boolean;
+}
+
+type Style = "bold" | "dim" | "red" | "yellow" | "green";
+type Cell = string | [text: string, style: Style | undefined];
+
+const stateStyles: Partial<Record<AgentState, Style>> = {
+  waiting: "yellow",
+  limited: "yellow",
+  failed: "red",
+  stuck: "red",
+  dead: "red",
+  working: "green",
+  unknown: "dim",
+};
+
+/** One longer name or host shifts its own row, and not everyone's. */
+const alignedColumnsMax = 28;
+
+/** Emoji, and the scripts of East Asia, take two columns. */
+const wide =
+  /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff01-\uff60]/gu;
+
+const widthOf = (text: string) => Array.from(text.replace(wide, "  ")).length;
+
+function clip(text: string, columns: number): string {
+  const characters = Array.from(oneLine(text.slice(0, 2 * columns + 2).toWellFormed()));
+  if (widthOf(characters.join("")) <= columns) return characters.join("");
+  let used = 0;
+  const fitting = characters.filter((character) => {
+    used += widthOf(character);
+    return used < columns;
+  });
+  return columns > 0 ? `${fitting.join("")}…` : "";
+}
+
+function paint({ colour }: Screen, text: string, style?: Style): string {
+  return colour && style && text ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Indented rows in aligned columns, each cut off at the screen's edge. A column with nothing in it takes no room. */
+function aligned(screen: Screen, rows: Cell[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => (typeof cell === "string" ? ([cell, undefined] as const) : cell)));
+  const widths: number[] = [];
+  for (const row of cells) {
+    row.forEach(([text], column) => {
+      widths[column] = Math.max(widths[column] ?? 0, widthOf(clip(text, alignedColumnsMax)));
+    });
+  }
+  return cells.map((row) => {
+    let [line, left] = ["", screen.columns];
+    row.forEach(([text, style], column) => {
+      if (!widths[column]) return;
+      const shown = clip(text, Math.max(0, left - 2));
+      const width = Math.max(widths[column], widthOf(shown));
+      line += `  ${paint(screen, shown, style)}${" ".repeat(width - widthOf(shown))}`;
+      left -= 2 + width;
+    });
+    return line.trimEnd();
+  });
+}
+
+/** Items after a label, on as many lines as they need. */
+function listed(screen: Screen, label: string, items: string[]): string[] {
+  const lines: string[] = [];
+  const room = screen.columns - label.length;
+  items.forEach((item, index) => {
+    const text = clip(item, room - 1) + (index < items.length - 1 ? "," : "");
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(`${last} ${text}`) <= room) lines[lines.length - 1] = `${last} ${text}`;
+    else lines.push(text);
+  });
+  return lines.map((line, index) => (index === 0 ? paint(screen, label, "dim") : " ".repeat(label.length)) + line);
+}
+
+function age(since: string | null): string {
+  const seconds = Math.max(0, Math.floor((wallMs() - Date.parse(since ?? "")) / 1000));
+  if (Number.isNaN(seconds)) return "";
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}
+
+const unreadOf = ({ unread }: Teammate) => (unread > 0 ? `${unread} unread` : "");
+
+const stateCell = ({ state }: Teammate): Cell => [state ?? "", state ? stateStyles[state] : undefined];
+
+/** Where it works, unless there is something to say of how. */
+function noteOn(agent: Teammate): string {
+  if (agent.restarting) return "to be restarted";
+  if (agent.state === "unknown" && agent.reason) return agent.reason;
+  if (agent.remote) return `on ${agent.machine}`;
+  const { dir, branch } = statusOf(agent);
+  return branch ?? (dir ? shortPath(dir) : "");
+}
+
+const isAgent = ({ state }: Teammate) => state !== null;
+
+/** The counts by state, with those who need a person by name while they are few. */
+export function summary(team: Teammate[], namedMax = 0): string {
+  const agents = team.filter(isAgent);
+  const needy = agents.filter(troubleOf).sort((a, b) => urgency(a) - urgency(b));
+  const rest = agents.filter((agent) => !needy.includes(agent));
+  const needs =
+    needy.length <= namedMax
+      ? needy.map((agent) => `${agent.name} ${troubleOf(agent)?.cause}`)
+      : [`${needy.length} ${needy.length === 1 ? "needs" : "need"} you`];
+  const words = { working: "working", idle: "idle", dead: "restarting", unknown: "unknown" };
+  const counts = Object.entries(words).flatMap(([state, word]) => {
+    const { length } = rest.filter((agent) => agent.state === state);
+    return length > 0 ? `${length} ${word}` : [];
+  });
+  return oneLine([...needs, ...counts].join(", ")) || (agents.length > 0 ? "no agents running" : "no agents");
+}
+
+const howToBegin = [
+  "To start one, in your project's folder:",
+  "  belay setup                              # once for each project",
+  "  belay pane start builder --host claude   # or run claude, codex… yourself",
+  "If one is running already: belay doctor",
+];
+
+export function teamScreen(team: Teammate[], screen: Screen): string {
+  const agents = team.filter(({ state }) => state !== null && state !== "ended");
+  const needy = agents.filter(troubleOf).sort((a, b) => urgency(a) - urgency(b));
+  const rest = agents.filter((agent) => !needy.includes(agent));
+  const rows = (of: Teammate[], last: (agent: Teammate) => Cell[]) =>
+    aligned(
+      screen,
+      of.map((agent) => [agent.name, stateCell(agent), age(agent.since).padStart(3), ...last(agent)]),
+    );
+  const needs = rows(needy, (agent) => [troubleOf(agent)?.what ?? ""]).flatMap((row, index) => {
+    const agent = needy[index] as Teammate;
+    // A command is never cut short, since it is there to be copied.
+    const next = oneLine(troubleOf(agent)?.next ?? "");
+    return [row, `    ${paint(screen, "→", "dim")} ${next}`];
+  });
+  const others = (label: string, is: (member: Teammate) => boolean) =>
+    listed(
+      screen,
+      label.padEnd(8),
+      team.filter(is).map((member) => member.name + (member.unread > 0 ? ` (${unreadOf(member)})` : "")),
+    );
+  const headline = agents.length > 0 ? `${plural(agents.length, "agent")}: ${summary(team)}` : "No agent is running.";
+  const sections = [
+    [paint(screen, headline, "bold")],
+    agents.length === 0 ? howToBegin : [],
+    needs,
+    rows(rest, (agent) => [[agent.host ?? "", "dim"], unreadOf(agent), [noteOn(agent), "dim"]]),
+    [
+      ...others("Ended", ({ state }) => state === "ended"),
+      ...others("People", ({ human, state }) => human && !state),
+      ...others("Others", ({ human, state }) => !human && !state),
+    ],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+export function agentLine(agent: Teammate): string {
+  const { name, human, state, reason } = agent;
+  const doing = state ?? (human ? "person" : "no agent");
+  return oneLine([`${name} ${doing}${reason ? ` (${reason})` : ""}`, unreadOf(agent)].filter(Boolean).join(", "));
+}
+
+/** Nothing is cut short here. */
+export function agentScreen(agent: Teammate, screen: Screen): string {
+  const { name, human, state, reason, since, unread, waking, unseen, restarting } = agent;
+  const { host, dir, branch, session, pane, machine } = statusOf(agent);
+  const mail = [
+    unread > 0 ? `${unread} unread, the oldest for ${age(agent.oldestUnreadAt)}` : "",
+    waking < unread ? `${unread - waking} held back as a loop` : "",
+    unseen > 0 ? `${unseen} handed over and not yet seen` : "",
+  ];
+  const facts = {
+    Reason: reason,
+    Next: restarting ? "the watchdog will restart it" : troubleOf(agent)?.next,
+    Mail: mail.filter(Boolean).join("; ") || "none waiting",
+    Rooms: agent.rooms.join(", "),
+    Host: host,
+    Machine: machine,
+    Folder: dir && shortPath(dir),
+    Branch: branch,
+    Pane: pane && (isGone(state) || troubleOf(agent) ? pane : whereToGo(agent)),
+    Session: session,
+  };
+  const noAgent = human ? "a person" : "no agent";
+  const doing = state ? `${paint(screen, state, stateStyles[state])} for ${age(since)}` : noAgent;
+  const lines = Object.entries(facts).flatMap(([label, fact]) =>
+    fact ? `  ${paint(screen, label.padEnd(8), "dim")} ${oneLine(fact)}` : [],
+  );
+  return [`${paint(screen, oneLine(name), "bold")}: ${doing}`, "", ...lines].join("\n");
+}
