@@ -133,7 +133,10 @@ const howToBegin = [
   "If one is running already: belay doctor",
 ];
 
-export function teamScreen(team: Teammate[], screen: Screen): string {
+export function teamScreen(members: Teammate[], screen: Screen): string {
+  // So that worker-2 comes before worker-10.
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const team = members.toSorted((a, b) => compare(a.name, b.name));
   const agents = team.filter(({ state }) => state !== null && state !== "ended");
   const needy = agents.filter(troubleOf).sort((a, b) => urgency(a) - urgency(b));
   const rest = agents.filter((agent) => !needy.includes(agent));

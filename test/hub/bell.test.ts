@@ -46,6 +46,17 @@ test("a send rings for its recipient and for all mail, and only a changed report
   expect(await rungBy(() => report().then(() => writer.join(ana, ["dev"])), "mail")).toEqual(["mail"]);
 });
 
+test("of a thousand listeners in one process, a send wakes the few that share its recipient's bell", async () => {
+  await using hubs = await twoHubs();
+  const { writer, listener } = hubs;
+  const woken = new Set<number>();
+  for (let member = 1; member <= 1_000; member++) listener.bell.listen(member, () => woken.add(member));
+  await writer.send(ana, { to: "bob", body: "hello" });
+  await waitFor("a listener", () => woken.size > 0);
+  expect(woken).toContain(requireName(writer.db, "bob").id);
+  expect(woken.size).toBe(8);
+});
+
 test("the page hears of a changed report, and not of a repeated one", async () => {
   await using hubs = await twoHubs();
   const { writer, listener } = hubs;
