@@ -61,8 +61,7 @@ export async function expectBurst(agent: Agent, nudge?: () => Promise<unknown>):
 
 export async function expectNoWatcherAfterKill(agent: Agent): Promise<void> {
   const [, owner] = /\.(\d+)$/.exec((await agent.team.member(nameOf(agent))).instance) ?? [];
-  const argv = (pid: number) => (isRunning(pid) ? readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0") : []);
-  const watchers = agent.team.pids().filter((pid) => argv(pid).includes("watch"));
+  const watchers = agent.team.pids("watch");
   expect(watchers).toHaveLength(1);
   expect(agent.team.pids()).toContain(Number(owner));
   process.kill(Number(owner), "SIGKILL");

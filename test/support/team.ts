@@ -154,14 +154,16 @@ export class Team {
     return (await this.scene(["hub", "who"])).find((member) => member.name === name);
   }
 
-  /** The live processes that this team started, directly or not. */
-  pids(): number[] {
+  /** The live processes that this team started, directly or not. With `words`, only those that have them in their argv. */
+  pids(...words: string[]): number[] {
     const mark = `BELAY_TEST_TEAM=${this.root}`;
     return readdirSync("/proc")
       .map(Number)
       .filter((pid) => {
         try {
-          return pid > 0 && readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(mark) && isRunning(pid);
+          const has = (file: string, word: string) =>
+            readFileSync(`/proc/${pid}/${file}`, "utf8").split("\0").includes(word);
+          return pid > 0 && has("environ", mark) && words.every((word) => has("cmdline", word)) && isRunning(pid);
         } catch {
           return false;
         }

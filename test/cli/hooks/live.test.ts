@@ -33,11 +33,7 @@ function claude(team: Team, options: StandInOptions = {}) {
 const listening = (team: Team, wanted = true, who = name) =>
   waitFor(`${who} to be listening: ${wanted}`, async () => (await team.member(who)).listening === wanted);
 
-function watchers(team: Team): number[] {
-  return team
-    .pids()
-    .filter((pid) => existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("\0watch\0"));
-}
+const watchers = (team: Team) => team.pids("watch");
 
 test("an idle Claude is woken through its socket, and a busy one gets its mail from the hooks, once [Deno too]", async () => {
   await using team = await startTeam([name]);

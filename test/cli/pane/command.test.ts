@@ -85,10 +85,11 @@ test("start gives a named, supervised agent, which peek, restart and stop then f
   expect(await team.json(start, { env })).toMatchObject([{ pane: agent.pane, action: null }]);
   expect((await team.belay([...start, "--search"], { env })).code).toBe(3);
   expect((await team.belay(["pane", "start", "pat", "--host", "codex"], { env })).code).toBe(3);
-  const watchdogs = () =>
-    team.pids().filter((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("--daemon\0--until"));
-  const [watchdog, ...others] = watchdogs();
-  expect(others).toEqual([]);
+  // A child that it has just forked looks like it for a moment.
+  const watchdog = await waitFor("exactly one watchdog", () => {
+    const found = team.pids("--daemon");
+    return found.length === 1 && found[0];
+  });
   expect((await team.ok(["pane", "peek", "BOB"])).stdout).toContain("Ask Codex to do anything");
 
   await agent.kill();
@@ -104,7 +105,7 @@ test("start gives a named, supervised agent, which peek, restart and stop then f
   expect(await team.inbox("pat")).toEqual([]);
   expect((await team.send("pat", "bob", "still there")).receipts).toEqual([{ name: "bob", state: "pending" }]);
   await team.tmux("kill-server");
-  await waitFor("the watchdog to end with the last pane", () => !isRunning(watchdog as number));
+  await waitFor("the watchdog to end with the last pane", () => !isRunning(watchdog));
 });
 
 test("start and doctor say where to answer an agent that is asking", async () => {
