@@ -47,6 +47,12 @@ test.each([
   expectError(await team.belay(args.split(" ")), 2, phrase);
 });
 
+test("an MCP request that never ends is refused", async () => {
+  await using team = await startTeam(["ana"]);
+  const result = await team.shell("cat /dev/zero | belay hub mcp --as ana");
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("maximum size of 10485760 bytes") });
+});
+
 test("a count in the config may be in quotes", () => {
   expect(parseConfig('hub.max_hops = "40"', "")).toEqual({ hub: { max_hops: 40 } });
 });
