@@ -101,5 +101,5 @@ async function startHttp(scratch: Scratch, argv: string[], token: (name: string)
     if (!response.ok) throw new Error(await response.text());
     return response.json();
   };
-  return { ...broker, sendByFetch, pid: server.pid };
+  return { ...broker, sendByFetch, url, token, pid: server.pid };
 }

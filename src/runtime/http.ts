@@ -1,6 +1,7 @@
 /** What `#runtime/http` offers on every runtime. */
 
-export type Address = { socket: string } | { hostname: string; port: number; tls?: { cert: string; key: string } };
+export type Address =
+  { socket: string; mode: number } | { hostname: string; port: number; tls?: { cert: string; key: string } };
 
 export interface Listener {
   /** The port in use, on TCP. */
@@ -9,7 +10,20 @@ export interface Listener {
   stop(): Promise<void>;
 }
 
-export type Handler = (request: Request) => Response | Promise<Response>;
+/** One spelling for the far end of a TCP connection, whether the kernel or a runtime gave it. */
+export function peerName(host: string, port: number): string {
+  return `${host.startsWith("::ffff:") ? host.slice("::ffff:".length) : host.split("%", 1)[0]} ${port}`;
+}
+
+/** What can be asked about a request's connection, before it is answered. */
+export interface Line {
+  /** The far end of a TCP connection, by `peerName`. */
+  peer(): string | undefined;
+  /** Aborts if the client hangs up. */
+  gone(): AbortSignal;
+}
+
+export type Handler = (request: Request, line: Line) => Response | Promise<Response>;
 
 /** Where a client connects itself, whatever proxy the environment names. Plain HTTP only. */
 export type Direct = { socket: string } | { hostname: string; port: number };

@@ -1,5 +1,6 @@
 import type { Actor, Draft, TrackedMessage } from "../hub/hub.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
+import { withinBatch } from "../hub/local/messages.ts";
 
 /** Past this the sync is a small part of a commit, and gathering more would only delay the first. */
 const groupSendsMax = 64;
@@ -38,8 +39,9 @@ export class Commits {
   };
 
   async #commit(): Promise<void> {
-    const group = this.#waiting;
-    this.#waiting = [];
+    const fitting = withinBatch(this.#waiting.map(({ draft }) => ({ bytes: draft.body.length })));
+    const group = this.#waiting.splice(0, fitting.length);
+    if (this.#waiting.length > 0) setImmediate(this.#gather, this.#waiting.length);
     try {
       // The listeners have been woken, and get this turn to themselves: a message is more urgent than its receipt.
       setImmediate(answer, group, await this.hub.sendAll(group));

@@ -49,6 +49,11 @@ export class Gate {
     return full || all.bytes + bytes > uploadBytesMax * namesAtLimitMax ? "the hub is at its limit" : undefined;
   }
 
+  /** The requests and streams that all names have open. */
+  get connections(): number {
+    return this.#all.connections;
+  }
+
   get open(): boolean {
     return this.#emptied === undefined;
   }

@@ -18,6 +18,18 @@ export const defaultConnectionsMax = 2_000;
 /** All names together may have this many times as much as one, so that no single name can shut the others out. */
 export const namesAtLimitMax = 5;
 
+/** Connections that have shown no token, on each address. Far more than are ever between connecting and asking. */
+export const strangersMax = 1_000;
+
+/** From this size, a request's body is parsed in a thread. A smaller one takes milliseconds, whatever it holds. */
+export const largeBodyBytes = 128 * 1024;
+
+/** From this size, a list of ids or rooms is worked through in a thread. */
+export const longListBytes = 8 * 1024;
+
+/** What one take gives a remote reader. */
+export const takeMessagesMax = 1_000;
+
 /** Ids, markers, offers or rooms in one request. */
 export const listItemsMax = 10_000;
 

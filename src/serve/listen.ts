@@ -1,12 +1,15 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { chmodSync, lstatSync, rmSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
 import { connect, isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import { listen } from "#runtime/http";
 import { BelayError, errorCode, errorMessage, RefusedError, UsageError } from "../errors.ts";
 import { readCredential } from "../runtime/files.ts";
-import type { Handler } from "../runtime/http.ts";
+import type { Address, Listener } from "../runtime/http.ts";
+import type { Client } from "./api/app.ts";
+import type { Gate } from "./gate.ts";
 import { silenceMsMax } from "./limits.ts";
+import { Strangers } from "./strangers.ts";
 
 /** What fits in a socket's address on macOS, and a little less than on Linux. */
 const socketPathBytesMax = 103;
@@ -23,6 +26,28 @@ export interface Tcp {
   tls?: { cert: string; key: string };
 }
 
+export interface Site {
+  gate: Gate;
+  fetch(request: Request, client: Client): Response | Promise<Response>;
+}
+
+function listenLimited(address: Address, { gate, fetch }: Site): Listener {
+  const strangers = new Strangers(gate);
+  const { port, stop } = listen(
+    address,
+    (request, { peer, gone }) => fetch(request, { gone, showedToken: () => strangers.showedToken(peer()) }),
+    silenceMsMax,
+  );
+  const stopWatching = strangers.watch("socket" in address ? address.socket : (port as number));
+  return {
+    port,
+    stop() {
+      stopWatching();
+      return stop();
+    },
+  };
+}
+
 function readTls(paths: NonNullable<Tcp["tls"]>) {
   try {
     const pair = { cert: readCredential(paths.cert), key: readCredential(paths.key) };
@@ -36,10 +61,10 @@ function readTls(paths: NonNullable<Tcp["tls"]>) {
   }
 }
 
-export function listenTcp({ bind, port, tls }: Tcp, handler: Handler): Endpoint {
+export function listenTcp({ bind, port, tls }: Tcp, site: Site): Endpoint {
   const address = { hostname: bind, port, tls: tls && readTls(tls) };
   try {
-    const listener = listen(address, handler, silenceMsMax);
+    const listener = listenLimited(address, site);
     // An address that stands for all of them is not one that a client can call.
     const host = { "0.0.0.0": "127.0.0.1", "::": "[::1]" }[bind] ?? (isIPv6(bind) ? `[${bind}]` : bind);
     return { url: `${tls ? "https" : "http"}://${host}:${listener.port}`, stop: listener.stop };
@@ -72,16 +97,15 @@ async function clearSocket(path: string): Promise<void> {
   rmSync(path);
 }
 
-export async function listenSocket(typed: string, handler: Handler): Promise<Endpoint> {
+export async function listenSocket(typed: string, site: Site): Promise<Endpoint> {
   const socket = resolve(typed);
   if (Buffer.byteLength(socket) > socketPathBytesMax) {
     throw new UsageError(`the socket's path is over ${socketPathBytesMax} bytes`, { hint: "choose a shorter one" });
   }
   try {
     await clearSocket(socket);
-    const listener = listen({ socket }, handler, silenceMsMax);
     // A container's user is seldom the host's. As on loopback, it is the token that lets one in.
-    chmodSync(socket, 0o666);
+    const listener = listenLimited({ socket, mode: 0o666 }, site);
     const stop = () => {
       rmSync(socket, { force: true });
       return listener.stop();

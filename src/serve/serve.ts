@@ -7,7 +7,9 @@ import type { LocalHub } from "../hub/local/local-hub.ts";
 import { findName } from "../hub/local/names.ts";
 import { Name } from "../hub/names.ts";
 import { log } from "../log.ts";
+import { neverWaitForReaders } from "../runtime/print.ts";
 import { endingSignals } from "../runtime/signals.ts";
+import { suspendBetweenTurns } from "../runtime/suspend.ts";
 import { parseName } from "../sessions/caller.ts";
 import { userName } from "../sessions/infer.ts";
 import { followStores } from "../store/follow.ts";
@@ -38,6 +40,8 @@ function localPerson(hub: LocalHub, as: string | undefined): string | undefined 
 /** Serves until a signal comes, or a store goes. */
 export function serve(options: ServerOptions, as: string | undefined, ready: (addresses: Addresses) => void) {
   return withTokens(async (tokens, hub) => {
+    neverWaitForReaders();
+    using _suspend = suspendBetweenTurns();
     const end = Promise.withResolvers<Error | undefined>();
     for (const signal of endingSignals()) process.on(signal, () => end.resolve(undefined));
     using _stores = followStores([hub.db, tokens.db], end.resolve);

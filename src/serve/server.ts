@@ -24,20 +24,20 @@ export interface Server {
 
 export async function startServer(hub: LocalHub, tokens: Tokens, options: ServerOptions): Promise<Server> {
   const service = createService(hub, tokens, options);
-  const app = createApp(service);
+  const site = { gate: service.gate, fetch: createApp(service).fetch };
   const endpoints: Endpoint[] = [];
   const stop = async () => {
     // The listeners go last, since Deno's would cut off a body that is still coming.
     await service.gate.close();
-    await service.feeds.close();
+    await Promise.all([service.feeds.close(), service.threads.close()]);
     await tokens.forgetSignIn();
     await Promise.all(endpoints.map((endpoint) => endpoint.stop()));
   };
   try {
     const token = options.tcp && options.person && (await tokens.makeForSignIn(options.person));
-    const tcp = options.tcp && listenTcp(options.tcp, app.fetch);
+    const tcp = options.tcp && listenTcp(options.tcp, site);
     if (tcp) endpoints.push(tcp);
-    const socket = options.socket === undefined ? undefined : await listenSocket(options.socket, app.fetch);
+    const socket = options.socket === undefined ? undefined : await listenSocket(options.socket, site);
     if (socket) endpoints.push(socket);
     const url = endpoints[0]?.url ?? "";
     // A browser sends the fragment to no server, and in no Referer.

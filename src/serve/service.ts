@@ -5,6 +5,7 @@ import { Feeds } from "./feeds/feeds.ts";
 import { MailStreams } from "./feeds/mail.ts";
 import { Readers } from "./feeds/readers.ts";
 import { Gate, type Limits } from "./gate.ts";
+import { Threads } from "./threads/threads.ts";
 import type { Tokens } from "./tokens.ts";
 
 /** What the routes work with. */
@@ -15,6 +16,7 @@ export function createService(hub: LocalHub, tokens: Tokens, limits: Limits) {
     tokens,
     gate,
     commits: new Commits(hub),
+    threads: new Threads(hub),
     feeds: new Feeds(tokens, gate),
     mail: new MailStreams(hub),
     readers: new Readers(hub),

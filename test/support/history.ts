@@ -25,3 +25,12 @@ export async function openWithHistory(state: string, count: number, body?: strin
   await writeHistory(hub, count, body);
   return Object.assign(hub, { [Symbol.asyncDispose]: () => hub.close() });
 }
+
+const phrases = Array.from({ length: 64 }, (_, index) => `${"a-".repeat(28)}b${index}`);
+
+/** For `writeHistory`: a few bodies, and 64 prefixes that take many seconds to find in them. */
+export const slowSearch = {
+  count: 6,
+  body: `replace(hex(zeroblob(500000)), '00', 'a ') || '${phrases.join(" ")}'`,
+  terms: phrases.map((phrase) => `${phrase}*`).join(" "),
+};

@@ -6,7 +6,9 @@ import { type NameRow, requireName, unknownName } from "./names.ts";
 import { lastSeq } from "./queue.ts";
 import { parseSearch, updateIndex } from "./search.ts";
 
-const pageMessages = 500;
+/** Each page of places costs a whole search for a prefix, so after a quick first one they grow. */
+const firstPageMessages = 500;
+const pageMessagesMax = 32_000;
 
 type Condition = [sql: string, ...values: SqlValue[]];
 
@@ -60,19 +62,33 @@ export async function finder(db: Database, query: LogQuery) {
       .map((row) => row.seq);
 }
 
-export async function* log(db: Database, query: LogQuery): AsyncIterable<Message> {
+/** Gives a function that lists the next places that `query` matches, oldest first. */
+async function pager(db: Database, query: LogQuery): Promise<(count: number) => number[]> {
   const before = query.before === undefined ? lastSeq(db) + 1 : requireHead(db, query.before).seq;
   let after = query.after === undefined ? 0 : requireHead(db, query.after).seq;
   const find = await finder(db, query);
   if (query.limit !== undefined) after = find(after, before, "DESC", 1, query.limit)[0] ?? after;
-  for (let full = true; full; ) {
-    const page = find(after, before, "ASC", pageMessages);
+  return (count) => {
+    const page = find(after, before, "ASC", count);
+    after = page.at(-1) ?? after;
+    return page;
+  };
+}
+
+/** The places of the first `count` messages that `log` would give. */
+export async function places(db: Database, query: LogQuery, count: number): Promise<number[]> {
+  return (await pager(db, query))(count);
+}
+
+export async function* log(db: Database, query: LogQuery): AsyncIterable<Message> {
+  const nextPage = await pager(db, query);
+  for (let count = firstPageMessages; ; count = Math.min(count * 8, pageMessagesMax)) {
+    const page = nextPage(count);
     for (const seq of page) {
       const message = loadMessage(db, seq);
       if (message) yield message;
-      after = seq;
     }
-    full = page.length === pageMessages;
+    if (page.length < count) return;
   }
 }
 

@@ -1,9 +1,17 @@
-import type { Address, Direct, Fetch, Handler, Listener } from "../http.ts";
+import { chmodSync } from "node:fs";
+import { type Address, type Direct, type Fetch, type Handler, type Listener, peerName } from "../http.ts";
 
 export function listen(address: Address, handler: Handler, idleMs: number): Listener {
   const options = {
     ...("socket" in address ? { unix: address.socket } : address),
-    fetch: (request: Request) => handler(request),
+    fetch: (request: Request, server: Bun.Server<undefined>) =>
+      handler(request, {
+        peer() {
+          const far = server.requestIP(request);
+          return far ? peerName(far.address, far.port) : undefined;
+        },
+        gone: () => request.signal,
+      }),
     idleTimeout: Math.ceil(idleMs / 1000),
     // The handler counts bodies itself, and can say why it refuses one.
     maxRequestBodySize: Number.MAX_SAFE_INTEGER,
@@ -12,6 +20,7 @@ export function listen(address: Address, handler: Handler, idleMs: number): List
     reusePort: false,
   };
   const server = Bun.serve(options as Bun.Serve.Options<undefined>);
+  if ("socket" in address) chmodSync(address.socket, address.mode);
   return { port: server.port, stop: () => server.stop() };
 }
 

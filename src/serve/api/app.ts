@@ -2,40 +2,31 @@ import { type Context, Hono } from "hono";
 import { BelayError, errorMessage, UnknownError } from "../../errors.ts";
 import { sameName } from "../../hub/names.ts";
 import { log } from "../../log.ts";
+import type { Line } from "../../runtime/http.ts";
 import { explainFailure } from "../../store/failures.ts";
 import { StrandedError } from "../../store/file.ts";
 import { quoted } from "../../text/escape.ts";
 import { speaksOnlyAs, toFailure, UnauthorizedError, UnavailableError } from "../failures.ts";
+import { largeBodyBytes } from "../limits.ts";
 import { pageFiles } from "../page/files.ts";
-import { pageViews } from "../page/views.ts";
-import { memberRoutes } from "../routes/members.ts";
-import { messageRoutes } from "../routes/messages.ts";
-import { readerRoutes } from "../routes/readers.ts";
-import { receiptRoutes } from "../routes/receipts.ts";
-import { streamRoutes } from "../routes/streams.ts";
 import type { Service } from "../service.ts";
+import type { Lane } from "../threads/threads.ts";
 import type { Caller } from "../tokens.ts";
-import { expectedBytes, parseInput, readJson, readQuery } from "./input.ts";
-import { type Route, route } from "./route.ts";
-import { Done } from "./shapes.ts";
+import { expectedBytes, parseBody, parseInput, readBody, readQuery } from "./input.ts";
+import { type Route, respond } from "./route.ts";
+import { routes } from "./routes.ts";
 
-export const routes: Route[] = [
-  ...messageRoutes,
-  ...receiptRoutes,
-  ...streamRoutes,
-  ...memberRoutes,
-  ...readerRoutes,
-  route({
-    method: "GET",
-    path: "/v1/openapi.json",
-    summary: "This document",
-    output: Done,
-    handle: async () => (await import("./openapi.ts")).openApiDocument(routes),
-  }),
-];
+/** What the listener gives with each request. */
+export interface Client extends Pick<Line, "gone"> {
+  /** Says that the request's connection has shown a valid token. */
+  showedToken(): void;
+}
+
+type Asked = Context<{ Bindings: Client }>;
 
 /** Only this header counts. A browser adds cookies by itself, for other sites and other ports too, but never this. */
-async function authenticate({ tokens }: Service, { headers }: Request): Promise<Caller> {
+async function authenticate({ tokens }: Service, { req, env }: Asked): Promise<Caller> {
+  const { headers } = req.raw;
   const token = /^bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
   if (!token) {
     throw new UnauthorizedError("this route needs a token", {
@@ -43,22 +34,48 @@ async function authenticate({ tokens }: Service, { headers }: Request): Promise<
     });
   }
   const me = await tokens.admit(token);
+  env.showedToken();
   const meant = headers.get("belay-as");
   if (meant !== null && !sameName(meant, me.name)) throw speaksOnlyAs(me.name, meant);
   return me;
 }
 
-async function answer(service: Service, { method, input: schema, status, handle }: Route, context: Context) {
-  const { req } = context;
-  const request = req.raw;
-  const me = await authenticate(service, request);
+function noRoute({ req }: Asked): UnknownError {
+  return new UnknownError(`there is no route ${req.method} ${quoted(req.path)}`, { hint: "See: /v1/openapi.json" });
+}
+
+async function answerInThread({ threads, tokens }: Service, me: Caller, context: Asked, body?: Uint8Array) {
+  const { url } = context.req;
+  const signal = context.env.gone();
+  // Hono answers a HEAD from the GET's response.
+  const method = context.req.method === "HEAD" ? "GET" : context.req.method;
+  const lane: Lane = body ? "write" : context.req.query("search") ? "search" : "read";
+  const answered = await threads.run({ lane, member: me.member, signal }, "answer", { me, method, url, body });
+  if (!answered) throw noRoute(context);
+  if (!body) tokens.check(me.token);
+  return new Response(answered.body, answered);
+}
+
+async function answer(service: Service, entry: Route, context: Asked) {
+  const { method, input: schema, threadFromBytes = Number.POSITIVE_INFINITY } = entry;
+  const request = context.req.raw;
+  const me = await authenticate(service, context);
   const leave = service.gate.enter(me, expectedBytes(request));
   try {
-    const input = schema && parseInput(schema, method === "GET" ? readQuery(context) : await readJson(request));
+    const body = schema && method !== "GET" ? await readBody(request) : undefined;
     // A body can take long enough to come that the token has been revoked since.
     service.tokens.check(me.token);
-    const result = await handle({ service, me, input, id: req.param("id") ?? "", request });
-    return result instanceof Response ? result : Response.json(result, { status });
+    if ((body?.length ?? 0) >= threadFromBytes) return await answerInThread(service, me, context, body);
+    const input =
+      body && body.length >= largeBodyBytes
+        ? await service.threads.run(
+            { lane: "write", member: me.member, signal: context.env.gone() },
+            "parse",
+            routes.indexOf(entry),
+            body,
+          )
+        : schema && parseInput(schema, body ? parseBody(body) : readQuery(context));
+    return await respond(entry, service, { me, input, gone: context.env.gone }, context);
   } finally {
     leave();
   }
@@ -84,22 +101,18 @@ async function failed(thrown: unknown): Promise<Response> {
 }
 
 export function createApp(service: Service) {
-  const app = new Hono<{ Variables: { me: Caller } }>();
+  const app = new Hono<{ Bindings: Client }>();
   for (const entry of routes) app.on(entry.method, entry.path, (context) => answer(service, entry, context));
   app.get("/healthz", (context) => context.json({ ok: service.gate.open }, service.gate.open ? 200 : 503));
-  app.use("/page/*", async (context, next) => {
-    context.set("me", await authenticate(service, context.req.raw));
-    const leave = service.gate.enter(context.get("me"), 0);
-    await next().finally(leave);
+  app.get("/page/*", async (context) => {
+    const me = await authenticate(service, context);
+    const leave = service.gate.enter(me, 0);
+    return answerInThread(service, me, context).finally(leave);
   });
-  app.route(
-    "/page",
-    pageViews(service.hub, (context) => context.get("me")),
-  );
   app.route("/", pageFiles);
-  app.notFound(async ({ req }) => {
-    await authenticate(service, req.raw);
-    throw new UnknownError(`there is no route ${req.method} ${quoted(req.path)}`, { hint: "See: /v1/openapi.json" });
+  app.notFound(async (context) => {
+    await authenticate(service, context);
+    throw noRoute(context);
   });
   app.onError(failed);
   return app;

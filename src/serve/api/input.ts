@@ -30,14 +30,26 @@ async function readCounting({ body }: Request): Promise<Uint8Array> {
   return Buffer.concat(chunks);
 }
 
-/** Whatever the content type says, since `curl -d` says something else. No body at all is an empty object. */
-export async function readJson(request: Request): Promise<unknown> {
+function notJson(cause: unknown): UsageError {
+  return new UsageError("the request's body is not JSON in UTF-8", { hint, cause });
+}
+
+export async function readBody(request: Request): Promise<Uint8Array> {
   try {
-    const bytes = await (request.headers.has("content-length") ? request.arrayBuffer() : readCounting(request));
-    return bytes.byteLength === 0 ? {} : JSON.parse(decoder.decode(bytes));
+    return request.headers.has("content-length")
+      ? new Uint8Array(await request.arrayBuffer())
+      : await readCounting(request);
   } catch (cause) {
-    if (cause instanceof TooLargeError) throw cause;
-    throw new UsageError("the request's body is not JSON in UTF-8", { hint, cause });
+    throw cause instanceof TooLargeError ? cause : notJson(cause);
+  }
+}
+
+/** Whatever the content type says, since `curl -d` says something else. No body at all is an empty object. */
+export function parseBody(bytes: Uint8Array): unknown {
+  try {
+    return bytes.length === 0 ? {} : JSON.parse(decoder.decode(bytes));
+  } catch (cause) {
+    throw notJson(cause);
   }
 }
 

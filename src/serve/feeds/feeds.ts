@@ -1,3 +1,4 @@
+import { nextTurn } from "#runtime/traits";
 import { BelayError, errorMessage } from "../../errors.ts";
 import { log } from "../../log.ts";
 import { every } from "../../time.ts";
@@ -52,6 +53,7 @@ export class Feeds {
     const leave = this.gate.stay(me);
     let controller: ReadableStreamDefaultController<Uint8Array> | undefined;
     let waiting = false;
+    let pulls = 0;
     const write = (text: string) => controller?.enqueue(encoder.encode(text));
     const feed: Feed = {
       me,
@@ -71,6 +73,8 @@ export class Feeds {
     };
     const pull = async () => {
       try {
+        // A client that reads as fast as a long document is written would otherwise have the server to itself.
+        if (!source.events && pulls++ > 0) await nextTurn();
         waiting = true;
         const text = await source.next();
         waiting = false;

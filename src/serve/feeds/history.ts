@@ -1,17 +1,20 @@
-import type { Message } from "../../hub/hub.ts";
 import { batchBytesMax } from "../../hub/limits.ts";
+import { loadMessage } from "../../hub/local/messages.ts";
+import type { Database } from "../../store/database.ts";
 import { jsonLine } from "../../text/escape.ts";
 import { pageCharactersMax, pageMessagesMax } from "../limits.ts";
 import type { Source } from "./source.ts";
 
-async function* pieces(history: AsyncIterable<Message>): AsyncGenerator<string, undefined> {
+function* pieces(db: Database, places: number[]): Generator<string, undefined> {
   let text = '{"messages":[';
   let count = 0;
   let characters = 0;
   let more = false;
-  for await (const message of history) {
-    more = count >= pageMessagesMax || characters > pageCharactersMax;
+  for (const [index, seq] of places.entries()) {
+    more = index >= pageMessagesMax || characters > pageCharactersMax;
     if (more) break;
+    const message = loadMessage(db, seq);
+    if (!message) continue;
     text += (count++ > 0 ? "," : "") + jsonLine(message);
     characters += message.body.length;
     if (text.length < batchBytesMax) continue;
@@ -21,16 +24,11 @@ async function* pieces(history: AsyncIterable<Message>): AsyncGenerator<string, 
   yield `${text}],"more":${more}}`;
 }
 
-/** `{messages, more}`, written a batch at a time, so that a client that stalls does not hold a whole page. */
-export async function historySource(history: AsyncIterable<Message>): Promise<Source> {
-  const rest = pieces(history);
-  // A bad query fails here, while the status can still say so.
-  const first = [await rest.next()];
-  return {
-    events: false,
-    next: async () => (first.pop() ?? (await rest.next())).value,
-    async close() {
-      await rest.return(undefined);
-    },
-  };
+/**
+ * `{messages, more}`, written a batch at a time, so that a client that stalls does not hold a whole page. One place more
+ * than a page holds says that there is more.
+ */
+export function historySource(db: Database, places: number[]): Source {
+  const rest = pieces(db, places);
+  return { events: false, next: async () => rest.next().value, close: async () => {} };
 }

@@ -1,6 +1,7 @@
 import type { Hub, Reader } from "../../hub/hub.ts";
 import type { Caller } from "../tokens.ts";
 import { type Source, serverEvent } from "./source.ts";
+import { Turns } from "./turns.ts";
 
 const batchMessagesMax = 64;
 
@@ -15,6 +16,7 @@ interface Hold {
  */
 export class MailStreams {
   readonly #holds = new Map<number, Hold>();
+  readonly #turns = new Turns();
   readonly #stream = { key: `http:${crypto.randomUUID()}`, instance: null };
 
   constructor(private readonly hub: Hub) {}
@@ -42,15 +44,20 @@ export class MailStreams {
   async source(me: Caller): Promise<Source> {
     const reader = await this.hub.read(me, { peek: true });
     const release = await this.#hold(me);
+    const turns = this.#turns;
     let closed = false;
+    const take = async () => {
+      if (closed) return undefined;
+      const batch = await reader.take(batchMessagesMax);
+      return batch.map((message) => serverEvent("message", message, message.id)).join("");
+    };
     return {
       events: true,
       async next() {
         for (;;) {
           await reader.changed();
-          if (closed) return undefined;
-          const batch = await reader.take(batchMessagesMax);
-          if (batch.length > 0) return batch.map((message) => serverEvent("message", message, message.id)).join("");
+          const events = await turns.run(take);
+          if (events !== "") return events;
         }
       },
       async close() {

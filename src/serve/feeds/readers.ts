@@ -5,7 +5,7 @@ import type { LocalReader, Place } from "../../hub/local/reader.ts";
 import { liveStream } from "../../hub/local/streams.ts";
 import { after } from "../../time.ts";
 import { ReaderGoneError } from "../failures.ts";
-import { silenceMsMax } from "../limits.ts";
+import { silenceMsMax, takeMessagesMax } from "../limits.ts";
 import type { Caller } from "../tokens.ts";
 import { type Source, serverEvent } from "./source.ts";
 
@@ -37,7 +37,7 @@ class HeldReader implements Source {
     const { reader } = this;
     if (place) reader.place = place;
     this.#waiting?.abort();
-    const messages = await reader.take(limit);
+    const messages = await reader.take(Math.min(limit, takeMessagesMax));
     if (messages.length === 0) {
       this.#waiting = new AbortController();
       const { signal } = this.#waiting;

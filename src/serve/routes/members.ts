@@ -3,8 +3,9 @@ import { agentStates } from "../../hub/hub.ts";
 import { membershipOf } from "../../hub/local/membership.ts";
 import { Name } from "../../hub/names.ts";
 import { fromBasic } from "../../hub/states.ts";
-import { Label, listOf, route } from "../api/route.ts";
+import { Label, listOf, route, threadRoute } from "../api/route.ts";
 import { Done, Members, Membership, NotifyLevel, Rooms } from "../api/shapes.ts";
+import { longListBytes } from "../limits.ts";
 
 export const memberRoutes = [
   route({
@@ -14,17 +15,19 @@ export const memberRoutes = [
     output: Membership,
     handle: async ({ service, me }) => membershipOf(service.hub.db, me.name),
   }),
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/me/join",
+    threadFromBytes: longListBytes,
     summary: "Join rooms, making those that are new",
     input: v.strictObject({ rooms: v.optional(listOf(Name), []), human: v.optional(v.boolean()) }),
     output: Membership,
     handle: ({ service, me, input }) => service.hub.join({ name: me.name, human: input.human }, input.rooms),
   }),
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/me/leave",
+    threadFromBytes: longListBytes,
     summary: "Leave rooms",
     input: v.strictObject({ rooms: listOf(Name) }),
     output: Membership,
@@ -58,17 +61,19 @@ export const memberRoutes = [
     output: Done,
     handle: ({ service, me, input }) => service.hub.resetHops(me, input.cause).then(() => ({})),
   }),
-  route({
+  threadRoute({
     method: "GET",
     path: "/v1/members",
+    threadFromBytes: 0,
     summary: "Members with their presence, activity and unread count",
     input: v.strictObject({ room: v.optional(Name) }),
     output: Members,
     handle: async ({ service, input }) => ({ members: await service.hub.who(input.room) }),
   }),
-  route({
+  threadRoute({
     method: "GET",
     path: "/v1/rooms",
+    threadFromBytes: 0,
     summary: "Rooms and their members",
     output: Rooms,
     handle: async ({ service }) => ({ rooms: await service.hub.rooms() }),

@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { Name } from "../../hub/names.ts";
 import { Count } from "../../text/values.ts";
-import { Label, route } from "../api/route.ts";
+import { Label, route, threadRoute } from "../api/route.ts";
 import { Blocked, Page, TrackedMessage } from "../api/shapes.ts";
 import { historySource } from "../feeds/history.ts";
+import { largeBodyBytes, pageMessagesMax } from "../limits.ts";
 import { checkIds } from "./visible.ts";
 
 const Moment = v.pipe(
@@ -14,9 +15,10 @@ const Moment = v.pipe(
 );
 
 export const messageRoutes = [
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/messages",
+    threadFromBytes: largeBodyBytes,
     summary: "Send a message. Answers after the synced commit; a retry with the same key gives the first message",
     input: v.strictObject({ to: Name, body: v.string(), replyTo: v.nullish(Label), key: v.nullish(v.string()) }),
     output: TrackedMessage,
@@ -41,9 +43,13 @@ export const messageRoutes = [
       after: v.optional(Label),
     }),
     output: Page,
-    handle({ service, me, input, request }) {
+    handle({ service, me, input, request, gone }) {
       checkIds(service, me, [input.thread, input.before, input.after]);
-      return service.feeds.open(me, request, () => historySource(service.hub.log({ ...input, visibleTo: me.name })));
+      const turn = { lane: input.search ? "search" : "read", member: me.member, signal: gone?.() } as const;
+      return service.feeds.open(me, request, async () => {
+        const query = { ...input, visibleTo: me.name };
+        return historySource(service.hub.db, await service.threads.run(turn, "places", query, pageMessagesMax + 1));
+      });
     },
   }),
   route({

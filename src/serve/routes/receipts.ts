@@ -1,13 +1,14 @@
 import * as v from "valibot";
 import { UnknownError } from "../../errors.ts";
-import { type Call, Label, listOf, route } from "../api/route.ts";
+import { type Basics, type Call, Label, listOf, route, threadRoute } from "../api/route.ts";
 import { Ids, Marks, Offers } from "../api/shapes.ts";
+import { longListBytes } from "../limits.ts";
 import { checkIds } from "./visible.ts";
 
 const IdList = v.strictObject({ ids: listOf(Label) });
 const MarkerList = v.strictObject({ markers: listOf(Label) });
 
-async function mark(how: "ack" | "requeue", { service, me, input }: Call<{ ids: string[] }>) {
+async function mark(how: "ack" | "requeue", { service, me, input }: Call<{ ids: string[] }, Basics>) {
   try {
     return { receipts: await service.hub[how](me, input.ids) };
   } catch (error) {
@@ -17,17 +18,19 @@ async function mark(how: "ack" | "requeue", { service, me, input }: Call<{ ids: 
 }
 
 export const receiptRoutes = [
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/acks",
+    threadFromBytes: longListBytes,
     summary: "Mark messages as delivered. An id that is not your mail fails the whole request",
     input: IdList,
     output: Marks,
     handle: (call) => mark("ack", call),
   }),
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/requeues",
+    threadFromBytes: longListBytes,
     summary: "Make messages pending again",
     input: IdList,
     output: Marks,
@@ -40,17 +43,19 @@ export const receiptRoutes = [
     output: Offers,
     handle: async ({ service, me }) => ({ offers: await service.hub.unconfirmed(me) }),
   }),
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/offers/confirm",
+    threadFromBytes: longListBytes,
     summary: "For hooks: mark as seen what these markers carried",
     input: MarkerList,
     output: Ids,
     handle: async ({ service, me, input }) => ({ ids: await service.hub.confirm(me, input.markers) }),
   }),
-  route({
+  threadRoute({
     method: "POST",
     path: "/v1/offers/redeliver",
+    threadFromBytes: longListBytes,
     summary: "For hooks: make what these markers carried pending again",
     input: MarkerList,
     output: Ids,

@@ -2,10 +2,13 @@ import * as v from "valibot";
 import { UsageError } from "../../../errors.ts";
 import type { Hub, LogQuery, Message } from "../../../hub/hub.ts";
 import { bodyBytesMax } from "../../../hub/limits.ts";
+import { LocalHub } from "../../../hub/local/local-hub.ts";
+import { loadMessage } from "../../../hub/local/messages.ts";
 import { Name } from "../../../hub/names.ts";
 import { Duration } from "../../../text/values.ts";
 import { wallMs } from "../../../time.ts";
 import { historyFrame } from "../../../watch/line.ts";
+import { Threads } from "../../threads/threads.ts";
 import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
 import { described, tool, wholeNumber } from "../tool.ts";
 
@@ -16,10 +19,24 @@ function entry(message: Message, offset?: number): string {
   return `${historyFrame(message)}: ${bodyPart(message, offset)}`;
 }
 
+let lastSearch: Promise<unknown> = Promise.resolve();
+
+/** A search can take seconds, in which the server must still hear a ping, another call or a signal. */
+async function* find(hub: Hub, query: LogQuery & { limit: number }): AsyncIterable<Message> {
+  if (!(hub instanceof LocalHub) || query.search === undefined) return yield* hub.log(query);
+  const threads = new Threads(hub);
+  const search = lastSearch.then(() => threads.run({ lane: "search", member: 0 }, "places", query, query.limit));
+  lastSearch = search.finally(() => threads.close()).catch(() => {});
+  for (const seq of await search) {
+    const message = loadMessage(hub.db, seq);
+    if (message) yield message;
+  }
+}
+
 async function history(hub: Hub, query: LogQuery & { limit: number }): Promise<string> {
   const found: { id: string; line: string }[] = [];
   // One more than was asked for tells whether there is anything earlier.
-  for await (const message of hub.log({ ...query, limit: query.limit + 1 })) {
+  for await (const message of find(hub, { ...query, limit: query.limit + 1 })) {
     found.push({ id: message.id, line: entry(message) });
   }
   if (found.length === 0) return "No messages.";
