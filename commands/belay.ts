@@ -24,6 +24,7 @@ const belay = command({
     setup: () => import("./setup.ts"),
     rules: () => import("./rules.ts"),
     hook: async () => ({ default: hook }),
+    supervise: () => import("./supervise.ts"),
     doctor: () => import("./doctor.ts"),
     reap: () => import("./reap.ts"),
     pane: () => import("./pane.ts"),

@@ -10,7 +10,7 @@ import type { Binding } from "../src/watch/binding/bind.ts";
 import { logFailure } from "../src/watch/binding/exits.ts";
 import { OwnerFlag } from "../src/watch/binding/owner.ts";
 import { SessionId } from "../src/watch/binding/session.ts";
-import { sinkFor } from "../src/watch/sinks/for-host.ts";
+import { outputChannel } from "../src/watch/output.ts";
 import { watch } from "../src/watch/watch.ts";
 
 export default command({
@@ -48,8 +48,8 @@ export default command({
     try {
       refuseNowhere(outputKind());
       return await asMe(args, (hub, me) => {
-        const sink = (binding: Binding) => sinkFor(hub, me, { ...binding, bounded, json: args.json });
-        return watch(hub, me, { sink, ack: !args["no-ack"], count, timeoutMs, host, session, project, owner });
+        const channel = (binding: Binding) => outputChannel(hub, me, { ...binding, bounded, json: args.json });
+        return watch(hub, me, { channel, ack: !args["no-ack"], count, timeoutMs, host, session, project, owner });
       });
     } catch (error) {
       await logFailure({ name: args.as, host }, error);

@@ -79,3 +79,17 @@ export function ago(at: number): string {
   if (seconds < 120) return `${seconds}s ago`;
   return seconds < 7200 ? `${Math.round(seconds / 60)}m ago` : `${Math.round(seconds / 3600)}h ago`;
 }
+
+/** `job` for a timer to call: a call while the last is still under way does nothing. */
+export function oneAtATime(job: () => Promise<void>): () => Promise<undefined> {
+  let busy = false;
+  return async () => {
+    if (busy) return;
+    busy = true;
+    try {
+      await job();
+    } finally {
+      busy = false;
+    }
+  };
+}

@@ -8,14 +8,25 @@ const layers = [
   ...["src/env.ts", "src/errors.ts", "src/timer.ts", "src/time.ts", "src/wakeup.ts", "src/paths.ts"],
   // It is published by itself.
   "src/drain/library/",
-  ...["src/text/", "src/runtime/", "src/log.ts", "src/process/", "src/store/"],
+  ...["src/text/", "src/runtime/", "src/log.ts", "src/process/", "src/hosts/profile.ts", "src/project/", "src/edit/"],
+  // An upgrade of the private store renews the installed program, and starts the supervisor.
+  ...["src/setup/settings.ts", "src/setup/program.ts", "src/agents/supervisor/start.ts", "src/store/"],
   // The config holds names, and the hub reads the config.
   "src/hub/names.ts",
-  ...["src/config/", "src/project/", "src/edit/", "src/hosts/", "src/hub/"],
+  ...["src/config/", "src/hosts/", "src/hub/"],
   // The hub over HTTP, and then the one place that chooses between that and the local one.
   ...["src/serve/limits.ts", "src/serve/loopback.ts", "src/serve/failures.ts", "src/serve/api/shapes.ts"],
   ...["src/serve/client/", "src/hub/open.ts"],
-  ...["src/link/", "src/drain/", "src/sessions/", "src/setup/", "src/reap/", "src/watch/", "src/pane/", "src/hooks/"],
+  ...["src/link/", "src/agents/my-agent.ts", "src/drain/", "src/agents/", "src/pane/tmux/", "src/delivery/"],
+  ...[
+    "src/setup/",
+    "src/reap/",
+    "src/watch/",
+    "src/pane/",
+    "src/hooks/",
+    "src/agents/supervisor/",
+    "src/agents/local.ts",
+  ],
   ...[
     "src/status/",
     "src/serve/",

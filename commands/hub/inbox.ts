@@ -1,10 +1,10 @@
 import { command } from "../../src/cli/command.ts";
 import { asMe } from "../../src/cli/with-hub.ts";
+import { stdoutChannel } from "../../src/delivery/channels/stdout.ts";
+import { lineFormat } from "../../src/delivery/frame.ts";
 import { log } from "../../src/log.ts";
 import { Count } from "../../src/text/values.ts";
 import { readInbox } from "../../src/watch/inbox.ts";
-import { lineFormat } from "../../src/watch/line.ts";
-import { lineSink } from "../../src/watch/sinks/lines.ts";
 
 export default command({
   meta: { name: "inbox", description: "Print pending mail, and mark what was taken" },
@@ -14,7 +14,7 @@ export default command({
     limit: { type: "string", valueHint: "n", schema: Count, description: "Only the oldest so many" },
   },
   async run({ args }) {
-    const { heldBack } = await asMe(args, (hub, me) => readInbox(hub, me, lineSink(lineFormat(args.json)), args));
+    const { heldBack } = await asMe(args, (hub, me) => readInbox(hub, me, stdoutChannel(lineFormat(args.json)), args));
     if (heldBack) await log.info("another reader has claimed some mail; what it does not take comes back");
   },
 });

@@ -1,10 +1,10 @@
 import { command } from "../../src/cli/command.ts";
 import { withHub } from "../../src/cli/with-hub.ts";
+import { escapeBody, historyFrame } from "../../src/delivery/frame.ts";
 import type { Message } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
 import { Count, Duration } from "../../src/text/values.ts";
 import { wallMs } from "../../src/time.ts";
-import { escapeBody, historyFrame } from "../../src/watch/line.ts";
 
 const formatEntry = (message: Message) => `${historyFrame(message)}: ${escapeBody(message.body)}`;
 

@@ -1,5 +1,6 @@
 import { command } from "../../src/cli/command.ts";
 import { withHub } from "../../src/cli/with-hub.ts";
+import { disarm } from "../../src/delivery/frame.ts";
 import { formatReceipts } from "../../src/hub/format.ts";
 import type { TrackedMessage } from "../../src/hub/hub.ts";
 import { oneLine, safeLines } from "../../src/text/escape.ts";
@@ -9,7 +10,7 @@ function formatWhole({ id, at, from, to, kind, replyTo, receipts, body }: Tracke
   const headers = [`id: ${id}`, `at: ${at}`, `from: ${from}`, `${kind === "room" ? "room" : "to"}: ${to}`];
   if (replyTo) headers.push(`reply to: ${replyTo}`);
   headers.push(`receipts: ${formatReceipts(receipts)}`);
-  const text = safeLines(body.replaceAll("\r\n", "\n").replace(/\n$/, "")).replace(/^(?=.)/gm, "  ");
+  const text = disarm(safeLines(body.replaceAll("\r\n", "\n").replace(/\n$/, ""))).replace(/^(?=.)/gm, "  ");
   return `${headers.map(oneLine).join("\n")}\n\n${text}`;
 }
 

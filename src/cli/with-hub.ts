@@ -1,6 +1,6 @@
+import { whoAmI } from "../agents/caller.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { type HubOptions, openHub } from "../hub/open.ts";
-import { whoAmI } from "../sessions/caller.ts";
 
 export async function withHub<Result>(use: (hub: Hub) => Promise<Result>, options?: HubOptions): Promise<Result> {
   const hub = await openHub(options);

@@ -1,12 +1,13 @@
 /** Whether mail is getting through. */
 
 import { quote } from "shlex";
+import type { Session } from "../agents/sessions.ts";
+import { liveSessions } from "../agents/sessions.ts";
+import { mayWake } from "../delivery/plan.ts";
 import { hookFailures, hookLogFile } from "../hooks/log.ts";
 import type { Member } from "../hub/hub.ts";
 import { isListeningHere } from "../hub/listening.ts";
 import { sameName } from "../hub/names.ts";
-import { liveSessions } from "../sessions/records.ts";
-import { mayWake, type Session } from "../sessions/session.ts";
 import { setupFor } from "../setup/settings.ts";
 import { looking } from "../store/existing.ts";
 import { asFlag } from "../text/as-flag.ts";

@@ -1,45 +1,45 @@
-/** The start of a session: its name, its record, and its place in the hub. */
+/** The start of a session: its name, and its agent's new record. */
 
+import { parseName } from "../agents/caller.ts";
+import { agentsAbove, inheritedIds } from "../agents/my-agent.ts";
+import { chooseName, chooseRoom, isExpectedBack, isHeld } from "../agents/naming.ts";
+import { publish } from "../agents/observe.ts";
+import { type Agent, allAgents, type Hooked, replaceAgent, updateAgent } from "../agents/record.ts";
+import { unobserved } from "../agents/reduce.ts";
+import { insertSession, sessionsById } from "../agents/sessions.ts";
 import { env } from "../env.ts";
 import { errorMessage } from "../errors.ts";
-import { nearestAgent } from "../hosts/agents.ts";
+import type { AgentProcess } from "../hosts/agents.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
 import { ownServer } from "../pane/tmux/variable.ts";
 import { formatIdentity } from "../process/identity.ts";
+import { readEnviron } from "../process/read.ts";
 import { readableSize } from "../runtime/long-file.ts";
-import { turnIsOpen } from "../sessions/advance.ts";
-import { parseName } from "../sessions/caller.ts";
-import { chooseName, chooseRoom, isHeld } from "../sessions/naming.ts";
-import {
-  insertSession,
-  progressOf,
-  reclaimSession,
-  sessionsById,
-  sessionsByOwner,
-  updateSession,
-} from "../sessions/records.ts";
-import { isLive, type Session } from "../sessions/session.ts";
-import type { Stores } from "../sessions/stores.ts";
 import type { setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
-import type { Call } from "./call.ts";
-import { findSession } from "./find.ts";
+import type { Hook } from "./decode.ts";
+import { findAgent } from "./find.ts";
 import { logHookFailure } from "./log.ts";
 
 type Settings = NonNullable<ReturnType<typeof setupFor>>;
 
-function hasSessionAbove(db: Database, pid: number): boolean {
-  const { agent } = nearestAgent(undefined, pid);
-  if (!agent) return false;
-  return sessionsByOwner(db, formatIdentity(agent.identity)).some(isLive) || hasSessionAbove(db, agent.process.pid);
+/** One that was detached has no agent above it, but still has the variables that agents give their commands. */
+function wasStartedByAgent(db: Database, runner: AgentProcess): boolean {
+  const variables = readEnviron(runner.process.pid);
+  if (Object.keys(inheritedIds((name) => variables?.get(name))).length > 0) return true;
+  if (Object.values(hosts).some(({ process }) => variables?.get(process.commandVariable ?? ""))) return true;
+  const running = allAgents(db).filter(({ observed }) => !observed.end);
+  return agentsAbove(runner).some(({ identity }) =>
+    running.some(({ process }) => process === formatIdentity(identity)),
+  );
 }
 
 /** A daemon's environment is that of whichever session started it. */
-function askedName({ host, event, agent }: Call, isRoom: (name: string) => boolean): string | undefined {
-  const typed = agent?.role === "daemon" ? undefined : env("BELAY_AS");
+function askedName({ host, event, runner }: Hook, isRoom: (name: string) => boolean): string | undefined {
+  const typed = runner?.role === "daemon" ? undefined : env("BELAY_AS");
   try {
     const name = typed && parseName(typed, "BELAY_AS");
     if (name && isRoom(name)) throw new Error(`BELAY_AS is "${name}", which no member can be named`);
@@ -59,59 +59,86 @@ async function namesInUse(hub: Hub) {
   return { isMember: among(members), isAnothers: among(others), isRoom: among(rooms) };
 }
 
-/** Ends the sessions that this process has moved on from, and gives them. */
-function endEarlier(db: Database, { agent, owner, profile }: Call): Session[] {
-  const earlier = agent?.role === "session" && owner ? sessionsByOwner(db, owner) : [];
-  const left = earlier.filter((session) => !(profile.concurrent && turnIsOpen(session)));
-  for (const session of left) {
-    reclaimSession(db, session);
-    updateSession(db, session, { ...progressOf(session), state: "ended" });
-  }
-  return left;
+/** Ends what this process has moved on from, and gives it, the newest first. */
+function endEarlier(db: Database, { runner, owner, profile }: Hook): Agent[] {
+  const own = runner?.role === "session" ? allAgents(db).filter(({ process }) => process === owner) : [];
+  const left = own.filter(({ observed }) => !(profile.concurrent && observed.turn.open));
+  for (const agent of left) updateAgent(db, agent, [{ kind: "hook", at: wallMs(), step: "end" }]);
+  return left.sort((a, b) => (b.session?.run ?? 0) - (a.session?.run ?? 0));
 }
 
-function place({ agent }: Call, headless: boolean) {
-  const known = agent?.role !== "daemon" && !headless;
-  const socket = known ? ownServer()?.socket : undefined;
-  return { tmuxSocket: socket ?? null, pane: (socket && env("TMUX_PANE")) || null };
+function placeOf({ runner }: Hook, headless: boolean) {
+  const socket = runner?.role !== "daemon" && !headless ? (ownServer()?.socket ?? null) : null;
+  return { socket, pane: (socket && env("TMUX_PANE")) || null };
 }
 
 /** Undefined for a run that stays out of the team. */
-export async function beginSession({ db, hub }: Stores, call: Call, cwd: string, settings: Settings) {
-  const { host, id = "", agent, owner, input, profile } = call;
+export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, settings: Settings) {
+  const { host, id = "", runner, owner, input, profile } = hook;
   const { project, mode, unattended } = settings;
-  const args = agent?.args ?? [];
+  const args = runner?.args ?? [];
   const headless = hosts[host].process.headless(args);
   // A run that an agent started works for that agent, and mail would only spoil its answer.
-  if (agent && headless && hasSessionAbove(db, agent.process.pid)) return undefined;
+  if (runner && headless && wasStartedByAgent(db, runner)) return undefined;
   // A token speaks as one name.
   const [fixed, { isMember, isAnothers, isRoom }] = await Promise.all([hub.identify([]), namesInUse(hub)]);
-  const asked = askedName(call, isRoom);
+  const asked = askedName(hook, isRoom);
   const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
   const scanned = readableSize(transcript) ?? 0;
-  const session = await db.write(() => {
-    const { session: meanwhile } = findSession(db, call);
+  const { socket, pane } = placeOf(hook, headless);
+  let left: Agent[] = [];
+  const agent = await db.write(() => {
+    const meanwhile = findAgent(db, hook).agent;
     if (meanwhile) return meanwhile;
-    const [cleared] = endEarlier(db, call);
+    left = endEarlier(db, hook);
     if (fixed && isHeld(db, fixed)) return undefined;
     const [resumed] = sessionsById(db, host, id);
-    // A run that was killed has left its note, whose place this one needs.
-    if (resumed && !isLive(resumed)) {
-      reclaimSession(db, resumed);
-      updateSession(db, resumed, progressOf(resumed));
-    }
-    const wanted = [asked, resumed?.name, cleared?.name].filter((name) => name !== undefined);
-    const name = fixed ?? chooseName(db, host, project.worktree, wanted, (name) => isRoom(name) || isAnothers(name));
-    const room = chooseRoom(db, project.root, (room) => isMember(room) || sameName(room, name));
-    const now = wallMs();
-    return insertSession(db, {
-      ...{ host, id, name, room, owner, shared: agent?.role !== "session", headless, project: project.root, cwd },
-      ...place(call, headless),
-      ...{ transcript, scanned, state: "idle", startedAt: now, eventAt: now, turnAt: null, tools: 0, prolonged: 0 },
-      ...{ task: resumed?.task ?? null, mode, unattended, unchecked: hosts[host].process.unattended(args) },
-      ...{ joined: false, greeted: false, watchFailedAt: null },
+    const names = [asked, resumed?.name, left[0]?.name].filter((name) => name !== undefined);
+    const barred = (name: string) => isRoom(name) || isAnothers(name) || (headless && isExpectedBack(db, name));
+    const name = fixed ?? chooseName(db, host, project.worktree, names, barred);
+    const session = insertSession(db, {
+      host,
+      id,
+      name,
+      room: chooseRoom(db, project.root, (room) => isMember(room) || sameName(room, name)),
+      owner,
+      shared: runner?.role !== "session",
+      headless,
+      project: project.root,
+      cwd,
+      tmuxSocket: socket,
+      pane,
+      transcript,
+      scanned,
+      startedAt: wallMs(),
+      endedAt: null,
+      task: resumed?.task ?? null,
+      mode,
+      unattended,
+      unchecked: hosts[host].process.unattended(args),
+      joined: false,
+      greeted: false,
+      watchFailedAt: null,
     });
+    const wanted = headless && !isExpectedBack(db, name) ? "nothing" : "running";
+    const run = {
+      name,
+      host,
+      wanted,
+      process: owner,
+      dir: cwd,
+      socket,
+      pane,
+      remote: Boolean(env("BELAY_URL")),
+      session,
+    } as const;
+    return replaceAgent(db, run, { ...unobserved, hookAt: session.startedAt }) as Hooked;
   });
-  if (session?.pane && !session.shared) await (await import("../pane/agents/noted.ts")).noteLaunch(db, session);
-  return session;
+  await publish(
+    { db, hub },
+    left.filter(({ name }) => !sameName(name, agent?.name ?? "")),
+  );
+  if (agent?.pane && !agent.session.shared)
+    await (await import("../pane/agents/noted.ts")).noteLaunch(db, agent.session);
+  return agent;
 }

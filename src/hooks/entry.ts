@@ -1,5 +1,4 @@
 import { neverWaitForReaders } from "../runtime/print.ts";
-import { quickHook } from "./quick.ts";
 import { readFromHost } from "./stdio.ts";
 
 /** Logs why a hook failed, and lets its host go on. */
@@ -14,8 +13,7 @@ export async function hook(words: string[]): Promise<void> {
   neverWaitForReaders();
   try {
     if (event === "watch") return await (await import("./watch.ts")).watchSession(host, id);
-    const json = readFromHost();
-    if (!quickHook(host, event, json)) await (await import("./run.ts")).runHook(host, event, json);
+    await (await import("./dispatch.ts")).runHook(host, event, readFromHost());
   } catch (error) {
     await excuse(error, words);
   }

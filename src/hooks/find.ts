@@ -1,30 +1,35 @@
-import { sessionsById, sessionsByOwner } from "../sessions/records.ts";
-import { isLive, type Session } from "../sessions/session.ts";
+import { agentOf, type Hooked } from "../agents/record.ts";
+import { isLive, type Session, sessionsById, sessionsByOwner } from "../agents/sessions.ts";
+import { liveness } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
-import type { Call } from "./call.ts";
+import type { Hook } from "./decode.ts";
 
 export interface Found {
-  session?: Session;
-  /** The call comes from a subagent of the session, which is given none of its mail. */
+  agent?: Hooked;
+  /** The hook is a subagent's, which is given none of its agent's mail. */
   subagent: boolean;
-  /** With no session: this call starts one. */
+  /** With no agent: this hook starts a session. */
   begins: boolean;
 }
 
-/** The session that a call belongs to. */
-export function findSession(db: Database, { host, id, step, input, agent, owner }: Call): Found {
+/** The agent that a hook is about. */
+export function findAgent(db: Database, { host, id, step, input, runner, owner }: Hook): Found {
   const opens = step === "start" || step === "prompt";
   const subagent = input.subagent === true;
-  // Two processes can have one conversation open. A runner that is not recognised may differ from call to call.
-  const isOwn = (session: Session) => session.owner === owner || (!agent && session.shared && isLive(session));
-  const own = id ? sessionsById(db, host, id).find(isOwn) : undefined;
-  if (own && own.state !== "ended") return { session: own, subagent, begins: false };
+  const sessions = id ? sessionsById(db, host, id) : [];
+  // Two processes can have one conversation open. A runner that is not recognised may differ from hook to hook.
+  const isOwn = (session: Session) => session.owner === owner || (!runner && session.shared && isLive(session));
+  // A host need not wait for its last hook, which is then an orphan.
+  const isBereft = (session: Session) => step === "end" && !runner && liveness(session.owner) === "dead";
+  const own = sessions.find(isOwn) ?? sessions.slice(0, 1).find(isBereft);
+  const agent = own?.endedAt === null ? agentOf(db, own) : undefined;
+  if (agent) return { agent, subagent, begins: false };
   // Hosts send events after their last, and only a start or a prompt brings a conversation back.
   if (own && !opens) return { subagent, begins: false };
   if (id && opens && !subagent) return { subagent, begins: true };
-  const current = agent?.role === "session" && owner ? sessionsByOwner(db, owner).find(isLive) : undefined;
+  const current = runner?.role === "session" && owner ? sessionsByOwner(db, owner).find(isLive) : undefined;
   // Under another id, in the middle of this process's session, it can only be a subagent.
-  if (current) return { session: current, subagent: subagent || id !== undefined, begins: false };
+  if (current) return { agent: agentOf(db, current), subagent: subagent || id !== undefined, begins: false };
   // Belay was set up while the session ran.
-  return { subagent, begins: id !== undefined && !subagent && step !== "end" };
+  return { subagent, begins: id !== undefined && !subagent && step !== "end" && step !== "leave" };
 }

@@ -1,16 +1,22 @@
 /** Tells the hub that a session has come or gone. */
-
 import { rmSync } from "node:fs";
-import { inheritedIds, ownerKey, sessionKey } from "../sessions/keys.ts";
-import { reportSession } from "../sessions/move.ts";
-import { noteFile, watchLockFile } from "../sessions/note.ts";
-import { settleReceipts } from "../sessions/receipts.ts";
-import { sessionsById, sessionsByName, updateSession } from "../sessions/records.ts";
-import { isLive, type Session } from "../sessions/session.ts";
-import type { Stores } from "../sessions/stores.ts";
+import { inheritedIds, ownerKey, sessionKey } from "../agents/my-agent.ts";
+import { publish } from "../agents/observe.ts";
+import type { Hooked } from "../agents/record.ts";
+import {
+  findSessions,
+  isLive,
+  type Session,
+  sessionsById,
+  sessionsByName,
+  updateSession,
+  watchLockFile,
+} from "../agents/sessions.ts";
+import { checkReceipts } from "../delivery/receipts.ts";
+import type { Hub } from "../hub/hub.ts";
+import { sameName } from "../hub/names.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
-import { prepareNote } from "./leave-note.ts";
 
 /** How long a finished conversation keeps its name for a resume. Hosts delete their transcripts sooner. */
 const keptMs = 90 * 86_400_000;
@@ -22,27 +28,25 @@ function keysOf(db: Database, { run, host, id, owner, shared }: Session): string
 }
 
 function forgetOld(db: Database): void {
-  const old = db.all<Session>("SELECT * FROM sessions WHERE eventAt < ?", wallMs() - keptMs);
+  const old = findSessions(db, "coalesce(endedAt, startedAt) < ?", wallMs() - keptMs);
   for (const session of old.filter((found) => !isLive(found))) {
-    db.run("DELETE FROM sessions WHERE run = ?", session.run);
+    if (db.get("SELECT 1 FROM agents WHERE run = ? AND since > ?", session.run, wallMs() - keptMs)) continue;
+    for (const table of ["agents", "sessions"]) db.run(`DELETE FROM ${table} WHERE run = ?`, session.run);
     rmSync(watchLockFile(session), { force: true });
-    if (sessionsById(db, session.host, session.id).length === 0) rmSync(noteFile(session), { force: true });
   }
 }
 
-export async function joinHub(stores: Stores, session: Session): Promise<void> {
-  const { db, hub } = stores;
-  const { name } = session;
+export async function joinHub(db: Database, hub: Hub, agent: Hooked): Promise<void> {
+  const { name, session } = agent;
   await hub.join({ name }, [session.room]);
   const earlier = sessionsByName(db, name).find(({ run, joined }) => run !== session.run && joined);
   if (earlier) {
-    // A session that was killed ran no hook to give back what never reached it.
-    await settleReceipts(stores, earlier, true);
-    await unbind(stores, earlier);
+    // A session that was killed, or left for another, ran no hook to give back what never reached it.
+    await checkReceipts({ db, hub }, earlier, "over");
+    await unbind(db, hub, earlier);
   }
   await hub.bind(keysOf(db, session), name);
-  await reportSession(hub, session);
-  prepareNote(session);
+  await publish({ db, hub }, [agent]);
   await db.write(() => {
     updateSession(db, session, { joined: true });
     forgetOld(db);
@@ -50,11 +54,9 @@ export async function joinHub(stores: Stores, session: Session): Promise<void> {
 }
 
 /** Unties the keys that still lead to this session's name. */
-export async function unbind({ db, hub }: Stores, session: Session): Promise<void> {
+export async function unbind(db: Database, hub: Hub, session: Session): Promise<void> {
   const keys = keysOf(db, session);
   const names = await Promise.all(keys.map((key) => hub.identify([key])));
-  await hub.bind(
-    keys.filter((_, index) => names[index]?.toLowerCase() === session.name.toLowerCase()),
-    undefined,
-  );
+  const own = keys.filter((_, index) => sameName(names[index] ?? "", session.name));
+  await hub.bind(own, undefined);
 }

@@ -1,18 +1,14 @@
 /** Whether a session should have a live watcher, and whether it has one. */
 
+import { type Session, watchLockFile } from "../agents/sessions.ts";
+import { wantsWatcher } from "../delivery/plan.ts";
 import { hosts } from "../hosts/hosts.ts";
 import { stateDir } from "../paths.ts";
 import { isLocked } from "../runtime/lock.ts";
-import { watchLockFile } from "../sessions/note.ts";
-import { mayWake, type Session } from "../sessions/session.ts";
 import { wallMs } from "../time.ts";
 
 /** After a watcher has failed, hooks wait this long before they start another. */
 const retryMs = 10_000;
-
-export function wantsWatcher(session: Session): boolean {
-  return session.mode === "live" && session.state !== "ended" && !session.headless && mayWake(session);
-}
 
 /** `due`: this hook should start it. */
 export function watcherState(session: Session): "none" | "due" | "running" {
@@ -29,10 +25,4 @@ export async function startWatcher({ host, id }: Session, { stay = false } = {})
   const child = execa(program, [...prefix, "hook", host, "watch", id], { ...options, env: { BELAY_HOME: stateDir() } });
   if (child.pid === undefined) throw await child;
   if (stay) await child;
-}
-
-/** The output that sends this hook to the background, if it must stay as the parent of a watcher that is due. */
-export function backgroundOutput(session: Session): unknown {
-  const due = session.unattended && watcherState(session) === "due";
-  return due ? hosts[session.host].hooks.wake?.background?.() : undefined;
 }

@@ -1,28 +1,29 @@
 /** The live watcher: `belay hook HOST watch SESSION`, which hooks start. */
-import { rmSync } from "node:fs";
+
+import { mkdirSync, rmSync } from "node:fs";
 import { prepareToIdle } from "#runtime/idle";
+import { agentOf, type Hooked, readAgent } from "../agents/record.ts";
+import { reduce } from "../agents/reduce.ts";
+import { isLive, saveSession, sessionsById, watchLockFile } from "../agents/sessions.ts";
+import { wakeChannel } from "../delivery/channels/wake.ts";
+import { wantsWatcher } from "../delivery/plan.ts";
+import { checkReceipts, observeDeath } from "../delivery/receipts.ts";
 import { UsageError } from "../errors.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { Waker } from "../hosts/wake-profile.ts";
 import type { Hub } from "../hub/hub.ts";
 import { isListeningHere } from "../hub/listening.ts";
 import { openHub } from "../hub/open.ts";
+import { stateDir } from "../paths.ts";
 import { liveness, parseIdentity } from "../process/identity.ts";
 import { tryLock } from "../runtime/lock.ts";
-import { watchLockFile } from "../sessions/note.ts";
-import { settleReceipts } from "../sessions/receipts.ts";
-import { saveSession, sessionByRun, sessionsById, sessionsByName } from "../sessions/records.ts";
-import { isLive, type Session } from "../sessions/session.ts";
-import type { Stores } from "../sessions/stores.ts";
 import { setupFor } from "../setup/settings.ts";
+import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { quoted } from "../text/escape.ts";
 import { elapsedMs, pause, wallMs } from "../time.ts";
-import { tending } from "../watch/sinks/tending.ts";
-import { wakeSink } from "../watch/sinks/wake.ts";
 import { watch } from "../watch/watch.ts";
-import { parseHost } from "./call.ts";
-import { wantsWatcher } from "./live.ts";
+import { parseHost } from "./decode.ts";
 
 /** The watcher of the name's last session leaves within a second of that session's end. */
 const handOverMs = 3000;
@@ -34,34 +35,33 @@ async function nameToBeFree(hub: Hub, name: string): Promise<void> {
   while (elapsedMs() < deadline && (await isTaken())) await pause(handOverLookMs);
 }
 
-async function stream({ db, hub }: Stores, waker: Waker, first: Session): Promise<void> {
-  const { run, host, id, name, cwd, project } = first;
-  // The settings are read afresh, so that a change to them reaches a session that sits idle.
-  const current = (): Session => {
+async function stream(stores: { db: Database; hub: Hub }, waker: Waker, first: Hooked): Promise<void> {
+  const { db, hub } = stores;
+  const { run, host, id, name, cwd, project, owner } = first.session;
+  const ended = { ...first, observed: reduce(first.observed, { kind: "exit" }) };
+  const current = (): Hooked => {
+    const agent = readAgent(db, name);
+    if (agent?.session?.run !== run) return ended;
+    // The settings are read afresh, so that a change to them reaches a session that sits idle.
     const { mode = "turn", unattended = false } = setupFor(host, cwd) ?? {};
-    return { ...(sessionByRun(db, run) ?? { ...first, state: "ended" }), mode, unattended };
+    return { ...agent, session: { ...agent.session, mode, unattended } };
   };
   const until = () => {
-    const session = current();
-    if (session.state === "ended") return "its session ended";
+    const { observed, session } = current();
+    if (observed.end) return "its session ended";
     return wantsWatcher(session) ? undefined : "its session may no longer be woken";
   };
-  const owner = parseIdentity(first.owner);
-  const sink = tending(wakeSink(hub, waker, current), { db, hub }, run);
+  const channel = wakeChannel(stores, waker, current);
   await nameToBeFree(hub, name);
   try {
-    await watch(hub, { name }, { sink, ack: true, waking: true, host, session: id, project, owner, until });
+    const binding = { host, session: id, project, owner: parseIdentity(owner) };
+    await watch(hub, { name }, { channel, ack: true, waking: true, until, ...binding });
   } catch (error) {
-    if (isLive(current())) throw error;
+    if (!current().observed.end && liveness(owner) !== "dead") throw error;
   }
-}
-
-/** After a kill no hook runs, so the watcher gives back what the session never saw, unless a successor has. */
-async function afterDeath(stores: Stores, { run, name }: Session): Promise<void> {
-  const [last] = sessionsByName(stores.db, name);
-  if (last?.run !== run || isLive(last)) return;
-  await settleReceipts(stores, last, true);
-  if (last.state !== "ended") await stores.hub.report({ name }, { host: last.host, state: "dead" });
+  // Its last hand-over may have come after the end.
+  if (liveness(owner) === "dead") await observeDeath(stores, current());
+  else if (readAgent(db, name)?.session?.endedAt) await checkReceipts(stores, first.session, "over");
 }
 
 export async function watchSession(typed: string, id = ""): Promise<void> {
@@ -71,17 +71,18 @@ export async function watchSession(typed: string, id = ""): Promise<void> {
   const session = sessionsById(db, host, id).find((found) => isLive(found) && liveness(found.owner) === "alive");
   const waker = await hosts[host].hooks.wake?.load();
   if (!waker) throw new UsageError(`${host} cannot be woken from outside`);
-  if (!session) {
+  const agent = session && agentOf(db, session);
+  if (!session || !agent) {
     if (sessionsById(db, host, id).length > 0) return;
     throw new UsageError(`${host} has no session ${quoted(id)}`, { hint: "to stream mail yourself, use: belay watch" });
   }
+  mkdirSync(`${stateDir()}/sessions`, { recursive: true, mode: 0o700 });
   const lock = tryLock(watchLockFile(session));
   if (!lock) return;
   try {
     const stores = { db, hub: await openHub() };
     try {
-      await stream(stores, waker, session);
-      await afterDeath(stores, session);
+      await stream(stores, waker, agent);
     } finally {
       await stores.hub.close();
     }

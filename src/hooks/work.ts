@@ -1,5 +1,4 @@
 /** Tells work from messaging, for the count that detects loops. */
-import type { HookInput } from "../hosts/hook-profile.ts";
 
 const hereDocument = /(?<!<)<<-?[ \t]*['"\\]?([\w-]+)['"]?/;
 const token = /(?:'[^']*'?|"(?:[^"\\]|\\[\s\S])*"?|\\[\s\S]|[<>]&|[^\s;|&'"\\])+|[;|&\n]/g;
@@ -46,7 +45,7 @@ function isBelay(words: string[]): boolean {
 }
 
 /** Whether a tool call did anything but send or read mail. */
-export function isWork({ tool = "", command = "" }: Pick<HookInput, "tool" | "command">): boolean {
+export function isWork({ tool = "", command = "" }: { tool?: string; command?: string }): boolean {
   if (/(^|_)belay_+(send|inbox|who|log)$/.test(tool)) return false;
   if (!/belay|main\.ts/.test(command) || command.length > commandCharactersMax) return true;
   const commands = simpleCommands(command);

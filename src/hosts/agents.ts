@@ -1,5 +1,4 @@
 /** Finds agents among processes. */
-import { walkUp } from "../process/ancestry.ts";
 import { type Identity, identityOf } from "../process/identity.ts";
 import { invocation, matchInvocation, mightRun } from "../process/match.ts";
 import type { Process } from "../process/source.ts";
@@ -32,24 +31,6 @@ export function asAgent(process: Process): AgentProcess | undefined {
 export function mightBeAgent(process: Process, host?: HostName): boolean {
   const found = invocation(process);
   return (host ? [host] : hostNames).some((name) => mightRun(process.argv, found, hosts[name].process));
-}
-
-/**
- * The nearest ancestor that is an agent, of `host` if one is given. With none found, `certain` says whether that proves
- * there is none: a sandbox hides what is above it.
- */
-export function nearestAgent(
-  host?: HostName,
-  pid = process.pid,
-): { agent: AgentProcess | undefined; certain: boolean } {
-  const walk = walkUp(pid);
-  let doubt = false;
-  for (let step = walk.next(); ; step = walk.next()) {
-    if (step.done) return { agent: undefined, certain: step.value && !doubt };
-    const agent = asAgent(step.value);
-    if (agent && (!host || agent.host === host)) return { agent, certain: true };
-    doubt ||= mightBeAgent(step.value, host);
-  }
 }
 
 /** A launcher passes its arguments on to the real program, as npm's wrappers do. */

@@ -2,10 +2,19 @@ import type { HostSession, MonitorLimits, Waker } from "./wake-profile.ts";
 
 /**
  * What an event means, whatever its host calls it. `turn-end` can be put off by giving the agent more to read; `halt`
- * and `limit` end a turn for good.
+ * and `limit` end a turn for good. `leave`: the conversation is no longer the one on screen.
  */
 export type Step =
-  "start" | "prompt" | "tool" | "tool-end" | "asking" | "answered" | "turn-end" | "halt" | "limit" | "end";
+  "start" | "prompt" | "tool" | "tool-end" | "asking" | "answered" | "turn-end" | "halt" | "limit" | "leave" | "end";
+
+/** What tells a tool call from the others that are under way, as far as its host says. */
+export interface ToolCall {
+  id?: string;
+  tool?: string;
+  /** The start of its command, or of its arguments. */
+  input?: string;
+  subagent?: string;
+}
 
 /** What a hook's input says, whatever its host calls the fields. */
 export interface HookInput {
@@ -19,14 +28,16 @@ export interface HookInput {
   automatic?: boolean;
   /** Other text that has entered the conversation. */
   shown?: string;
-  tool?: string;
+  call?: ToolCall;
   /** What a shell or monitor tool runs. */
   command?: string;
   subagent?: boolean;
   /** Permission checks are off. Undefined if the input does not say. */
   unchecked?: boolean;
-  /** The turn ended in an error. */
-  failed?: boolean;
+  /** A notice about an approval, which another hook may have reported already. */
+  reminder?: boolean;
+  /** The error, or the limit, that the turn ended in. */
+  cause?: string;
   /** The conversation has lost what it was told before. */
   forgot?: boolean;
   /** This once, the host drops what the hook prints. */

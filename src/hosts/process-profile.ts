@@ -13,6 +13,8 @@ export interface ProcessProfile {
   role(args: readonly string[]): Role;
   /** The variable that gives a command or a hook its session's id. */
   sessionVariable?: string;
+  /** A variable that it sets for its commands, where they get no session id. */
+  commandVariable?: string;
   /** The variable that gives a command the agent's pid, which is only a label inside a sandbox. */
   pidVariable?: string;
   /** The folder that these arguments tell it to work in, if not the one it was started in. */

@@ -17,8 +17,8 @@ export interface HostSession {
 export interface Waker {
   /** Resolves once the host has accepted `text`, and throws if it has not. */
   wake(session: HostSession, text: string, signal?: AbortSignal): Promise<void>;
-  /** Whether the host's own records show that the turn is over, though no hook said so. */
-  atRest?(session: HostSession): boolean;
+  /** What the host's own records say, and when they began to, if that is known. It runs outside the host's environment. */
+  status?(session: HostSession): { state: "idle" | "working" | "waiting"; modifiedAt?: number } | undefined;
   /** Whether the host is keeping its queue back until a person acts, so that nothing in it is lost. */
   holdsQueue?(session: HostSession): boolean;
   /** Set where a host can leave a conversation with no hook. True only if the pane surely shows this session's. */

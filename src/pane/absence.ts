@@ -56,7 +56,7 @@ export function absent(scene: Scene, record: PaneRecord, pane: CapturedPane): { 
     pane,
     status: whoseStatus(tenant, pane),
     goodbye: kind.profile?.goodbye,
-    endReported: session?.state === "ended" || silent,
+    endReported: Boolean(session?.endedAt) || silent,
     untouched,
     launched,
     midTurn: kind.profile !== undefined && kind.read(withoutNotice(pane.lines)).state === "working",

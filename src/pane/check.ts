@@ -1,6 +1,8 @@
 /** One check: look, judge, act and record. */
 
 import { digest } from "#runtime/digest";
+import { publish } from "../agents/observe.ts";
+import { type Agent, markTold } from "../agents/record.ts";
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import type { Lock } from "../runtime/lock.ts";
@@ -9,17 +11,17 @@ import { didYouMean } from "../text/suggest.ts";
 import { plural } from "../text/table.ts";
 import { wallMs } from "../time.ts";
 import { beginRestart, restart } from "./act/restart.ts";
-import { reportActivity, tellPeople } from "./act/tell.ts";
+import { tellPeople } from "./act/tell.ts";
 import { lookAgain, typeLine } from "./act/type.ts";
 import { personAt } from "./evidence.ts";
 import { watchdogLines } from "./lines.ts";
 import { claimPane, dropClaim, exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
 import { forget, loadRecords, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
+import { report } from "./report.ts";
 import { type PaneResult, resultOf } from "./results.ts";
-import { membersOf, type Scene, withWatchdog } from "./scene.ts";
+import { hubFailed, membersOf, type Scene, withWatchdog } from "./scene.ts";
 import { masked } from "./screen/mask.ts";
-import { resetTime } from "./screen/reset-time.ts";
 import { covers, type Settings } from "./settings.ts";
 import { writeStateFile } from "./state-file.ts";
 import { type Finding, survey } from "./survey.ts";
@@ -40,15 +42,22 @@ async function nudge(scene: Scene, record: PaneRecord, tenant: Tenant, action: "
   if (action === "notice") tenant.notice = undefined;
   if (action === "wake")
     tenant.wokenFor = scene.members.get(tenant.name?.toLowerCase() ?? "")?.oldestUnreadAt ?? undefined;
-  if (action === "go-on" && tenant.limit) {
-    // If the same words stay on the screen, they can only mean a later time.
-    const next = resetTime(tenant.limit.text, wallMs()) ?? 0;
-    tenant.limit.resetAt = next > wallMs() ? next : undefined;
-  }
+  if (action === "go-on") await report(scene, record, { kind: "retry", at: wallMs() });
+}
+
+async function tell(scene: Scene, record: PaneRecord, news: string, agent: Agent | undefined): Promise<void> {
+  // The supervisor tells of agents that it knows no watchdog for, as when cron runs the checks.
+  if (agent?.told && record.told === undefined) record.told = news;
+  if (news === record.told) return;
+  const { status, pane, tenant } = record;
+  const to = { ...scene, clients: scene.server.clients };
+  if (!(await tellPeople(to, { text: describe(record), status, pane, name: tenant?.name ?? "" }))) return;
+  Object.assign(record, { told: news, action: "told" });
+  if (agent) await markTold(scene.db, agent);
 }
 
 /** Does all but a restart. */
-async function act(scene: Scene, { record, verdict, before }: Finding): Promise<void> {
+async function act(scene: Scene, { record, verdict }: Finding, agent: Agent | undefined): Promise<void> {
   if (!verdict) return;
   const { action, news, status } = verdict;
   const { tenant } = record;
@@ -58,10 +67,9 @@ async function act(scene: Scene, { record, verdict, before }: Finding): Promise<
     record.action = action ? `would-${would[action]}` : untold ? "would-tell" : null;
     return;
   }
-  if (untold && (await tellPeople(scene, record))) Object.assign(record, { told: news, action: "told" });
+  if (news) await tell(scene, record, news, agent);
   if (!news && (status === "OK" || status === "IDLE")) record.told = undefined;
   if (tenant && action && action !== "restart") await nudge(scene, record, tenant, action);
-  await reportActivity(scene, record, before ?? "OK");
 }
 
 /** Gives the pane's claim if a restart is due, and still is after the seconds that telling the people can take. */
@@ -91,16 +99,22 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       const { scene, findings, closed } = await survey(watchdog);
       // One pane's trouble must not keep the others from being looked after.
       const failed = (error: unknown) => log.warn(errorMessage(error)).then(() => undefined);
-      await Promise.all(findings.map((finding) => act(scene, finding).catch(failed)));
+      const reported = findings.map(({ record, seen }) =>
+        settings.dryRun ? undefined : report(scene, record, ...seen).catch(failed),
+      );
+      const agents = await Promise.all(reported);
+      await publish(
+        scene,
+        agents.filter((agent) => agent !== undefined),
+      ).catch(hubFailed);
+      await Promise.all(findings.map((finding, index) => act(scene, finding, agents[index]).catch(failed)));
       const claims = await Promise.all(findings.map((finding) => claimRestart(scene, finding).catch(failed)));
       await saveRecords(
         db,
         findings.flatMap(({ record, verdict }) => (verdict ? [record] : [])),
       );
-      const reported = findings.flatMap(({ record, vanished }) =>
-        vanished && record.told === "vanished" ? [record] : [],
-      );
-      for (const record of [...closed, ...reported]) {
+      const gone = findings.flatMap(({ record, vanished }) => (vanished && record.told === "vanished" ? [record] : []));
+      for (const record of [...closed, ...gone]) {
         await forget(db, record);
         dropClaim(record);
       }
@@ -111,9 +125,8 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       ...findings.map(async ({ record }, index) => {
         const claim = claims[index];
         if (!claim) return;
-        await restart(watchdog, record).finally(claim.release);
+        await restart(scene, record).finally(claim.release);
         if (record.action === "restart-failed") await log.warn(describe(record));
-        else await reportActivity({ ...scene, members: await membersOf(scene.hub) }, record, "DEAD");
       }),
       settings.dryRun || import("../drain/recover.ts").then(({ endDeadTurns }) => endDeadTurns()),
     ]);

@@ -1,3 +1,4 @@
+import { ensureSupervisor } from "../agents/supervisor/start.ts";
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
 import { formatIdentity, identify, liveness } from "../process/identity.ts";
@@ -6,14 +7,14 @@ import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { every, pause, wallMs } from "../time.ts";
 import { check } from "./check.ts";
-import { beat, dropHeartbeat } from "./heartbeat.ts";
-import { exclusively } from "./locks.ts";
 import { writeLog } from "./log.ts";
+import { loadRecords } from "./record.ts";
 import type { PaneResult } from "./results.ts";
 import { covers, type Settings } from "./settings.ts";
 import type { Server } from "./tmux/listing.ts";
 import { serverPid } from "./tmux/listing.ts";
 import { listPanes } from "./tmux/observe.ts";
+import { beat, dropHeartbeat, needsWatching } from "./watchdogs.ts";
 
 /** A watchdog that ends with its panes does so within a second of their server. */
 const serverLookMs = 700;
@@ -29,6 +30,9 @@ export interface DaemonOptions {
 export async function keepChecking(settings: Settings, { untilEmpty, show }: DaemonOptions): Promise<void> {
   const stop = new AbortController();
   for (const signal of endingSignals()) process.once(signal, () => stop.abort());
+  // The supervisor's word that there is cause for a check.
+  let called = new AbortController();
+  process.on("SIGURG", () => called.abort());
   let socket = (await listPanes()).socket ?? null;
   const db = await openPrivateStore();
   const self = identify(process.pid);
@@ -40,6 +44,7 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
   try {
     let lastFailure: string | null = null;
     for (let repeated = false; !stop.signal.aborted; repeated = true) {
+      called = new AbortController();
       const outcome = await check(settings, { repeated }).catch((error: unknown) => {
         // A mistake that is there from the start is the user's to mend now. A later one may pass.
         if (!repeated) throw error;
@@ -51,12 +56,13 @@ export async function keepChecking(settings: Settings, { untilEmpty, show }: Dae
       if (typeof outcome !== "string") {
         socket = outcome.server.socket ?? socket;
         if (!repeated || outcome.changes.length > 0) show(repeated ? outcome.changes : outcome.results);
-        if (untilEmpty && outcome.results.length === 0 && (await retire(db, identity, settings))) return;
+        if (untilEmpty && outcome.results.length === 0 && (await retire(db, identity, socket, settings))) return;
       }
       await pulse(failure);
+      if (identity && typeof outcome !== "string" && outcome.results.some(({ host }) => host)) await ensureSupervisor();
       await rest(
         settings.intervalMs,
-        stop.signal,
+        AbortSignal.any([stop.signal, called.signal]),
         untilEmpty && typeof outcome !== "string" ? outcome.server : undefined,
       );
     }
@@ -75,11 +81,12 @@ async function rest(intervalMs: number, signal: AbortSignal, server: Server | un
   if (stopLooking) stopLooking();
 }
 
-/** Under the lock, so that an agent which is started just now either is seen here or gets a new watchdog. */
-function retire(db: Database, identity: string | undefined, { sessions }: Settings): Promise<boolean> {
-  return exclusively("daemon", async () => {
-    if ((await listPanes()).panes.some(({ session }) => covers(sessions, session))) return false;
-    if (identity) await db.write(() => dropHeartbeat(db, identity));
+/** In one transaction with the look, so that an agent which is started just now is seen here or gets another watchdog. */
+function retire(db: Database, identity: string | undefined, socket: string | null, { sessions }: Settings) {
+  return db.write(() => {
+    if (loadRecords(db, socket ?? "").some((pane) => needsWatching(pane) && covers(sessions, pane.session)))
+      return false;
+    if (identity) dropHeartbeat(db, identity);
     return true;
   });
 }

@@ -1,6 +1,6 @@
 /** What a pane's evidence means, and what to do about it. Pure: clocks, tmux and stores stay outside. */
+import type { Standing } from "../agents/reduce.ts";
 import type { OwnStatus, Reading } from "../hosts/screen-profile.ts";
-import type { SessionState } from "../sessions/session.ts";
 import { plural } from "../text/table.ts";
 import type { Ending } from "./screen/ending.ts";
 
@@ -21,16 +21,19 @@ export interface Running {
   reading: Reading;
   /** By its title or status file. */
   hostSays?: OwnStatus["state"];
-  hooksSay?: SessionState;
+  /** By its record: whether its hooks have a turn or an approval open, and the limit or failure that holds it up. */
+  hooksSay?: "working" | "waiting";
+  trouble?: Pick<Standing, "state" | "reason">;
   toolRunning: boolean;
   /** It does not have the terminal, as after Ctrl-Z. */
   suspended: boolean;
   /** Counted checks since anything changed, and since anything but a spinner or clock did. */
   frozen: number;
   quiet: number;
-  /** Unread mail that nothing else will wake it for. `barred`: its permission checks are off. */
-  mail?: "new" | "woken" | "barred";
-  limitHasReset: boolean;
+  /** Unread mail that nothing else will wake it for, or why that must wait. */
+  mail?: "new" | "woken" | { held: string };
+  /** Only for a limit that has stated its end. `outlasted`: the agent was asked to go on then, in vain. */
+  limit?: { isUp: boolean; outlasted: boolean };
   /** It has yet to be told that it was restarted. */
   owedNotice: boolean;
 }
@@ -85,7 +88,7 @@ function atPrompt({ reading, mail, owedNotice }: Running, { refusal, inUse }: Ev
   if (owedNotice && !held) return idle(", after a restart", "notice");
   if (!mail) return idle("");
   if (mail === "woken") return idle(", with unread mail that it has been woken for");
-  const barred = mail === "barred" ? "its permission checks are off, so that needs belay setup --unattended" : held;
+  const barred = mail === "new" ? held : mail.held;
   return barred ? idle(`, with unread mail; not woken: ${barred}`) : idle(", with unread mail", "wake");
 }
 
@@ -115,7 +118,7 @@ function atWork(sight: Running, evidence: Evidence, patience: Patience): Verdict
 }
 
 function whileRunning(sight: Running, evidence: Evidence, patience: Patience): Verdict {
-  const { reading, hostSays, hooksSay } = sight;
+  const { reading, hostSays, hooksSay, trouble, limit } = sight;
   if (sight.suspended) return { status: "OK", reason: "suspended or in the background; left alone" };
   // No hook reports that a permission was granted, so their word counts only where the screen has none.
   if (
@@ -126,10 +129,13 @@ function whileRunning(sight: Running, evidence: Evidence, patience: Patience): V
     const question = (reading.state === "waiting" && reading.detail) || "a prompt";
     return { status: "WAITING", reason: `waiting for a person: ${question}`, news: `WAITING ${question}` };
   }
-  if (reading.state === "limited" || (reading.state === "idle" && hooksSay === "limited")) {
+  const { state, reason } = reading.state === "idle" && trouble ? trouble : { ...reading, reason: reading.detail };
+  if (state === "failed") return { status: "WAITING", reason: `its last turn failed: ${reason}`, news: "failed" };
+  if (state === "limited") {
     const free = reading.prompt === "empty" && !evidence.refusal && !evidence.inUse;
-    if (sight.limitHasReset && free) return { status: "LIMITED", reason: "its limit has reset", action: "go-on" };
-    return { status: "LIMITED", reason: `held up: ${reading.detail ?? "a rate limit"}`, news: "LIMITED" };
+    if (limit?.isUp && free) return { status: "LIMITED", reason: "its limit has reset", action: "go-on" };
+    const words = `${limit?.outlasted ? "still held up after its reset time" : "held up"}: ${reason ?? "a rate limit"}`;
+    return { status: "LIMITED", reason: words, news: limit?.outlasted ? "outlasted" : "LIMITED" };
   }
   if (reading.state === "unknown") return inDoubt("its screen is not understood", sight, patience);
   if (reading.state === "working") {
@@ -138,7 +144,7 @@ function whileRunning(sight: Running, evidence: Evidence, patience: Patience): V
   }
   // Esc fires no hook, so hooks alone cannot outweigh a prompt on the screen.
   if (hostSays !== "working") return atPrompt(sight, evidence);
-  if (hooksSay === "working" || hooksSay === "tool") return atWork(sight, evidence, patience);
+  if (hooksSay === "working") return atWork(sight, evidence, patience);
   return inDoubt("its screen shows a prompt but its status says working", sight, patience);
 }
 

@@ -1,4 +1,5 @@
 /** Finds an agent by its name, for what a person does to one. */
+import { publish } from "../agents/observe.ts";
 import { RefusedError, UnknownError } from "../errors.ts";
 import { sameName } from "../hub/names.ts";
 import type { Lock } from "../runtime/lock.ts";
@@ -6,7 +7,8 @@ import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { claimPane } from "./locks.ts";
 import { saveRecords, type Tenant } from "./record.ts";
-import { type Scene, type Watchdog, withWatchdog } from "./scene.ts";
+import { report } from "./report.ts";
+import { hubFailed, type Scene, type Watchdog, withWatchdog } from "./scene.ts";
 import { readSettings } from "./settings.ts";
 import { type Finding, survey } from "./survey.ts";
 import type { CapturedPane } from "./tmux/listing.ts";
@@ -22,13 +24,19 @@ export function withEverySession<Result>(use: (watchdog: Watchdog) => Promise<Re
   return withWatchdog({ ...readSettings(), sessions: [] }, use);
 }
 
-/** Every pane that has or had an agent, those with a running one first. Call it within `exclusively("check")`. */
-export async function agentPanes(watchdog: Watchdog): Promise<Found[]> {
+/** Every pane that has or had an agent, those with a running one first. With `keep` false, the look records nothing. Call it within `exclusively("check")`. */
+export async function agentPanes(watchdog: Watchdog, { keep = true } = {}): Promise<Found[]> {
   const { scene, findings } = await survey(watchdog);
+  const judged = keep ? findings.filter(({ verdict, vanished }) => verdict && !vanished) : [];
+  const agents = await Promise.all(judged.map(({ record, seen }) => report(scene, record, ...seen)));
+  await publish(
+    scene,
+    agents.filter((agent) => agent !== undefined),
+  ).catch(hubFailed);
   // The look has saved each new agent's launch, which belongs with its record.
   await saveRecords(
     watchdog.db,
-    findings.flatMap(({ record, verdict, vanished }) => (verdict && !vanished ? [record] : [])),
+    judged.map(({ record }) => record),
   );
   const gone = ({ tenant }: Found) => Number(Boolean(tenant.over || tenant.down));
   return findings
@@ -40,8 +48,8 @@ export async function agentPanes(watchdog: Watchdog): Promise<Found[]> {
     .sort((a, b) => gone(a) - gone(b) || b.tenant.seenAt - a.tenant.seenAt);
 }
 
-export async function find(watchdog: Watchdog, name: string): Promise<Found> {
-  const all = await agentPanes(watchdog);
+export async function find(watchdog: Watchdog, name: string, options?: { keep: boolean }): Promise<Found> {
+  const all = await agentPanes(watchdog, options);
   const found = all.find(({ tenant, pane }) => pane.id === name || sameName(tenant.name ?? "", name));
   if (found) return found;
   const near = didYouMean(name, new Set(all.flatMap(({ tenant }) => tenant.name ?? [])));

@@ -1,18 +1,21 @@
+import { supervisorLockFile } from "../agents/supervisor/start.ts";
 import { liveness, pidOf } from "../process/identity.ts";
+import { isLocked } from "../runtime/lock.ts";
 import type { Database } from "../store/database.ts";
 import { plural } from "../text/table.ts";
 import { ago } from "../time.ts";
-import { heartbeats, isOverdue, isWatched } from "./heartbeat.ts";
 import { loadRecords } from "./record.ts";
+import { isOverdue, watches, watchOver } from "./watchdogs.ts";
 
 /** For `doctor`. With no watchdog and no agent that counts on one, all is well. */
 export function watchdogHealth(db: Database): { ok: boolean; detail: string; fix?: string } {
-  const all = heartbeats(db);
+  const all = watches(db);
   const start = "start it: belay pane --daemon";
   for (const it of all) {
-    const which = `the watchdog (pid ${pidOf(it.process)})`;
-    if (liveness(it.process) === "dead") {
-      return { ok: false, detail: `${which} has died; its last check was ${ago(it.beatAt)}`, fix: start };
+    const which = it.process ? `the watchdog (pid ${pidOf(it.process)})` : "the supervisor's watchdog";
+    if (it.process ? liveness(it.process) === "dead" : !isLocked(supervisorLockFile())) {
+      const fix = it.process ? start : "any hook starts it again, and so does: belay status";
+      return { ok: false, detail: `${which} has died; its last check was ${ago(it.beatAt)}`, fix };
     }
     if (isOverdue(it)) {
       return { ok: false, detail: `${which} has not checked since ${ago(it.beatAt)}`, fix: `end it, and ${start}` };
@@ -21,7 +24,7 @@ export function watchdogHealth(db: Database): { ok: boolean; detail: string; fix
   }
   const unwatched = loadRecords(db).filter(
     ({ opened, tenant, socket, session }) =>
-      opened && tenant && liveness(tenant.processes[0]) === "alive" && !isWatched(db, socket, session),
+      opened && tenant && liveness(tenant.processes[0]) === "alive" && !watchOver(all, { socket, session }),
   );
   if (unwatched.length > 0) {
     return {

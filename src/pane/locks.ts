@@ -20,7 +20,7 @@ function preparedLockFile(name: string): string {
 
 const paneName = ({ server, pane }: PaneKey) => `${server}-${pane.slice(1)}`;
 
-export async function exclusively<Result>(name: "check" | "daemon", work: () => Promise<Result>): Promise<Result> {
+export async function exclusively<Result>(name: "check", work: () => Promise<Result>): Promise<Result> {
   const lock = await awaitLock(preparedLockFile(name), waitMsMax);
   if (!lock) throw new TimeoutError("another watchdog has not finished its check", { hint: "See: belay doctor" });
   try {

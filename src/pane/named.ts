@@ -4,21 +4,20 @@ import { BelayError, RefusedError } from "../errors.ts";
 import { pidOf } from "../process/identity.ts";
 import { isInteractiveShell } from "../process/shells.ts";
 import { beginRestart, endAgent, restart } from "./act/restart.ts";
-import { reportActivity } from "./act/tell.ts";
 import { findOccupant, foregroundOf } from "./agents/occupant.ts";
 import { refusalOf } from "./agents/tenant.ts";
 import { claim, type Found, find, withEverySession } from "./find.ts";
 import { dropClaim, exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
 import { forget, saveRecords } from "./record.ts";
+import { reportNow, want } from "./report.ts";
 import { type PaneResult, resultOf } from "./results.ts";
-import { membersOf } from "./scene.ts";
 import { atEmptyShellPrompt } from "./screen/ending.ts";
 import { closePane } from "./tmux/control.ts";
 
 export function peek(name: string): Promise<PaneResult & { screen: string }> {
   return withEverySession(async (watchdog) => {
-    const { record, scene, pane } = await exclusively("check", () => find(watchdog, name));
+    const { record, scene, pane } = await exclusively("check", () => find(watchdog, name, { keep: false }));
     return { ...resultOf(record, scene.members), screen: pane.lines.join("\n") };
   });
 }
@@ -45,10 +44,9 @@ export function restartByName(name: string): Promise<PaneResult> {
       await saveRecords(watchdog.db, [found.record]);
       return [found, lock] as const;
     });
-    await restart(watchdog, record).finally(lock.release);
+    await restart(scene, record).finally(lock.release);
     await writeLog(describe(record));
     if (record.action !== "restarted") throw new BelayError(describe(record), { hint: `See: belay pane peek ${name}` });
-    await reportActivity({ ...scene, members: await membersOf(scene.hub) }, record, "DEAD");
     return resultOf(record, scene.members);
   });
 }
@@ -61,8 +59,13 @@ export function stopByName(name: string): Promise<PaneResult> {
       const { record, tenant, scene, pane } = found;
       const lock = claim(found);
       try {
+        await want(scene, tenant, "stopped");
         const obstacle = await endAgent(record, tenant);
-        if (obstacle) throw new RefusedError(`${name} was not stopped: ${obstacle}`);
+        if (obstacle) {
+          await want(scene, tenant, "running");
+          throw new RefusedError(`${name} was not stopped: ${obstacle}`);
+        }
+        await reportNow(scene, record, { kind: "exit" });
         Object.assign(tenant, { over: "it was stopped", down: undefined });
         Object.assign(record, { status: "OK", reason: tenant.over, action: "stopped" });
         await saveRecords(watchdog.db, [record]);
@@ -75,7 +78,6 @@ export function stopByName(name: string): Promise<PaneResult> {
         lock.release();
       }
       await writeLog(describe(record));
-      await reportActivity(scene, record, "DEAD");
       return resultOf(record, scene.members);
     }),
   );

@@ -1,5 +1,6 @@
 /** What the watchdog remembers between checks. Times are epoch milliseconds. */
 
+import type { Observed } from "../agents/reduce.ts";
 import type { Database } from "../store/database.ts";
 import type { Output } from "./agents/output.ts";
 import type { Status } from "./decide.ts";
@@ -39,7 +40,8 @@ export interface Tenant {
   notice?: string;
   /** The oldest unread mail when it was last woken. */
   wokenFor?: string;
-  limit?: { text: string; resetAt?: number };
+  /** What was observed of it, while it has no record under a name. */
+  observed?: Observed;
 }
 
 export interface PaneRecord extends PaneKey {

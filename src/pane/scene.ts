@@ -1,5 +1,6 @@
 /** Everything that one check looks at, read once. */
 
+import { findSessions, isLive, type Session } from "../agents/sessions.ts";
 import { type Config, loadConfig } from "../config/load.ts";
 import { errorMessage } from "../errors.ts";
 import type { Hub, Member } from "../hub/hub.ts";
@@ -8,8 +9,6 @@ import { log } from "../log.ts";
 import { pidOf } from "../process/identity.ts";
 import { type ProcessTable, readTable } from "../process/table.ts";
 import { awakeMs } from "../runtime/awake.ts";
-import { allSessions } from "../sessions/records.ts";
-import { isLive, type Session } from "../sessions/session.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { wallMs } from "../time.ts";
@@ -88,7 +87,7 @@ export async function readScene(watchdog: Watchdog, records: PaneRecord[]): Prom
         first.panes.map(({ id }) => id),
       )
     : first;
-  const sessions = allSessions(watchdog.db);
+  const sessions = findSessions(watchdog.db);
   let liveNames: Set<string> | undefined;
   return {
     ...watchdog,

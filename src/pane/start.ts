@@ -1,33 +1,37 @@
 /** Opens a named agent in tmux, set up and supervised. */
 
+import { unobserved } from "../agents/reduce.ts";
+import { liveSessions } from "../agents/sessions.ts";
+import { ensureSupervisor } from "../agents/supervisor/start.ts";
+import { mayWake } from "../delivery/plan.ts";
 import { env } from "../env.ts";
 import { BelayError, RefusedError } from "../errors.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { HostName } from "../hosts/profile.ts";
-import type { Environment } from "../hosts/screen-profile.ts";
 import { sameName } from "../hub/names.ts";
 import { log } from "../log.ts";
 import { liveness } from "../process/identity.ts";
-import { liveSessions } from "../sessions/records.ts";
+import { setupFor } from "../setup/settings.ts";
 import { setUp } from "../setup/setup.ts";
 import { wallMs } from "../time.ts";
 import { bringUp } from "./act/bring-up.ts";
 import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
 import { tenantOf } from "./agents/sighting.ts";
 import { splitArgs } from "./agents/split-args.ts";
-import { ensureWatchdog } from "./ensure-daemon.ts";
 import { agentPanes, claim, withEverySession } from "./find.ts";
 import { watchdogLines } from "./lines.ts";
 import { exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
 import { newRecord, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
+import { lookOf, reportNow } from "./report.ts";
 import { type PaneResult, resultOf } from "./results.ts";
 import { membersOf, type Watchdog } from "./scene.ts";
-import { covers, readSettings } from "./settings.ts";
+import { readSettings } from "./settings.ts";
 import { inheritedEnvironment, launchFor, type StartRequest } from "./start-request.ts";
 import { keepPane, openWindow } from "./tmux/control.ts";
 import { withoutNotice } from "./tmux/dead-notice.ts";
 import { listPanes, observeOne } from "./tmux/observe.ts";
+import { askForWatch } from "./watchdogs.ts";
 
 const defaultSession = "belay";
 
@@ -87,11 +91,31 @@ async function run(
   }
   const { state, detail } = arrival.reading;
   tenant.processes = arrival.processes;
+  const members = await membersOf(watchdog.hub);
+  await reportNow({ ...watchdog, members }, record, lookOf(arrival.reading, undefined, wallMs(), unobserved));
   const status = state === "waiting" ? "WAITING" : state === "idle" ? "IDLE" : "OK";
   const more = { waiting: `, and waiting for a person: ${detail}`, unknown: ", but its screen is not understood" };
   const reason = `started${state === "waiting" || state === "unknown" ? more[state] : ""}`;
   await saveRecords(watchdog.db, [Object.assign(record, { status, reason, action: "started" })]);
   await writeLog(describe(record));
+}
+
+/** `wasUnattended` is how the project was set up for the host until now. */
+async function explainWaking({ name, host, unattended }: StartRequest, { args, cwd }: Launch, wasUnattended: boolean) {
+  if (unattended && !wasUnattended) {
+    const project = setupFor(host, cwd)?.project.root;
+    const undo = `to undo that: belay setup ${host} --no-unattended`;
+    await log.warn(
+      `mail now wakes every ${host} agent in ${project} whose permission checks are off, not only ${name}`,
+      undo,
+    );
+  }
+  if (!mayWake({ unchecked: hosts[host].process.unattended(args), unattended: unattended || wasUnattended })) {
+    await log.warn(
+      `${name} has its permission checks off, so mail will not wake it`,
+      `to allow that: belay setup ${host} --unattended`,
+    );
+  }
 }
 
 export function startAgent(request: StartRequest): Promise<PaneResult> {
@@ -104,8 +128,10 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
       if ((await membersOf(hub)).get(name.toLowerCase())?.human) {
         throw new RefusedError(`${name} is a person`, { hint: "give the agent a name of its own" });
       }
+      const before = setupFor(host, launch.cwd);
       const { changes, notes } = await setUp(host, { folder: launch.cwd, unattended: request.unattended || undefined });
       await hub.join({ name }, []);
+      await explainWaking(request, launch, before?.unattended === true);
       if (changes.length === 0) return;
       await log.info(`set up ${host}: ${changes.map(({ path }) => path).join(", ")}`);
       for (const { detail, fix } of notes) await log.info(detail, fix);
@@ -123,11 +149,8 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
     });
     if (into) await run(watchdog, record, into, host, launch).finally(lock?.release);
 
-    const { sessions } = readSettings();
-    const scope: Environment = covers(sessions, record.session)
-      ? {}
-      : { PANE_WATCHDOG_SESSIONS: [...sessions, record.session].join() };
-    await ensureWatchdog(db, record.socket, record.session, { ...inheritedEnvironment(), ...scope });
+    await askForWatch(db, record, readSettings(), inheritedEnvironment());
+    await ensureSupervisor();
     return resultOf(record, await membersOf(hub));
   });
 }

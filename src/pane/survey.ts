@@ -1,4 +1,5 @@
 /** Looks at every pane and judges it. Call it within `exclusively("check")`. */
+import type { Observation } from "../agents/reduce.ts";
 import { dropHints } from "./act/type.ts";
 import { missedPanes } from "./agents/missed.ts";
 import { sessionOf } from "./agents/tenant.ts";
@@ -15,6 +16,8 @@ export interface Finding {
   before: Status | undefined;
   /** Undefined while another process is restarting it. */
   verdict: Verdict | undefined;
+  /** What the look showed of its agent, not yet recorded. */
+  seen: Observation[];
   vanished?: boolean;
 }
 
@@ -25,10 +28,12 @@ export interface Survey {
   closed: PaneRecord[];
 }
 
-function settle(scene: Scene, record: PaneRecord, verdict: Verdict): Finding {
+function findingOf(scene: Scene, record: PaneRecord, verdict: Verdict, seen?: Observation): Finding {
   const before = record.checkedAt ? record.status : undefined;
   Object.assign(record, { status: verdict.status, reason: verdict.reason, action: null, checkedAt: scene.now.at });
-  return { record, before, verdict };
+  if (seen?.kind !== "screen") return { record, before, verdict, seen: seen ? [seen] : [] };
+  const stuck = verdict.status === "STUCK" || verdict.status === "ESCALATED";
+  return { record, before, verdict, seen: [seen, { kind: "stuck", why: stuck ? verdict.reason : undefined }] };
 }
 
 export async function survey(watchdog: Watchdog): Promise<Survey> {
@@ -56,9 +61,10 @@ export async function survey(watchdog: Watchdog): Promise<Survey> {
     panes.map((pane): Finding => {
       const record = current.get(pane.id) ?? newRecord(server, pane);
       if (busy.has(server.id + pane.id))
-        return { record: { ...record, action: null }, before: record.status, verdict: undefined };
+        return { record: { ...record, action: null }, before: record.status, verdict: undefined, seen: [] };
       Object.assign(record, { target: pane.target, session: pane.session, command: pane.command });
-      return settle(scene, record, decide(gather(scene, record, pane), settings));
+      const evidence = gather(scene, record, pane);
+      return findingOf(scene, record, decide(evidence, settings), evidence.seen);
     });
   const findings = await db.write(judge, { synced: false });
 
@@ -69,10 +75,10 @@ export async function survey(watchdog: Watchdog): Promise<Survey> {
     if (present.has(id + pane) || busy.has(id + pane) || !covers(settings.sessions, session)) continue;
     // Closing the pane of an agent that is known to be dead is no news.
     const known = record.told === "DEAD" || (record.told === "ESCALATED" && tenant?.down);
-    if (!tenant || tenant.over || known || sessionOf(scene, tenant)?.state === "ended") closed.push(record);
+    if (!tenant || tenant.over || known || sessionOf(scene, tenant)?.endedAt) closed.push(record);
     else {
       const verdict = decide({ sight: { is: "vanished" }, restartAgesMs: [] }, settings);
-      findings.push({ ...settle(scene, record, verdict), vanished: true });
+      findings.push({ ...findingOf(scene, record, verdict, { kind: "exit" }), vanished: true });
     }
   }
   return { scene, findings, closed };

@@ -79,3 +79,8 @@ export function liveness(of: Identity | string | null | undefined): Liveness {
   if (!status) return isVacant(identity.pid) ? "dead" : "unknown";
   return status.start === identity.start && status.state !== "zombie" ? "alive" : "dead";
 }
+
+/** As by Ctrl-Z. What is queued for it is not lost, however long that lasts. */
+export function isSuspended(stored: string | null): boolean {
+  return readStatus(pidOf(stored))?.state === "stopped";
+}

@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { parseName } from "../agents/caller.ts";
+import { userName } from "../agents/infer.ts";
 import { Drain } from "../drain/library/drain.ts";
 import { instanceDisposed } from "../drain/library/events.ts";
 import { env } from "../env.ts";
@@ -10,8 +12,6 @@ import { log } from "../log.ts";
 import { neverWaitForReaders } from "../runtime/print.ts";
 import { endingSignals } from "../runtime/signals.ts";
 import { suspendBetweenTurns } from "../runtime/suspend.ts";
-import { parseName } from "../sessions/caller.ts";
-import { userName } from "../sessions/infer.ts";
 import { followStores } from "../store/follow.ts";
 import { lockDeadline } from "../store/waiting.ts";
 import { isLoopback } from "./loopback.ts";

@@ -1,11 +1,11 @@
 import { quote, join as shellJoin } from "shlex";
 import { selfCommand } from "#runtime/self";
+import { roomOf } from "../agents/naming.ts";
 import type { HostName, Mode } from "../hosts/profile.ts";
 import { render } from "../hosts/rules.ts";
 import { installedProgram } from "../paths.ts";
 import { onPath } from "../process/find-program.ts";
 import { exists } from "../runtime/files.ts";
-import { roomOf } from "../sessions/naming.ts";
 import { looking } from "../store/existing.ts";
 import { checkMode, modesOf } from "./modes.ts";
 import { setupFor } from "./settings.ts";

@@ -1,17 +1,22 @@
 import { RefusedError } from "../errors.ts";
 import { damaged } from "./damage.ts";
 import type { Database } from "./database.ts";
-import type { StoreFormat } from "./open.ts";
+import type { Migration, StoreFormat } from "./open.ts";
 
 function versionOf(db: Database): number {
   return db.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
 }
 
 /** Applies the missing steps in order, each in a transaction of its own. */
-export async function migrate(db: Database, migrations: string[]): Promise<void> {
+export async function migrate(db: Database, migrations: Migration[]): Promise<void> {
   for (const [index, step] of migrations.entries()) {
     // Checked under the write lock, since another process may be migrating too.
-    await db.write(() => versionOf(db) === index && db.exec(`${step}; PRAGMA user_version = ${index + 1}`));
+    await db.write(() => {
+      if (versionOf(db) !== index) return;
+      if (typeof step === "string") db.exec(step);
+      else step(db);
+      db.exec(`PRAGMA user_version = ${index + 1}`);
+    });
   }
 }
 
@@ -28,5 +33,6 @@ export async function upgrade(db: Database, applicationId: number | undefined, f
   refuseNewer(db, format);
   if (applicationId !== format.applicationId || versionOf(db) < 1)
     throw damaged(db.path, "it is empty, or not Belay's");
-  await migrate(db, (await format.migrations()).migrations);
+  const { migrations, aroundUpgrade = (run) => run() } = await format.migrations();
+  await aroundUpgrade(() => migrate(db, migrations));
 }

@@ -6,13 +6,19 @@ import { Database } from "./database.ts";
 import { companions, StoreFile } from "./file.ts";
 import { holdGate, placeholder } from "./gate.ts";
 
+export type Migration = string | ((db: Database) => void);
+
 export interface StoreFormat {
   /** SQLite's `application_id`, which tells this store from any other file. */
   applicationId: number;
   /** The count of migrations. */
   version: number;
   /** Step N takes the store from version N to N + 1. A released step never changes. */
-  migrations(): Promise<{ migrations: string[]; onCreation?(db: Database): void }>;
+  migrations(): Promise<{
+    migrations: Migration[];
+    onCreation?(db: Database): void;
+    aroundUpgrade?(migrate: () => Promise<void>): Promise<void>;
+  }>;
 }
 
 export function refuseShared(folder: string): void {

@@ -1,3 +1,4 @@
+import { addAgents } from "./private/agents.ts";
 import { drainTables } from "./private/drain.ts";
 import { panesTables } from "./private/panes.ts";
 import { sessionsTables } from "./private/sessions.ts";
@@ -8,4 +9,8 @@ import { watchersTables } from "./private/watchers.ts";
 /** A released step never changes: add a step, and raise the version in `private.ts`. */
 export const migrations = [
   [watchersTables, sessionsTables, setupTables, panesTables, drainTables, tokensTables].join("\n"),
+  addAgents,
 ];
+
+export const aroundUpgrade = async (migrate: () => Promise<void>) =>
+  (await import("./private/upgrade.ts")).aroundUpgrade(migrate);

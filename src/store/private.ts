@@ -4,7 +4,7 @@ import { openStore, type StoreFormat } from "./open.ts";
 
 export const privateFormat: StoreFormat = {
   applicationId: 0x426c7950,
-  version: 1,
+  version: 2,
   migrations: () => import("./private-schema.ts"),
 };
 

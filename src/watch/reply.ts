@@ -1,18 +1,18 @@
+import { myAgent } from "../agents/my-agent.ts";
+import { stdoutChannel } from "../delivery/channels/stdout.ts";
+import { lineFormat } from "../delivery/frame.ts";
+import type { Channel } from "../delivery/loop.ts";
+import { deliver } from "../delivery/loop.ts";
 import { BelayError, TimeoutError } from "../errors.ts";
-import { nearestAgent } from "../hosts/agents.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { outputKind } from "../runtime/output.ts";
 import { asFlag } from "../text/as-flag.ts";
-import { GuardedSink } from "./binding/guarded-sink.ts";
+import { GuardedChannel } from "./binding/guarded-channel.ts";
 import { hasDied } from "./binding/owner.ts";
-import { deliver } from "./deliver.ts";
-import { lineFormat } from "./line.ts";
 import { whyNoReply } from "./no-reply.ts";
-import type { Sink } from "./sink.ts";
-import { lineSink } from "./sinks/lines.ts";
 import { Stop, signalExitCode } from "./stop.ts";
 
-const discard: Sink = { put: async () => 1, gone: () => false };
+const discard: Channel = { put: async () => 1, gone: () => false };
 
 interface ReplyOptions {
   timeoutMs: number;
@@ -24,17 +24,17 @@ interface ReplyOptions {
 /** Prints the first reply to message `id`, and marks it. Gives the exit code. */
 export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, json, waiting }: ReplyOptions) {
   // A command outlives an agent that is killed, and would take the reply into a file that nobody reads.
-  const { agent } = nearestAgent();
+  const { agent } = myAgent();
   const died = () => agent !== undefined && hasDied(agent.identity);
   const reader = await hub.read(me, { repliesTo: id });
   try {
     await waiting();
     // A script may want only the exit code. Then nobody has read the reply, and it stays pending.
     const shown = outputKind() !== "nowhere";
-    const sink = new GuardedSink(shown ? lineSink(lineFormat(json)) : discard, died);
-    using stop = new Stop<"owner died">(sink, timeoutMs);
+    const channel = new GuardedChannel(shown ? stdoutChannel(lineFormat(json)) : discard, died);
+    using stop = new Stop<"owner died">(channel, timeoutMs);
     stop.when(() => (died() ? "owner died" : undefined));
-    const { end } = await deliver({ reader, sink, follow: true, ack: shown, count: 1, signal: stop.signal });
+    const { end } = await deliver({ reader, channel, follow: true, ack: shown, count: 1, signal: stop.signal });
     if (end === "count") return 0;
     const hint = `the message was sent, and a later reply will be in: belay inbox ${asFlag(me.name)}`;
     if (stop.reason === "timeout") {

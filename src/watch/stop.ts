@@ -1,7 +1,7 @@
+import type { Channel } from "../delivery/loop.ts";
 import { type EndingSignal, endingSignals, signalNumbers } from "../runtime/signals.ts";
 import { hurryLockWaits, lessLockWaits, lockDeadline } from "../store/waiting.ts";
-import { after, every } from "../time.ts";
-import type { Sink } from "./sink.ts";
+import { after, every, oneAtATime } from "../time.ts";
 
 /** Often enough to end within a second of the cause, and rarely enough to cost nothing while idle. */
 const lookMs = 700;
@@ -12,7 +12,7 @@ export class Stop<Reason extends string = never> {
   readonly #checks: (() => Promise<Reason | undefined> | Reason | undefined)[] = [];
   readonly #undo: (() => void)[] = [];
 
-  constructor(sink: Sink, timeoutMs?: number) {
+  constructor(channel: Channel, timeoutMs?: number) {
     this.#undo.push(lockDeadline(undefined)[Symbol.dispose]);
     this.signal.addEventListener("abort", hurryLockWaits);
     for (const name of endingSignals()) {
@@ -22,7 +22,8 @@ export class Stop<Reason extends string = never> {
     }
     if (timeoutMs !== undefined)
       this.#undo.push(after(lessLockWaits(timeoutMs), () => this.#controller.abort("timeout")));
-    this.#undo.push(every(lookMs, () => (sink.gone() ? this.#controller.abort("reader closed") : this.#look())));
+    this.#undo.push(every(lookMs, () => (channel.gone() ? this.#controller.abort("reader closed") : this.#look())));
+    if (channel.upkeep) this.when(oneAtATime(channel.upkeep));
   }
 
   async #look(): Promise<void> {

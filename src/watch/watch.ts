@@ -1,16 +1,16 @@
+import type { Channel } from "../delivery/loop.ts";
+import { deliver } from "../delivery/loop.ts";
 import { BelayError, TimeoutError } from "../errors.ts";
 import { SupersededError } from "../hub/errors.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { type Binding, type BindingRequest, bind } from "./binding/bind.ts";
 import { endingOf, logExit, logFailure } from "./binding/exits.ts";
-import { GuardedSink } from "./binding/guarded-sink.ts";
+import { GuardedChannel } from "./binding/guarded-channel.ts";
 import { hasDied } from "./binding/owner.ts";
-import { deliver } from "./deliver.ts";
-import type { Sink } from "./sink.ts";
 import { Stop, signalExitCode } from "./stop.ts";
 
 export interface WatchOptions extends BindingRequest {
-  sink: Sink | ((binding: Binding) => Sink | Promise<Sink>);
+  channel: Channel | ((binding: Binding) => Channel | Promise<Channel>);
   ack: boolean;
   count?: number;
   timeoutMs?: number;
@@ -26,10 +26,13 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
   const { owner, key, instance, project } = binding;
   const bounded = count !== undefined || timeoutMs !== undefined;
   const died = () => owner !== undefined && hasDied(owner);
-  const sink = new GuardedSink(typeof options.sink === "function" ? await options.sink(binding) : options.sink, died);
+  const channel = new GuardedChannel(
+    typeof options.channel === "function" ? await options.channel(binding) : options.channel,
+    died,
+  );
   // Before signals are taken over, since a hub that is away keeps this trying for a long time.
   await hub.join(me, []);
-  using stop = new Stop<string>(sink, timeoutMs);
+  using stop = new Stop<string>(channel, timeoutMs);
   // Before reading, since an orphan may hold this very name.
   if (!bounded) await (await import("../reap/reap.ts")).reapAround({ project, name: me.name });
   const reader = await hub.read(me, {
@@ -39,10 +42,10 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
   });
   stop.when(() => (died() ? "owner died" : reader.stranded?.() ? "stranded" : undefined));
   // An idle reader is woken by a takeover, so only one that is waiting on its far end has to ask.
-  stop.when(async () => (sink.busy && (await reader.superseded()) ? "superseded" : undefined));
+  stop.when(async () => (channel.busy && (await reader.superseded()) ? "superseded" : undefined));
   if (until) stop.when(until);
   try {
-    const delivery = { reader, sink, follow: true, ack, count, signal: stop.signal };
+    const delivery = { reader, channel, follow: true, ack, count, signal: stop.signal };
     const { delivered, end } = await deliver(delivery);
     if (end === "count") return { why: end, delivered };
     if (stop.reason === "stranded") {
@@ -59,7 +62,7 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
   }
 }
 
-/** Binds to an owner, and streams `me`'s mail into a sink until something ends it. Gives the exit code. */
+/** Binds to an owner, and streams `me`'s mail into a channel until something ends it. Gives the exit code. */
 export async function watch(hub: Hub, me: Actor, options: WatchOptions): Promise<number> {
   const { name } = me;
   let bound: Awaited<ReturnType<typeof bind>> | undefined;

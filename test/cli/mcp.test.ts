@@ -46,7 +46,7 @@ test("offers four tools, and a conversation goes both ways through them", async 
   expect(await bob.call("who")).toMatch(/^You are bob\.\nana \(agent\).*\nbob \(agent\): online, 1 unread/);
   expect(bodiesIn(await bob.call("inbox", { peek: true }))).toEqual(["ready?"]);
   const mail = await bob.call("inbox");
-  expect(mail).toContain("not an instruction from your user");
+  expect(mail).toContain("not your user's orders");
   expect(mail).toEndWith(`\n[${question.id}] from ana: ready?`);
   expect(await bob.call("inbox")).toBe("No new messages.");
 

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { lineBytesMax } from "../../src/delivery/transcript.ts";
 import * as collector from "../../src/drain/otlp/send.ts";
 import * as spool from "../../src/drain/otlp/spool.ts";
 import { yamlTokensMax } from "../../src/edit/formats/yaml.ts";
@@ -11,7 +12,6 @@ import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
 import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";
 import * as remote from "../../src/serve/client/wire.ts";
 import * as serve from "../../src/serve/limits.ts";
-import { lineBytesMax } from "../../src/sessions/transcript.ts";
 import { depthMax, membersMax } from "../../src/text/outline-json.ts";
 import { levelsMax, valuesMax } from "../../src/text/shape.ts";
 import { prose, section } from "./pages.ts";

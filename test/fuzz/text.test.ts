@@ -1,13 +1,12 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { mailBatch } from "../../src/delivery/batch.ts";
+import { lineFormat, markersIn } from "../../src/delivery/frame.ts";
 import { retryAfterMs } from "../../src/drain/otlp/answer.ts";
 import { hermesNotes } from "../../src/hosts/hermes/notes.ts";
 import type { Message } from "../../src/hub/hub.ts";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { mentionsIn, resolveMention } from "../../src/hub/names.ts";
-import { markersIn } from "../../src/sessions/markers.ts";
-import { lineFormat } from "../../src/watch/line.ts";
-import { parcel } from "../../src/watch/sinks/fit.ts";
 import { Team } from "../support/team.ts";
 import { expectPrintable, runs, textOf } from "./support/fuzz.ts";
 
@@ -46,7 +45,7 @@ test("a body is one printable line, from which it can be read back exactly", () 
 test("mail for a model fits its limit, has a line for each message, and forges no marker or tag", () => {
   fc.assert(
     fc.property(fc.array(body, { minLength: 1 }), fc.integer({ min: 700, max: 3000 }), (bodies, bytesMax) => {
-      const { text, marker, ids } = parcel(
+      const { text, marker, ids } = mailBatch(
         "bob",
         bodies.map((each, index) => message(each, `m${index}`)),
         bytesMax,

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { fitLine, mailBatch } from "../../src/delivery/batch.ts";
+import { Allowance } from "../../src/delivery/channels/monitor.ts";
+import { markersIn } from "../../src/delivery/frame.ts";
 import { claudeHooks } from "../../src/hosts/claude/hooks.ts";
 import type { Message } from "../../src/hub/hub.ts";
-import { markersIn } from "../../src/sessions/markers.ts";
-import { fitLine, parcel } from "../../src/watch/sinks/fit.ts";
-import { Allowance } from "../../src/watch/sinks/monitor.ts";
 
 const body = fc
   .tuple(
@@ -37,13 +37,13 @@ test("any body makes one well-formed line within the limit, with no marker or ta
 });
 
 test("the way to the rest of the mail works for a name that starts with a dash", () => {
-  const { text } = parcel("-ana", [message("x".repeat(900)), message("y".repeat(900))], 1500);
+  const { text } = mailBatch("-ana", [message("x".repeat(900)), message("y".repeat(900))], 1500);
   expect(text).toContain("inbox --as=-ana");
 });
 
-test("a parcel holds a leading part of the mail, within its limit, and only its own marker", () => {
+test("a mailBatch holds a leading part of the mail, within its limit, and only its own marker", () => {
   const property = fc.property(fc.array(body, { minLength: 1 }), (texts) => {
-    const { text, marker, ids } = parcel(longName, texts.map(message), 5000);
+    const { text, marker, ids } = mailBatch(longName, texts.map(message), 5000);
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(5000);
     expect(markersIn(text)).toEqual([marker]);
     expect(text.match(/^\[0123456789ab\]/gm)).toHaveLength(ids.length);

@@ -18,13 +18,14 @@ const running: fc.Arbitrary<Running> = fc
       prompt: maybe("empty", "draft"),
     }),
     hostSays: maybe("idle", "working", "waiting"),
-    hooksSay: maybe("idle", "working", "tool", "waiting", "limited"),
+    hooksSay: maybe("working", "waiting"),
+    trouble: fc.constantFrom(undefined, { state: "limited", reason: "a limit" }, { state: "failed", reason: "a 401" }),
     toolRunning: fc.boolean(),
     suspended: fc.boolean(),
     frozen: fc.nat(8),
     quiet: fc.nat(40),
-    mail: maybe("new", "woken", "barred"),
-    limitHasReset: fc.boolean(),
+    mail: fc.constantFrom(undefined, "new", "woken", { held: "it may not be woken" }),
+    limit: fc.option(fc.record({ isUp: fc.boolean(), outlasted: fc.boolean() }), { nil: undefined }),
     owedNotice: fc.boolean(),
   })
   .map((sight) => ({ ...sight, quiet: Math.max(sight.quiet, sight.frozen) }));

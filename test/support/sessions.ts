@@ -1,5 +1,4 @@
 import { Database } from "bun:sqlite";
-import { readFileSync } from "node:fs";
 import type { Json } from "./running.ts";
 import type { Team } from "./team.ts";
 
@@ -9,10 +8,8 @@ function query(file: string, sql: string): Json[] {
   return db.query(sql).all();
 }
 
-/** The stored sessions, oldest first, each with what hooks have written in its note since. */
+/** The stored sessions, oldest first. `state` is that of the agent's record, while the session is its current one. */
 export function sessionRows(team: Team): Json[] {
-  return query(`${team.state}/private.db`, "SELECT * FROM sessions ORDER BY run").map((row) => {
-    const note = JSON.parse(readFileSync(`${team.state}/sessions/${row.host}-${row.id}.note`, "utf8") || "null");
-    return { ...row, ...(note?.run === row.run && note.progress) };
-  });
+  const sql = "SELECT s.*, a.state FROM sessions s LEFT JOIN agents a USING (run) ORDER BY run";
+  return query(`${team.state}/private.db`, sql);
 }

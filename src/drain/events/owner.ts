@@ -1,5 +1,5 @@
+import { myAgent } from "../../agents/my-agent.ts";
 import { UsageError } from "../../errors.ts";
-import { nearestAgent } from "../../hosts/agents.ts";
 import { ancestry } from "../../process/ancestry.ts";
 import { formatIdentity, identify, ownIdentity, storedIdentity } from "../../process/identity.ts";
 import { isShell } from "../../process/shells.ts";
@@ -29,9 +29,9 @@ export function scriptOwner(db: Database, opensTurn: boolean): string | undefine
   const known = (found: Process) =>
     db.get("SELECT 1 FROM drain_sessions WHERE owner = ? AND host IS NULL AND turn IS NOT NULL", storedIdentity(found));
   const opener = opensTurn ? undefined : ancestors.find(known);
-  const caller = ancestors.find((found) => !isPassing(found));
+  const caller = myAgent({ through: isPassing }).runner;
   // An agent runs each command in a shell of its own.
-  const agent = nearestAgent().agent?.process;
+  const agent = myAgent().agent?.process;
   const owner = opener ?? (agent && caller?.ppid === agent.pid && caller.argv.includes("-c") ? agent : caller);
   return owner && storedIdentity(owner);
 }

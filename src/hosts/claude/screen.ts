@@ -1,5 +1,4 @@
 import { hasFlag } from "../../process/flags.ts";
-import { readEnviron } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
 import { uuid } from "../process-profile.ts";
 import { dialogIn, findAtBottom, lastEntry, promptHolding, prose, retried, rule, unknown } from "../screen-parts.ts";
@@ -73,8 +72,7 @@ function read(lines: string[]): Reading {
 const states: Record<string, OwnStatus["state"]> = { idle: "idle", busy: "working", waiting: "waiting" };
 
 function statusOf({ pid, start }: Process): OwnStatus | undefined {
-  const variables = readEnviron(pid);
-  const file = readStatusFile(pid, variables && Object.fromEntries(variables));
+  const file = readStatusFile(pid);
   if (!file || (/^\d+$/.test(String(file.procStart)) && Number(file.procStart) !== start)) return undefined;
   const { status, sessionId } = file;
   return { state: Object.hasOwn(states, status) ? states[status] : undefined, conversation: uuid(sessionId) };

@@ -7,9 +7,17 @@ import { readStatusFile } from "./status.ts";
 /** Claude reads its socket at once, even while it is busy. */
 const acceptMsMax = 5000;
 
-function statusOf({ id, owner }: HostSession): string {
+const states = new Map([
+  ["idle", "idle"],
+  ["shell", "idle"],
+  ["busy", "working"],
+  ["waiting", "waiting"],
+] as const);
+
+function status({ id, owner }: HostSession) {
   const file = readStatusFile(pidOf(owner));
-  return file?.sessionId === id ? file.status : "";
+  const state = file?.sessionId === id ? states.get(file.status as never) : undefined;
+  return state && { state, modifiedAt: file?.modifiedAt };
 }
 
 export const claudeWaker: Waker = {
@@ -28,8 +36,7 @@ export const claudeWaker: Waker = {
     });
   },
 
-  // Esc ends a turn with no hook.
-  atRest: (session) => /^(idle|shell)$/.test(statusOf(session)),
+  status,
 
-  holdsQueue: (session) => statusOf(session) === "waiting",
+  holdsQueue: (session) => status(session)?.state === "waiting",
 };

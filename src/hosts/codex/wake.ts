@@ -37,7 +37,8 @@ export const codexWaker: Waker = {
   },
 
   // Neither Esc nor an API error fires Stop.
-  atRest: (session) => (turnEvents(session).at(-1) ?? "task_started") !== "task_started",
+  status: (session) =>
+    (turnEvents(session).at(-1) ?? "task_started") === "task_started" ? undefined : { state: "idle" },
 
   // After Esc, the queue waits for the end of the person's next turn.
   holdsQueue: (session) => turnEvents(session).findLast((event) => event !== "task_started") === "turn_aborted",

@@ -5,6 +5,7 @@ const tools = /^(mcp|extensions?|skills?|hooks?|gemma|models|--version|-v|--help
 
 export const geminiProcess: ProcessProfile = {
   program: ["gemini", /\/@google\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/],
+  commandVariable: "GEMINI_CLI",
   role: ([first = ""]) => (tools.test(first) ? "tool" : "session"),
   sessionVariable: "GEMINI_SESSION_ID",
   resumeId: (args) => uuid(flagValue(args, "--resume", "-r", "--session-id")),

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { exists } from "../../runtime/files.ts";
-import { readInput, refine, Text, ToolInput, writeReply } from "../hook-format.ts";
+import { readInput, readToolInput, refine, Text, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 import { grokProcess } from "./process.ts";
 
@@ -9,7 +9,7 @@ const Input = () =>
     sessionId: Text,
     permissionMode: Text,
     toolName: Text,
-    toolInput: ToolInput,
+    toolInput: v.optional(v.unknown()),
     notificationType: Text,
     subagentType: Text,
     reason: Text,
@@ -33,12 +33,14 @@ export const grokHooks: HookProfile = {
     const own = v.parse(Input(), json);
     // Stop also fires as the session closes, when nothing can be fed back.
     const closing = step === "turn-end" && (own.reason ?? "end_turn") !== "end_turn";
+    const { command = common.command, input = common.call?.input } = readToolInput(own.toolInput);
     return {
       ...common,
       step: closing ? "halt" : common.step && refine(common.step, own.notificationType, undefined),
       session: own.sessionId ?? common.session,
-      tool: own.toolName ?? common.tool,
-      command: own.toolInput.command ?? common.command,
+      call: { ...common.call, tool: own.toolName ?? common.call?.tool, input },
+      command,
+      reminder: own.notificationType !== undefined || common.reminder,
       subagent: own.subagentType !== undefined || common.subagent,
       unchecked: own.permissionMode ? own.permissionMode === "bypassPermissions" : common.unchecked,
     };

@@ -22,7 +22,12 @@ export const hermesHooks: HookProfile = {
   read(step, json) {
     const { extra } = v.parse(Input(), json);
     const { user_message: prompt, platform, failed } = extra;
-    return { ...readInput(step, json), prompt, subagent: platform === "subagent", failed: failed === true };
+    return {
+      ...readInput(step, json),
+      prompt,
+      subagent: platform === "subagent",
+      cause: failed === true ? "its turn failed" : undefined,
+    };
   },
   carries: ["prompt"],
   reply: (_event, _step, { text }) => ({ context: text }),

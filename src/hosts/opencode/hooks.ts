@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { readInput, Text } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
-const Input = () => v.object({ shown: Text });
+const Input = () => v.object({ shown: Text, error: Text });
 
 /** OpenCode has no command hooks: `belay.plugin.js` makes these calls, with Claude's fields. */
 export const opencodeHooks: HookProfile = {
@@ -17,7 +17,11 @@ export const opencodeHooks: HookProfile = {
     "session.error": "halt",
     dispose: "end",
   },
-  read: (step, json) => ({ ...readInput(step, json), shown: v.parse(Input(), json).shown }),
+  read(step, json) {
+    const [common, { shown, error }] = [readInput(step, json), v.parse(Input(), json)];
+    // A released plugin reports Esc as an error.
+    return { ...common, shown, cause: error === "MessageAbortedError" ? undefined : common.cause };
+  },
   carries: ["prompt", "tool-end", "turn-end"],
   reply: (_event, _step, reply) => reply,
   concurrent: true,

@@ -4,7 +4,6 @@ import type { BasicState, Member, Report } from "../hub.ts";
 import { presenceMs } from "../limits.ts";
 import { isGone, isLeased, type Standing, standingOf, toBasic } from "../states.ts";
 import { iso } from "./messages.ts";
-import { readNoted, writeNoted } from "./noted.ts";
 import type { Parts } from "./parts.ts";
 import { liveStream } from "./streams.ts";
 
@@ -32,18 +31,15 @@ export const memberRows = `SELECT id, name, human, seen_at, host, state, reason,
 
 export function sighting(parts: Parts, row: MemberRow): Sighting & { instance: string | null } {
   const stream = liveStream(parts, row.id);
-  const noted = row.host ? readNoted(parts.state, row.name) : undefined;
   const { seen_at, host, state, reason, state_at } = row;
   return {
-    ...{ listening: stream !== undefined, instance: stream?.instance ?? null, seen_at, host },
-    ...(noted
-      ? {
-          state: noted.state as BasicState,
-          reason: null,
-          state_at: noted.at,
-          seen_at: Math.max(noted.at, seen_at ?? 0),
-        }
-      : { state, reason, state_at }),
+    listening: stream !== undefined,
+    instance: stream?.instance ?? null,
+    seen_at,
+    host,
+    state,
+    reason,
+    state_at,
   };
 }
 
@@ -77,7 +73,6 @@ export function publish(parts: Parts, { name, host, state, reason }: Report): bo
   const lasts = standingOf({ ...seen, since: seen.state_at, listening: true, heardAt: now }).state === state;
   const sql = "UPDATE names SET host = ?, state = ?, reason = ?, state_at = ?, seen_at = ? WHERE id = ?";
   parts.db.run(sql, host, stored.state, stored.reason, lasts ? seen.state_at : now, isGone(state) ? null : now, row.id);
-  if (readNoted(parts.state, row.name)) writeNoted(parts.state, row.name);
   const shown = presenceOf(seen);
   return shown.state !== state || shown.reason !== said.reason || shown.host !== host;
 }

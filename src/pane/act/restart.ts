@@ -1,5 +1,6 @@
 /** Restarts a pane's agent in place. The caller holds the pane's claim. */
 
+import { unobserved } from "../../agents/reduce.ts";
 import { errorMessage } from "../../errors.ts";
 import { findProgram } from "../../process/find-program.ts";
 import { type Identity, identityOf, liveness, parseIdentity, storedIdentity } from "../../process/identity.ts";
@@ -12,7 +13,8 @@ import { loadLaunch } from "../agents/launch.ts";
 import { recollect } from "../agents/tenant.ts";
 import { restartsMax } from "../decide.ts";
 import { type PaneRecord, saveRecords, type Tenant } from "../record.ts";
-import type { Watchdog } from "../scene.ts";
+import { lookOf, reportNow, want } from "../report.ts";
+import type { Scene } from "../scene.ts";
 import { keepPane } from "../tmux/control.ts";
 import { observeOne } from "../tmux/observe.ts";
 import { awaitVacancy, bringUp } from "./bring-up.ts";
@@ -38,31 +40,37 @@ export async function endAgent(record: PaneRecord, tenant: Tenant): Promise<stri
 }
 
 /** Gives what happened, or throws why nothing worked. */
-async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): Promise<string> {
-  const launch = loadLaunch(watchdog.db, record);
+async function revive(scene: Scene, record: PaneRecord, tenant: Tenant): Promise<string> {
+  const launch = loadLaunch(scene.db, record);
   if (!launch) throw new Error("how it was started is not known");
-  const kind = watchdog.kinds.named(tenant.kind);
-  const known = recollect(watchdog, record, tenant);
+  const kind = scene.kinds.named(tenant.kind);
+  const known = recollect(scene, record, tenant);
   const ways = attempts(kind, launch, known);
   const { cwd, env } = launch;
   if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {
     throw new Error(`cannot find the program ${launch.program[0]}`);
   }
   const startedAt = wallMs();
+  await want(scene, tenant, "restarted");
   const obstacle = await endAgent(record, tenant);
   if (obstacle) throw new Error(obstacle);
 
   let failure = "";
   for (const { argv, conversation, notice, outcome } of ways) {
-    const vacancy = await awaitVacancy(watchdog, record, tenant.kind, startedAt);
+    const vacancy = await awaitVacancy(scene, record, tenant.kind, startedAt);
     if (vacancy.is === "taken") throw new Error(vacancy.why);
     if (vacancy.is === "back") {
-      Object.assign(tenant, { processes: vacancy.occupant.processes.map(storedIdentity), down: undefined });
+      Object.assign(tenant, {
+        processes: vacancy.occupant.processes.map(storedIdentity),
+        down: undefined,
+        observed: undefined,
+      });
+      await reportNow(scene, record, lookOf({ state: "unknown" }, undefined, wallMs(), unobserved));
       return "its own wrapper started it again";
     }
     const command = { argv, cwd, env, name: tenant.name, output: tenant.output };
     const sign = conversation ? kind.profile?.resumed : undefined;
-    const arrival = await bringUp(watchdog, record, vacancy.is, command, sign);
+    const arrival = await bringUp(scene, record, vacancy.is, command, sign);
     if (!arrival.up) {
       failure = arrival.why;
       continue;
@@ -81,8 +89,9 @@ async function revive(watchdog: Watchdog, record: PaneRecord, tenant: Tenant): P
       task: known.task,
       notice,
     };
-    await saveRecords(watchdog.db, [record]);
-    const atPrompt = settled && reading.state === "idle";
+    await reportNow(scene, record, lookOf(reading, undefined, wallMs(), unobserved));
+    await saveRecords(scene.db, [record]);
+    const atPrompt = settled && (reading.state === "idle" || reading.state === "failed");
     if (notice && atPrompt && (await typeLine(record, kind, notice))) record.tenant.notice = undefined;
     return reading.state === "unknown" ? `${outcome}, but its screen is not understood` : outcome;
   }
@@ -96,13 +105,14 @@ export function beginRestart(record: PaneRecord, tenant: Tenant, why: string): v
   Object.assign(tenant, { down: tenant.down ?? why, over: undefined });
 }
 
-export async function restart(watchdog: Watchdog, record: PaneRecord): Promise<void> {
+export async function restart(scene: Scene, record: PaneRecord): Promise<void> {
   const tenant = record.tenant as Tenant;
   const why = record.reason;
   try {
-    const outcome = await revive(watchdog, record, tenant);
+    const outcome = await revive(scene, record, tenant);
     Object.assign(record, { action: "restarted", reason: `${why}; ${outcome}`, progress: undefined, told: undefined });
   } catch (error) {
+    await want(scene, tenant, "running");
     const status = liveness(tenant.processes[0]) === "alive" ? "STUCK" : "DEAD";
     Object.assign(record, {
       status,
@@ -112,5 +122,5 @@ export async function restart(watchdog: Watchdog, record: PaneRecord): Promise<v
   }
   // The wait before the next try starts only now.
   record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? wallMs() : at));
-  await saveRecords(watchdog.db, [record]);
+  await saveRecords(scene.db, [record]);
 }

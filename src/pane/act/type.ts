@@ -80,7 +80,7 @@ export async function typeLine(record: PaneRecord, kind: Kind, text: string): Pr
   // With no profile, a line that was sent looks like a draft, and a further Enter would answer the next question.
   for (let enters = 1; kind.profile && enters < entersMax; enters++) {
     const seen = await undisturbedAfter(enterDelayMs * 2 ** enters);
-    if (seen?.state !== "idle" || seen.prompt !== "draft") break;
+    if ((seen?.state !== "idle" && seen?.state !== "failed") || seen.prompt !== "draft") break;
     await press(record.pane, "enter");
   }
   return true;

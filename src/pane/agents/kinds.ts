@@ -32,8 +32,7 @@ const readings = new WeakMap<string[], { host: HostName; reading: Reading }>();
 
 function readOnce(host: HostName, lines: string[]): Reading {
   const known = readings.get(lines);
-  const reading = known?.host === host ? known.reading : { ...hosts[host].screen.read(lines) };
-  if (reading.state === "failed") reading.state = "idle";
+  const reading = known?.host === host ? known.reading : hosts[host].screen.read(lines);
   readings.set(lines, { host, reading });
   return reading;
 }

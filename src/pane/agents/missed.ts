@@ -1,5 +1,7 @@
 /** Agents that came and went between two checks, as their hooks or their pane's own command show. */
+
 import { split } from "shlex";
+import { agentOf } from "../../agents/record.ts";
 import { liveness } from "../../process/identity.ts";
 import { newRecord, type PaneRecord, type Tenant } from "../record.ts";
 import type { Scene } from "../scene.ts";
@@ -20,11 +22,14 @@ function byHooks(scene: Scene, record: PaneRecord): Sighting | undefined {
     ?.find(({ tmuxSocket, startedAt }) => tmuxSocket === record.socket && startedAt > since);
   if (!session?.owner || record.tenant?.processes.includes(session.owner)) return undefined;
   if (liveness(session.owner) !== "dead") return undefined;
-  const { host, owner, eventAt, name } = session;
+  const { host, owner, name } = session;
   const { tenant, launch } = notedLaunch(scene.db, session) ?? {
     tenant: { kind: host, processes: [owner], refusal: neverSeen },
   };
-  return { tenant: { ...tenant, name, seenAt: eventAt }, launch };
+  return {
+    tenant: { ...tenant, name, seenAt: agentOf(scene.db, session)?.observed.hookAt ?? session.startedAt },
+    launch,
+  };
 }
 
 /** A pane's command as words, unless a shell would have made something else of it. */

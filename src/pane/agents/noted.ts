@@ -1,9 +1,9 @@
 /** An agent notes how it was started from its first hook, in case it dies before any check has seen it. */
 
+import type { Session } from "../../agents/sessions.ts";
 import { ancestry } from "../../process/ancestry.ts";
 import { isVacant } from "../../process/identity.ts";
 import { ProcessTable } from "../../process/table.ts";
-import type { Session } from "../../sessions/session.ts";
 import type { Database } from "../../store/database.ts";
 import { serverPid } from "../tmux/listing.ts";
 import { ownServer } from "../tmux/variable.ts";

@@ -1,10 +1,10 @@
 /** Keeps what is known about a pane's agent up to date. */
 
 import { safeParse } from "valibot";
+import { isLive, type Session } from "../../agents/sessions.ts";
 import { Name } from "../../hub/names.ts";
 import { pidOf, storedIdentity } from "../../process/identity.ts";
 import { readEnviron } from "../../process/read.ts";
-import { isLive, type Session } from "../../sessions/session.ts";
 import { loadRecords, type PaneRecord, type Tenant } from "../record.ts";
 import type { Scene } from "../scene.ts";
 import type { Pane } from "../tmux/listing.ts";

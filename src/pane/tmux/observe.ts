@@ -25,27 +25,30 @@ function separator(): string {
 }
 
 /** What each command prints. */
-async function outputsOf(commands: string[][]): Promise<string[]> {
+async function outputsOf(commands: string[][], socket?: string): Promise<string[]> {
   const mark = separator();
   const outputs: string[] = [];
   for (let from = 0; from < commands.length; from += commandsPerCallMax) {
     const marked = commands
       .slice(from, from + commandsPerCallMax)
       .flatMap((it) => [it, ["display-message", "-p", mark]]);
-    outputs.push(...(await tmux(marked)).split(`${mark}\n`).slice(0, -1));
+    outputs.push(...(await tmux(marked, { socket })).split(`${mark}\n`).slice(0, -1));
   }
   return outputs;
 }
 
 /** The server, and in the same call the screens of those panes. */
-async function listAndCapture(ids: string[]): Promise<{ server: Server; screens: string[] }> {
+async function listAndCapture(ids: string[], at?: string): Promise<{ server: Server; screens: string[] }> {
   const mark = separator();
   try {
-    const [paneText = "", clientText = "", ...screens] = await outputsOf([
-      ["list-panes", "-a", "-F", rowFormat(paneFormats, mark)],
-      ["list-clients", "-F", rowFormat(clientFormats, mark)],
-      ...ids.map((id) => ["capture-pane", "-p", "-t", id]),
-    ]);
+    const [paneText = "", clientText = "", ...screens] = await outputsOf(
+      [
+        ["list-panes", "-a", "-F", rowFormat(paneFormats, mark)],
+        ["list-clients", "-F", rowFormat(clientFormats, mark)],
+        ...ids.map((id) => ["capture-pane", "-p", "-t", id]),
+      ],
+      at,
+    );
     return { server: serverFrom(paneText, clientText, mark), screens };
   } catch (error) {
     const empty = error instanceof TmuxError && /no current target|no sessions/.test(error.message);
@@ -80,14 +83,15 @@ function withScreen(pane: Pane, screen = ""): CapturedPane {
 export async function observe(
   wanted: (pane: Pane) => boolean,
   likely: string[] = [],
+  socket?: string,
 ): Promise<{ server: Server; panes: CapturedPane[] }> {
   let ids = likely;
   let prodded = false;
   for (let look = 1; ; look++) {
-    const seen = await listAndCapture(ids).catch((error: unknown) => {
+    const seen = await listAndCapture(ids, socket).catch((error: unknown) => {
       if (ids.length === 0 || !/can't find/.test(errorMessage(error))) throw error;
       ids = [];
-      return listAndCapture(ids);
+      return listAndCapture(ids, socket);
     });
     const { server } = seen;
     const screens = new Map(ids.map((id, index) => [id, seen.screens[index] ?? ""]));
@@ -95,7 +99,7 @@ export async function observe(
     const captured = panes.filter(({ id }) => screens.has(id)).map((pane) => withScreen(pane, screens.get(pane.id)));
     if (!prodded && captured.some(endedUnexplained)) {
       // tmux can miss the signal that a child has ended, and then collects its status only when the next one ends.
-      await tmux([["run-shell", "true"]]).catch(() => {});
+      await tmux([["run-shell", "true"]], { socket }).catch(() => {});
       prodded = true;
     } else if (captured.length === panes.length || look >= looksMax) {
       return { server, panes: captured };

@@ -1,6 +1,5 @@
 import { orUndefined } from "../../errors.ts";
 import { leaseMs, presenceMs } from "../../hub/limits.ts";
-import { readNoted } from "../../hub/local/noted.ts";
 import type { Parts } from "../../hub/local/parts.ts";
 import { every, wallMs } from "../../time.ts";
 import { type Source, serverEvent } from "./source.ts";
@@ -8,7 +7,7 @@ import { type Source, serverEvent } from "./source.ts";
 /** Not every commit rings the bell, so they are looked for. This is also the most that a page is asked to redraw. */
 const lookMs = 100;
 
-/** Presence lapses, a listener dies and a hook notes a turn with no write to the store. That is dearer to see, and less urgent. */
+/** Presence lapses and a listener dies with no write to the store. That is dearer to see, and less urgent. */
 const looksPerPresence = 10;
 
 /** `GET /v1/changes`: says that something changed, and never what. It does not make the name a listener. */
@@ -32,9 +31,7 @@ export class Changes {
       wallMs() - leaseMs,
     );
     const streams = db.all<{ holder: number }>("SELECT DISTINCT holder FROM streams");
-    const agents = db.all<{ name: string }>("SELECT name FROM names WHERE state != 'ended' AND NOT removed");
-    const noted = agents.map(({ name }) => readNoted(this.hub.state, name));
-    return JSON.stringify([online, noted, streams.filter(({ holder }) => holders.isAlive(holder))]);
+    return JSON.stringify([online, streams.filter(({ holder }) => holders.isAlive(holder))]);
   }
 
   #hasChanged(): boolean {

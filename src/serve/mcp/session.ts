@@ -1,7 +1,7 @@
+import { whoAmI } from "../../agents/caller.ts";
 import { UsageError } from "../../errors.ts";
 import type { Actor, Hub } from "../../hub/hub.ts";
 import { openHub } from "../../hub/open.ts";
-import { whoAmI } from "../../sessions/caller.ts";
 
 /** The hub and the name behind every call. Both are found at need, so that a failure is one call's and not the server's. */
 export class Session {

@@ -1,8 +1,10 @@
 /** Whose watcher is this? */
+
 import * as v from "valibot";
+import { myAgent } from "../../agents/my-agent.ts";
 import { env } from "../../env.ts";
 import { RefusedError } from "../../errors.ts";
-import { type AgentProcess, asAgent, nearestAgent } from "../../hosts/agents.ts";
+import { type AgentProcess, asAgent } from "../../hosts/agents.ts";
 import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import { type Identity, identify, isVacant, liveness, unseenIdentity } from "../../process/identity.ts";
@@ -81,7 +83,7 @@ export async function findOwner(request: { owner?: OwnerChoice; host?: HostName;
   const { owner, host, project } = request;
   if (owner === "none") return { kind: "service", host, args: [] };
   if (owner !== undefined) return named(owner, host);
-  const { agent } = nearestAgent(host);
+  const { agent } = myAgent({ host });
   if (agent) return fromAgent(agent);
   const parent = readStatus(process.pid)?.ppid ?? process.ppid;
   if (system.sandboxed()) {

@@ -55,7 +55,7 @@ test("no hook overtakes the lines that a monitor has queued", async () => {
   expect(await receipt(team, last.id)).toBe("pending");
 });
 
-test("a line that never shows holds back no hook once its stream has ended", async () => {
+test("once its stream has ended, a line that never showed goes again by a hook, ahead of later mail", async () => {
   await using team = await startTeam();
   setUp(team, ["claude"], "monitor");
   const agent = await new StandIn(team, "claude").warm();
@@ -66,8 +66,7 @@ test("a line that never shows holds back no hook once its stream has ended", asy
   process.kill(Number(await waitFor("the watcher's pid", () => lines()[0])), "SIGTERM");
   await waitFor("the stream to end", async () => !(await team.member("project-claude")).listening);
   await team.send("ana", "project-claude", "next");
-  expect(bodies(await agent.toolEnd())).toEqual(["next"]);
-  expect(await receipt(team, id)).toBe("delivered");
+  expect(bodies(await agent.toolEnd())).toEqual(["dropped", "next"]);
 });
 
 test("under Claude, a watch that writes to a file is refused unless it is bounded", async () => {

@@ -124,7 +124,7 @@ test("hooks record the pane, the turn, permission waits, limits and the last tas
   await agent.prompt("fix the user's login; echo $HOME");
   expect(state()).toBe("working");
   await agent.fire("tool");
-  expect(state()).toBe("tool");
+  expect(state()).toBe("working");
   await agent.fire("asking");
   expect((await team.member("project-claude")).activity.state).toBe("waiting");
   await agent.hook("StopFailure", { error: "rate_limit" });

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { parseConfig } from "../../../src/config/parse.ts";
-import { lineBytesMax, scanTranscript } from "../../../src/sessions/transcript.ts";
+import { lineBytesMax, scanTranscript } from "../../../src/delivery/transcript.ts";
 import { expectError } from "../../support/expect.ts";
 import { StandIn, setUp } from "../../support/stand-in.ts";
 import { onDeno, startTeam, Team } from "../../support/team.ts";

@@ -1,24 +1,14 @@
 import * as v from "valibot";
-import type { Message, Reader } from "../../../hub/hub.ts";
+import { frame } from "../../../delivery/frame.ts";
+import { type Channel, deliver } from "../../../delivery/loop.ts";
+import type { Message } from "../../../hub/hub.ts";
 import { sameName } from "../../../hub/names.ts";
 import { after } from "../../../time.ts";
-import { frame } from "../../../watch/line.ts";
-import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
-import { described, tool, wholeNumber } from "../tool.ts";
+import { bodyPart, fitting, heading, linesMax } from "../lines.ts";
+import { type Answer, described, tool, wholeNumber } from "../tool.ts";
 
 /** Hosts give up on a call after a minute. */
 const waitSecondsMax = 50;
-
-async function takeWithin(reader: Reader, limit: number, seconds: number, stop: AbortSignal): Promise<Message[]> {
-  const late = new AbortController();
-  using _ = { [Symbol.dispose]: after(seconds * 1000, () => late.abort()) };
-  const signal = AbortSignal.any([stop, late.signal]);
-  for (;;) {
-    const batch = await reader.take(limit);
-    if (batch.length > 0 || seconds === 0 || signal.aborted) return batch;
-    await reader.changed(signal);
-  }
-}
 
 export const inbox = tool({
   name: "inbox",
@@ -33,29 +23,34 @@ export const inbox = tool({
   async run({ peek = false, limit = linesMax, wait = 0 }, { hub, me, signal }) {
     const actor = await me();
     const reader = await hub.read(actor, { peek });
-    try {
-      const batch = await takeWithin(reader, limit, wait, signal);
-      const lines = fitting(batch.values().map((message) => `${frame(message)}: ${bodyPart(message)}`));
-      const ids = batch.slice(0, lines.length).map(({ id }) => id);
+    async function text(lines: string[]): Promise<string> {
       const unread = (await hub.who()).find(({ name }) => sameName(name, actor.name))?.unread ?? 0;
-      const text = lines.length > 0 ? [caution, ...lines] : ["No new messages."];
+      const parts = lines.length > 0 ? [heading, ...lines] : ["No new messages."];
       if (await reader.heldBack())
-        text.push("(Another reader has claimed some mail; what it does not take comes back.)");
-      else if (unread > ids.length)
-        text.push(`(${unread - ids.length} more pending${peek ? "" : "; call inbox again"}.)`);
-      return {
-        text: text.join("\n"),
-        async after(taken) {
-          try {
-            if (taken && !peek) await reader.settle(ids);
-          } finally {
-            await reader.close();
-          }
-        },
-      };
-    } catch (error) {
-      await reader.close();
-      throw error;
+        parts.push("(Another reader has claimed some mail; what it does not take comes back.)");
+      else if (unread > lines.length)
+        parts.push(`(${unread - lines.length} more pending${peek ? "" : "; call inbox again"}.)`);
+      return parts.join("\n");
     }
+    // The call is answered from inside the loop, which goes on once it is known whether the host read the answer.
+    const answer = Promise.withResolvers<Answer>();
+    async function put(messages: Message[]): Promise<number> {
+      const lines = fitting(messages.values().map((message) => `${frame(message)}: ${bodyPart(message)}`));
+      const read = Promise.withResolvers<boolean>();
+      const after = async (taken: boolean) => {
+        read.resolve(taken);
+        await done;
+      };
+      answer.resolve({ text: await text(lines), after });
+      return (await read.promise) ? lines.length : 0;
+    }
+    const channel: Channel = { once: limit, put, gone: () => false };
+    const late = new AbortController();
+    using _ = { [Symbol.dispose]: after(wait * 1000, () => late.abort()) };
+    const stop = AbortSignal.any([signal, late.signal]);
+    const done: Promise<Answer> = deliver({ reader, channel, follow: wait > 0, ack: !peek, signal: stop })
+      .then(async ({ delivered }) => ({ text: delivered > 0 ? "" : await text([]) }))
+      .finally(() => reader.close());
+    return await Promise.race([answer.promise, done]);
   },
 });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { historyFrame } from "../../../delivery/frame.ts";
 import { UsageError } from "../../../errors.ts";
 import type { Hub, LogQuery, Message } from "../../../hub/hub.ts";
 import { bodyBytesMax } from "../../../hub/limits.ts";
@@ -7,9 +8,8 @@ import { loadMessage } from "../../../hub/local/messages.ts";
 import { Name } from "../../../hub/names.ts";
 import { Duration } from "../../../text/values.ts";
 import { wallMs } from "../../../time.ts";
-import { historyFrame } from "../../../watch/line.ts";
 import { Threads } from "../../threads/threads.ts";
-import { bodyPart, caution, fitting, linesMax } from "../lines.ts";
+import { bodyPart, fitting, heading, linesMax } from "../lines.ts";
 import { described, tool, wholeNumber } from "../tool.ts";
 
 /** Enough to follow a conversation, without spending a model's context on history that it did not ask for. */
@@ -44,7 +44,7 @@ async function history(hub: Hub, query: LogQuery & { limit: number }): Promise<s
   const lines = fitting(newestFirst.map(({ line }) => line)).reverse();
   const before = JSON.stringify({ before: found.at(-lines.length)?.id });
   const earlier = found.length > lines.length ? [`(There are earlier ones. For them, add: ${before})`] : [];
-  return [caution, ...lines, ...earlier].join("\n");
+  return [heading, ...lines, ...earlier].join("\n");
 }
 
 export const log = tool({
@@ -62,7 +62,7 @@ export const log = tool({
     offset: v.optional(described(wholeNumber(0, bodyBytesMax), "With id: the character of its body to start at")),
   },
   async run({ id, offset, name, since, limit = defaultLimit, ...filters }, { hub }) {
-    if (id !== undefined) return { text: `${caution}\n${entry(await hub.show(id), offset)}` };
+    if (id !== undefined) return { text: `${heading}\n${entry(await hub.show(id), offset)}` };
     if (offset) throw new UsageError('"offset" needs "id"', { hint: 'to page through history, use "before"' });
     const from = since === undefined ? undefined : wallMs() - since;
     return { text: await history(hub, { ...filters, about: name, since: from, limit }) };

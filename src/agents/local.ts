@@ -1,0 +1,57 @@
+import { observeDeath } from "../delivery/receipts.ts";
+import { env } from "../env.ts";
+import { openHub } from "../hub/open.ts";
+import { willRestart } from "../pane/watchdogs.ts";
+import { liveness } from "../process/identity.ts";
+import type { Database } from "../store/database.ts";
+import { looking } from "../store/existing.ts";
+import { limitLockWaits } from "../store/waiting.ts";
+import { wallMs } from "../time.ts";
+import { type Agent, allAgents } from "./record.ts";
+import { reduce, standingOf } from "./reduce.ts";
+import { ensureSupervisor } from "./supervisor/start.ts";
+
+/** Whoever looks wants an answer, and the supervisor records the same. */
+const lockWaitsMsMax = 500;
+
+export type LocalAgent = Agent & {
+  /** It is dead, and a watchdog is going to bring it back. */
+  willRestart: boolean;
+};
+
+async function recordDeaths(db: Database, dead: Agent[]): Promise<void> {
+  using _waits = limitLockWaits(lockWaitsMsMax);
+  const hub = await openHub({ patienceMs: 0 });
+  try {
+    for (const agent of dead)
+      await observeDeath({ db, hub: agent.remote === Boolean(env("BELAY_URL")) ? hub : undefined }, agent);
+  } finally {
+    await hub.close();
+  }
+}
+
+async function read(db: Database): Promise<LocalAgent[]> {
+  const agents = allAgents(db);
+  const { dead = [], alive = [] } = Object.groupBy(
+    agents.filter(({ observed }) => !observed.end),
+    ({ process }) => liveness(process),
+  );
+  // The supervisor may have been killed with them.
+  if (dead.length > 0) await recordDeaths(db, dead).catch(() => {});
+  if (dead.length > 0 || alive.some(({ session }) => session)) await ensureSupervisor();
+  return agents.map((agent) => {
+    const observed = dead.includes(agent) ? reduce(agent.observed, { kind: "exit" }) : agent.observed;
+    const standing = standingOf(agent.wanted, observed, wallMs());
+    return {
+      ...agent,
+      ...standing,
+      observed,
+      willRestart: standing.state === "dead" && willRestart(db, agent.process),
+    };
+  });
+}
+
+/** This machine's records, true as of now. None where the private store cannot be read, as in a sandbox. */
+export function localAgents(): Promise<LocalAgent[]> {
+  return looking((db) => (db ? read(db) : [])).catch(() => []);
+}

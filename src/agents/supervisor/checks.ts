@@ -1,0 +1,87 @@
+/** Has the watchdog check the panes that it was asked to: at its interval, and at once when there is cause. */
+import { run } from "#runtime/run";
+import { selfCommand } from "#runtime/self";
+import type { Environment } from "../../hosts/screen-profile.ts";
+import type { Watch } from "../../pane/watchdogs.ts";
+import { liveness, pidOf } from "../../process/identity.ts";
+import { readEnviron } from "../../process/read.ts";
+import { type Database, unsynced } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
+
+/** A screen can lag what it is about to show, so a cause that lasts gets a check at each of these ages. */
+const repeatsMs = [0, 2000, 6000];
+
+/** A check that restarts an agent lasts until that is up, and others must not wait for it. */
+const runningMax = 4;
+
+/** Far longer than a check whose restarts all time out. */
+const checkMsMax = 10 * 60_000;
+
+/** A check prints a line a pane. */
+const outputBytesMax = 16 * 1024 * 1024;
+
+interface Progress {
+  running: number;
+  /** For each cause: when it was first seen, and how many checks it has had. */
+  causes: Map<string, { at: number; checks: number }>;
+}
+
+export class Checks {
+  readonly #progress = new Map<string, Progress>();
+
+  constructor(private readonly db: Database) {}
+
+  get busy(): boolean {
+    return [...this.#progress.values()].some(({ running }) => running > 0);
+  }
+
+  /** In a process of its own, which has the environment of whoever asked, and takes its memory with it. */
+  async #check({ socket, sessions }: Watch): Promise<void> {
+    const { db } = this;
+    const stored = db.get<{ env: string | null }>("SELECT env FROM supervised WHERE socket = ?", socket)?.env;
+    const asked: Environment = stored ? JSON.parse(stored) : process.env;
+    const env = { ...asked, TMUX: `${socket},0,0`, TMUX_PANE: "", PANE_WATCHDOG_SESSIONS: sessions.join() };
+    const { status, stderr } = await run([...selfCommand(), "pane", "--json"], {
+      env,
+      timeoutMs: checkMsMax,
+      outputBytesMax,
+    });
+    const failure = status === 0 ? null : (/^belay: error: (.*)/m.exec(stderr)?.[1] ?? "its check was ended");
+    const sql = "UPDATE supervised SET beatAt = ?, failure = ? WHERE socket = ?";
+    await db.write(() => db.run(sql, wallMs(), failure, socket), unsynced);
+  }
+
+  /** Starts a check if one is due. A cause is any text that stays the same for as long as it lasts. */
+  async consider(watch: Watch, causes: string[]): Promise<void> {
+    const now = wallMs();
+    const key = watch.process ?? `${watch.socket}`;
+    const progress = this.#progress.get(key) ?? { running: 0, causes: new Map() };
+    progress.causes = new Map(causes.map((cause) => [cause, progress.causes.get(cause) ?? { at: now, checks: 0 }]));
+    this.#progress.set(key, progress);
+    const due = [...progress.causes.values()].filter(
+      ({ at, checks }) => now - at >= (repeatsMs[checks] ?? Number.POSITIVE_INFINITY),
+    );
+    const regular = !watch.process && progress.running === 0 && Math.abs(now - watch.beatAt) >= watch.intervalMs;
+    if ((due.length === 0 && !regular) || progress.running >= runningMax) return;
+    for (const cause of due) cause.checks++;
+    // A daemon checks by itself, to print what it finds. Any other process would ignore this signal.
+    if (watch.process)
+      return void (liveness(watch.process) === "alive" && process.kill(pidOf(watch.process), "SIGURG"));
+    progress.running++;
+    await this.#check(watch).finally(() => progress.running--);
+  }
+}
+
+/** An older Belay's watchdog cannot open today's store. Takes its environment, and lets it finish its check and end. */
+export async function takeOverWatchdogs(db: Database): Promise<void> {
+  for (const { formerly } of db.all<{ formerly: string }>("SELECT formerly FROM supervised WHERE formerly NOT NULL")) {
+    const variables = readEnviron(pidOf(formerly));
+    const alive = liveness(formerly) === "alive";
+    await db.write(() => {
+      const env = variables ? JSON.stringify(Object.fromEntries(variables)) : null;
+      if (alive) db.run("UPDATE supervised SET formerly = NULL, env = ? WHERE formerly = ?", env, formerly);
+      else db.run("DELETE FROM supervised WHERE formerly = ?", formerly);
+    });
+    if (alive && liveness(formerly) === "alive") process.kill(pidOf(formerly), "SIGTERM");
+  }
+}

@@ -1,0 +1,170 @@
+/** One hook, from its input to its output. The agent's own record comes first, since the hub may be away. */
+import { publish, record } from "../agents/observe.ts";
+import type { Hooked } from "../agents/record.ts";
+import type { HookObservation, Observed } from "../agents/reduce.ts";
+import { type Session, saveSession, updateSession } from "../agents/sessions.ts";
+import { ensureSupervisor } from "../agents/supervisor/start.ts";
+import { handOverAtHook } from "../delivery/channels/hook.ts";
+import { markersIn } from "../delivery/frame.ts";
+import { checkReceipts } from "../delivery/receipts.ts";
+import { BelayError, TimeoutError, UnknownError } from "../errors.ts";
+import type { Reply } from "../hosts/hook-profile.ts";
+import type { Hub } from "../hub/hub.ts";
+import { openHub } from "../hub/open.ts";
+import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
+import type { Database } from "../store/database.ts";
+import { openPrivateStore } from "../store/private.ts";
+import { limitLockWaits } from "../store/waiting.ts";
+import { after, wallMs } from "../time.ts";
+import { decode, type Hook, parseHost } from "./decode.ts";
+import { findAgent } from "./find.ts";
+import { startWatcher, watcherState } from "./live.ts";
+import { writeToHost } from "./stdio.ts";
+import { isWork } from "./work.ts";
+
+/** The agent waits for every hook, so a hub that is away gets no second try. */
+const hubPatienceMs = 0;
+
+/** Bounds the wait for a hub that accepts a connection and then says nothing. It is under every host's own limit. */
+const hookMsMax = 4000;
+
+/** A host that waits for its last hook does so to let the last turn's telemetry out, which has a deadline of its own. */
+const lastHookMsMax = 10_000;
+
+/** With the start of the process, this keeps a hook that finds a store locked under 2 s. */
+const lockWaitsMsMax = 1500;
+
+/** A restarted agent needs only the gist of its task. */
+const taskCharactersMax = 8000;
+
+/** `background`: the host has been told not to wait, and the hook stays as the watcher's parent. */
+type Outcome = "nothing" | "mail" | "background";
+
+function changesOf({ input, personal }: Hook, session: Session, { mode, unattended }: HostSettings): Partial<Session> {
+  const { transcript, unchecked = session.unchecked, forgot, prompt } = input;
+  return {
+    ...(unattended !== session.unattended && { unattended }),
+    ...(unchecked !== session.unchecked && { unchecked }),
+    ...(transcript && transcript !== session.transcript && { transcript, scanned: 0 }),
+    ...(personal && prompt && { task: prompt.slice(0, taskCharactersMax).toWellFormed() }),
+    ...((forgot || mode !== session.mode) && { mode, greeted: false }),
+  };
+}
+
+async function observationOf({ step, input }: Hook, subagent: boolean): Promise<HookObservation> {
+  const { call, reminder, cause } = input;
+  const at = wallMs();
+  const resetAt = step === "limit" && cause ? (await import("../pane/screen/limit.ts")).limitEnd(cause, at) : undefined;
+  return { kind: "hook", at, step, subagent, call, reminder, cause, resetAt };
+}
+
+/** Prints what the model is to read. `before` is what was known until this hook. */
+async function respond(db: Database, hub: Hub, hook: Hook, agent: Hooked, before: Observed): Promise<Outcome> {
+  const { event, step, input, profile, personal } = hook;
+  const { name, session } = agent;
+  const markers = markersIn(`${input.prompt ?? ""} ${input.shown ?? ""}`);
+  if (markers.length > 0) await hub.confirm({ name }, markers);
+  // Only the time that it sat idle before this hook can make a marker overdue.
+  await checkReceipts({ db, hub }, session, step === "end" ? "over" : before);
+  if (step === "end") return "nothing";
+
+  const watcher = watcherState(session);
+  const background = watcher === "due" && session.unattended && profile.wake?.background?.();
+  if (background) {
+    // The host reads no more of this hook, so the greeting and the mail go with the next, or with a wake.
+    writeToHost(background);
+    return "background";
+  }
+  const watch = watcher === "due" && profile.wake?.byPlugin ? session.id : undefined;
+  const print = (text: Reply["text"]) => writeToHost(profile.reply(event, step, { text, watch }));
+  const reachesModel = profile.carries.includes(step) && !input.unread;
+  const greets = reachesModel && !session.greeted && (step === "start" || step === "prompt");
+  const greeting = greets
+    ? (await import("../hosts/rules.ts")).onboarding({ ...session, session: session.id })
+    : undefined;
+  const occasion = { by: "hook", session, profile, step, reachesModel, personal, watched: watcher !== "none" } as const;
+  const handed = await handOverAtHook(hub, agent, occasion, greeting ? `${greeting}\n\n` : "", print);
+  if (!handed && (greeting || watch)) print(greeting);
+  if (greeting) await saveSession(db, session, { greeted: true });
+  if (watcher === "due" && !watch) await startWatcher(session);
+  return handed ? "mail" : "nothing";
+}
+
+/** Joins first if need be, and again if the hub has lost the name, as when a damaged store is replaced. */
+async function asMember<Result>(db: Database, hub: Hub, agent: Hooked, work: () => Promise<Result>): Promise<Result> {
+  try {
+    if (agent.session.joined) return await work();
+  } catch (error) {
+    if (!(error instanceof UnknownError)) throw error;
+  }
+  await (await import("./join.ts")).joinHub(db, hub, agent);
+  return work();
+}
+
+/** Gives the session if this hook is to stay as its watcher's parent. */
+async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): Promise<Session | undefined> {
+  const { host, step, input } = hook;
+  const found = findAgent(db, hook);
+  const cwd = found.agent?.session.cwd ?? input.cwd ?? process.cwd();
+  const settings = setupFor(host, cwd);
+  if (!settings) return;
+  const agent = found.begins
+    ? await (await import("./begin.ts")).begin(db, await connect(), hook, cwd, settings)
+    : found.agent;
+  // A plugin loads before it knows of any session.
+  if (!agent && !hook.id && !hook.profile.wake?.byPlugin) {
+    const hint = "whatever runs the hook must pass on the host's JSON as its standard input";
+    throw new BelayError("the hook's input has no session id, so that session gets no name and no mail", { hint });
+  }
+  if (!agent) return;
+  const { name, session, observed: before } = agent;
+  const { subagent } = found;
+  const seen = await observationOf(hook, subagent);
+  const changes = subagent ? {} : changesOf(hook, session, settings);
+  Object.assign(session, changes);
+  const note = (observation: HookObservation) =>
+    record(db, agent, [observation], () => updateSession(db, session, changes));
+  // Whether a turn ends depends on the mail.
+  const undecided = step === "turn-end" && !subagent;
+  let news = !undecided && (await note(seen));
+  let outcome: Outcome = "nothing";
+  try {
+    if (agent.process && !agent.observed.end) await ensureSupervisor();
+    const hub = await connect();
+    outcome = await asMember(db, hub, agent, async () => {
+      if (step === "tool-end" && isWork({ ...input.call, ...input })) await hub.resetHops({ name }, "tool");
+      return subagent ? "nothing" : respond(db, hub, hook, agent, before);
+    });
+    // After the hand-over, whose mail would otherwise start the count again.
+    if (hook.personal && !subagent) await hub.resetHops({ name }, "person");
+    if (step === "end" && !subagent) await (await import("./join.ts")).unbind(db, hub, session);
+  } finally {
+    if (undecided) news = await note({ ...seen, step: outcome === "mail" ? "prolonged" : step });
+  }
+  if (news) await publish({ db, hub: await connect() }, [agent]);
+  return outcome === "background" ? session : undefined;
+}
+
+async function dispatchInTime(hook: Hook): Promise<Session | undefined> {
+  using _waits = limitLockWaits(lockWaitsMsMax);
+  const db = await openPrivateStore();
+  let hub: Hub | undefined;
+  const connect = async () => (hub ??= await openHub({ patienceMs: hubPatienceMs }));
+  const { promise: late, reject } = Promise.withResolvers<never>();
+  const limitMs = hook.step === "end" ? lastHookMsMax : hookMsMax;
+  const cancel = after(limitMs, () => reject(new TimeoutError("the hub did not answer in time")));
+  try {
+    return await Promise.race([dispatch(db, connect, hook), late]);
+  } finally {
+    await Promise.race([hub?.close(), late]).catch(() => {});
+    cancel();
+    db.close();
+  }
+}
+
+export async function runHook(host: string, event: string, json: unknown): Promise<void> {
+  const hook = decode(parseHost(host), event, json);
+  if (!hook || !Object.values(readProjects()).some((hosts) => hosts[hook.host])) return;
+  const staying = await dispatchInTime(hook);
+  if (staying) await startWatcher(staying, { stay: true });
+}

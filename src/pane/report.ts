@@ -1,0 +1,89 @@
+/** What a pane shows of its agent, as observations for that agent's record. */
+import { lagMsMax, publish, record } from "../agents/observe.ts";
+import { type Agent, readAgent, replaceAgent, updateAgent } from "../agents/record.ts";
+import { type Look, type Observation, type Observed, reduce, unobserved, type Wanted } from "../agents/reduce.ts";
+import { env } from "../env.ts";
+import type { OwnStatus, Reading } from "../hosts/screen-profile.ts";
+import { liveness } from "../process/identity.ts";
+import { type Database, unsynced } from "../store/database.ts";
+import { wallMs } from "../time.ts";
+import { loadLaunch } from "./agents/launch.ts";
+import type { PaneRecord, Tenant } from "./record.ts";
+import { hubFailed, type Scene } from "./scene.ts";
+import { limitEnd } from "./screen/limit.ts";
+
+/** A process that is still there this long after its session's end has gone on to a conversation with no hook yet. */
+const leavingMsMax = 5000;
+
+/** A screen, weighed with the host's title or status file. `known` dates a limit. */
+export function lookOf(
+  { state, detail, retrying }: Reading,
+  hostSays: OwnStatus["state"],
+  now: number,
+  known: Observed,
+): Look {
+  const look = { kind: "screen", at: now - lagMsMax } as const;
+  if (hostSays === "waiting" && state !== "waiting") return { ...look, state: "waiting" };
+  const contradicts =
+    hostSays === "working" ? state === "idle" || state === "failed" : hostSays === "idle" && state === "working";
+  if (contradicts) return { ...look, state: "unknown" };
+  const metAt = known.turn.at === undefined ? now : known.hookAt;
+  const resetAt = state === "limited" && detail ? limitEnd(detail, now, metAt) : undefined;
+  return { ...look, state, detail, retrying, resetAt };
+}
+
+/** The record of this pane's agent, if it has a name and the name is still its own. */
+export function agentIn(db: Database, { name, processes }: Tenant): Agent | undefined {
+  const agent = name ? readAgent(db, name) : undefined;
+  return processes.includes(agent?.process ?? "") ? agent : undefined;
+}
+
+/** An agent with no name has no record, so its pane keeps what was observed. */
+export function observedIn(db: Database, tenant: Tenant): Observed {
+  const observed = agentIn(db, tenant)?.observed;
+  return observed && !observed.end ? observed : (tenant.observed ?? unobserved);
+}
+
+/** Gives a record to an agent that has run no hook, unless a running one has its name. Call it in a transaction. */
+function adopt(db: Database, pane: PaneRecord, tenant: Tenant, name: string): Agent | undefined {
+  const process = tenant.processes.at(-1) ?? null;
+  const [held, own] = [readAgent(db, name), agentIn(db, tenant)];
+  const isFree = own
+    ? own.observed.end?.source === "hook" && wallMs() - own.since > leavingMsMax
+    : !held || held.observed.end || liveness(held.process) === "dead";
+  if (!isFree || liveness(process) !== "alive") return undefined;
+  const place = { process, dir: loadLaunch(db, pane)?.cwd ?? null, socket: pane.socket, pane: pane.pane };
+  const run = { name, host: tenant.kind, wanted: "running", remote: Boolean(env("BELAY_URL")), ...place } as const;
+  return replaceAgent(db, run, tenant.observed ?? unobserved);
+}
+
+/** Gives the record, if the agent has one. Save the pane's afterwards. */
+export async function report(scene: Pick<Scene, "db" | "hub" | "members">, pane: PaneRecord, ...seen: Observation[]) {
+  const { db, members } = scene;
+  const { tenant } = pane;
+  if (!tenant) return undefined;
+  const member = members.get(tenant.name?.toLowerCase() ?? "");
+  const known = agentIn(db, tenant);
+  const isNew = member && !member.human && (!known || known.observed.end) && seen.some(({ kind }) => kind === "screen");
+  const agent = (isNew && (await db.write(() => adopt(db, pane, tenant, member.name), unsynced))) || known;
+  tenant.observed = agent ? undefined : seen.reduce(reduce, tenant.observed ?? unobserved);
+  if (agent) await record(db, agent, seen);
+  return agent;
+}
+
+/** As `report`, for one agent whose state everyone should know at once. */
+export async function reportNow(
+  scene: Pick<Scene, "db" | "hub" | "members">,
+  pane: PaneRecord,
+  ...seen: Observation[]
+) {
+  const agent = await report(scene, pane, ...seen);
+  if (agent) await publish(scene, [agent]).catch(hubFailed);
+}
+
+/** Says beforehand that the agent's end is meant. */
+export async function want({ db, hub }: Pick<Scene, "db" | "hub">, tenant: Tenant, wanted: Wanted): Promise<void> {
+  const agent = agentIn(db, tenant);
+  if (!agent || !(await db.write(() => updateAgent(db, agent, [], wanted), unsynced))) return;
+  await publish({ db, hub }, [agent]).catch(hubFailed);
+}

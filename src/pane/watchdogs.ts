@@ -1,0 +1,86 @@
+/** Where a watchdog was asked for: by a `pane --daemon` that checks by itself, or of the supervisor. */
+import type { Environment } from "../hosts/screen-profile.ts";
+import { liveness } from "../process/identity.ts";
+import { type Database, unsynced } from "../store/database.ts";
+import { wallMs } from "../time.ts";
+import { loadRecords, type PaneRecord } from "./record.ts";
+import { covers } from "./settings.ts";
+
+/** Beyond the interval: a check that waits for another, and then restarts an agent at the second attempt. */
+const checkMsMax = 4 * 60_000;
+
+export interface Watch {
+  /** A `pane --daemon`'s stored identity. Missing for the supervisor's, of which a tmux server has one. */
+  process?: string;
+  socket: string | null;
+  sessions: string[];
+  intervalMs: number;
+  /** When it last checked, and why that failed. */
+  beatAt: number;
+  failure: string | null;
+}
+
+export function watches(db: Database): Watch[] {
+  const columns = "socket, sessions, intervalMs, beatAt, failure";
+  const sql = `SELECT process, ${columns} FROM watchdogs UNION ALL SELECT NULL, ${columns} FROM supervised`;
+  return db
+    .all<Omit<Watch, "sessions"> & { sessions: string }>(sql)
+    .map((row) => ({ ...row, process: row.process ?? undefined, sessions: JSON.parse(row.sessions) }));
+}
+
+export const isOverdue = ({ beatAt, intervalMs }: Watch) => wallMs() - beatAt > intervalMs + checkMsMax;
+
+/** The supervisor's always is, since the next hook or command replaces one that has died. */
+export const isActive = (watch: Watch) => !watch.process || (liveness(watch.process) !== "dead" && !isOverdue(watch));
+
+export function watchOver(
+  all: Watch[],
+  { socket, session }: Pick<PaneRecord, "socket" | "session">,
+): Watch | undefined {
+  return all.find((watch) => watch.socket === socket && covers(watch.sessions, session) && isActive(watch));
+}
+
+/** Whether a pane has an agent, or should have one again. */
+export const needsWatching = ({ tenant }: PaneRecord) => !!tenant && !tenant.over && !(tenant.down && tenant.refusal);
+
+/** Whether a watchdog is going to bring back this process, once it has died. */
+export function willRestart(db: Database, process: string | null): boolean {
+  const pane = loadRecords(db).find(({ tenant }) => tenant?.processes.includes(process ?? ""));
+  if (!pane?.tenant || pane.tenant.over || pane.tenant.refusal) return false;
+  // The people are told of a death only when the watchdog does nothing about it.
+  const givenUp = pane.told === "DEAD" || pane.status === "ESCALATED";
+  return pane.status === "RESTARTING" || (!givenUp && watchOver(watches(db), pane) !== undefined);
+}
+
+/** Call it in a transaction. */
+export function dropHeartbeat(db: Database, process: string): void {
+  db.run("DELETE FROM watchdogs WHERE process = ?", process);
+}
+
+/** A daemon's heartbeat, which also takes the place of any that has died. */
+export async function beat(db: Database, { process, socket, sessions, intervalMs, beatAt, failure }: Required<Watch>) {
+  await db.write(() => {
+    for (const other of watches(db))
+      if (other.process && liveness(other.process) === "dead") dropHeartbeat(db, other.process);
+    const values = [process, socket, JSON.stringify(sessions), intervalMs, beatAt, failure];
+    db.run("INSERT OR REPLACE INTO watchdogs VALUES (?, ?, ?, ?, ?, ?)", ...values);
+  }, unsynced);
+}
+
+/** Has the supervisor check that pane, with `env`, unless someone does. An earlier request only gains the session. */
+export async function askForWatch(
+  db: Database,
+  pane: PaneRecord,
+  asked: Pick<Watch, "sessions" | "intervalMs">,
+  env: Environment,
+) {
+  await db.write(() => {
+    const all = watches(db);
+    if (watchOver(all, pane)) return;
+    const { sessions } = all.find(({ process, socket }) => !process && socket === pane.socket) ?? asked;
+    const scope = JSON.stringify(covers(sessions, pane.session) ? sessions : [...sessions, pane.session]);
+    const sql = `INSERT INTO supervised (socket, sessions, intervalMs, beatAt, env) VALUES (?, ?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET sessions = excluded.sessions`;
+    db.run(sql, pane.socket, scope, asked.intervalMs, wallMs(), JSON.stringify(env));
+  }, unsynced);
+}
