@@ -112,6 +112,10 @@ export const procSource: Source = {
     return real !== undefined && real === effective ? Number(real) : undefined;
   },
   cwd: (pid) => readLink(`/proc/${pid}/cwd`),
+  openFiles(pid) {
+    const folder = `/proc/${pid}/fd`;
+    return orUndefined(() => nodeFs().readdirSync(folder))?.flatMap((fd) => readLink(`${folder}/${fd}`) ?? []);
+  },
   environ(pid) {
     const text = read(`${pid}/environ`);
     if (text === undefined) return undefined;

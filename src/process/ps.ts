@@ -71,6 +71,7 @@ export const psSource: Source = {
     return uid === undefined ? undefined : Number(uid);
   },
   cwd: (pid) => /^n(\/.*)$/m.exec(run("lsof", ["-a", "-p", String(pid), "-d", "cwd", "-Fn"]) ?? "")?.[1],
+  openFiles: (pid) => run("lsof", ["-p", String(pid), "-Fn"])?.match(/(?<=^n)\/.*/gm) ?? undefined,
   // `ps` runs the variables and the arguments together, so neither could be trusted.
   environ: () => undefined,
 };

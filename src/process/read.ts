@@ -27,5 +27,6 @@ export const readStatus: (pid: number) => Status | undefined = guarded(system.st
 export const readProcess: (pid: number) => Process | undefined = guarded(system.process);
 export const readUid = guarded(system.uid);
 export const readCwd = guarded(system.cwd);
+export const readOpenFiles = guarded(system.openFiles);
 /** The variables that it was started with. Always undefined on macOS. */
 export const readEnviron = guarded(system.environ);

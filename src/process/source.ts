@@ -44,5 +44,6 @@ export interface Source {
   sharesNamespace(pid: number): boolean;
   uid(pid: number): number | undefined;
   cwd(pid: number): string | undefined;
+  openFiles(pid: number): string[] | undefined;
   environ(pid: number): Map<string, string> | undefined;
 }
