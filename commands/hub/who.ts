@@ -3,6 +3,7 @@ import { withHub } from "../../src/cli/with-hub.ts";
 import type { Member } from "../../src/hub/hub.ts";
 import { Name } from "../../src/hub/names.ts";
 import { log } from "../../src/log.ts";
+import { lookAtMembers } from "../../src/status/team.ts";
 import { table } from "../../src/text/table.ts";
 
 function row({ name, human, online, listening, unread, rooms, instance, host, state }: Member): string[] {
@@ -23,7 +24,7 @@ export default command({
   examples: ["belay hub who", "belay hub who dev --json"],
   args: { room: { type: "positional", required: false, schema: Name, description: "Only this room's members" } },
   async run({ args, printAll }) {
-    const members = await withHub((hub) => hub.who(args.room));
+    const members = await withHub((hub) => lookAtMembers(hub, args.room));
     printAll(members, format);
     if (members.length === 0 && !args.room && !args.json) {
       await log.info("nobody is here yet", "run belay setup in a project and start an agent there, or: belay hub join");

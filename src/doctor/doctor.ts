@@ -1,6 +1,6 @@
 import { errorHint, errorMessage } from "../errors.ts";
 import { hostNames } from "../hosts/profile.ts";
-import type { Member } from "../hub/hub.ts";
+import type { Teammate } from "../status/team.ts";
 import { explainFailure } from "../store/failures.ts";
 import { LockedError, limitLockWaits } from "../store/waiting.ts";
 import { checkAgents } from "./agents.ts";
@@ -34,7 +34,7 @@ export async function examine(folder: string): Promise<Finding[]> {
     }
   };
 
-  let members: Member[] | undefined;
+  let members: Teammate[] | undefined;
   await run("store", async () => {
     const hub = await checkHub();
     members = hub.members;

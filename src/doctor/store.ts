@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { quote } from "shlex";
 import { env } from "../env.ts";
-import type { Member } from "../hub/hub.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { openHub, withLocalHub } from "../hub/open.ts";
 import { stateDir } from "../paths.ts";
+import { lookAtTeam, type Teammate } from "../status/team.ts";
 import { findDamage } from "../store/damage.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
@@ -17,7 +17,7 @@ const patienceMs = 1000;
 
 export interface HubState {
   verdicts: Verdict[];
-  members: Member[];
+  members: Teammate[];
 }
 
 /** A log that has been used before has room for a few more writes, even on a full disk. */
@@ -42,7 +42,7 @@ async function prove(db: Database): Promise<void> {
 
 async function localHub(hub: LocalHub): Promise<HubState> {
   await prove(hub.db);
-  const members = await hub.who();
+  const members = await lookAtTeam(hub);
   return { members, verdicts: [ok(`${hub.db.path} is sound and writable, with ${plural(members.length, "member")}`)] };
 }
 
@@ -51,7 +51,10 @@ async function remoteHub(url: string): Promise<HubState> {
   try {
     const name = await hub.identify([]);
     const shown = url.replace(/\/\/[^/]*@/, "//");
-    return { members: await hub.who(), verdicts: [ok(`the hub at ${shown} answers, and the token is ${name}'s`)] };
+    return {
+      members: await lookAtTeam(hub),
+      verdicts: [ok(`the hub at ${shown} answers, and the token is ${name}'s`)],
+    };
   } finally {
     await hub.close();
   }

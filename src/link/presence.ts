@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { basicStates } from "../hub/hub.ts";
 import { silentMsMax } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
-import { type MemberRow, memberRows, presenceOf, sighting } from "../hub/local/presence.ts";
+import { type MemberRow, memberRows, presenceOf, presenceRow } from "../hub/local/presence.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { Machine, TeamName, wireVersion } from "./changes.ts";
@@ -45,7 +45,7 @@ export function membersHere(parts: Parts): Announcement["members"] {
   const sql = `${memberRows} AND (seen_at OR host IS NOT NULL OR id IN (SELECT member FROM streams))
     ORDER BY seen_at DESC LIMIT +?`;
   return parts.db.all<MemberRow>(sql, membersMax).flatMap((row) => {
-    const seen = sighting(parts, row);
+    const seen = presenceRow(parts, row);
     const { state, reason, since } = presenceOf(seen);
     // Said outright, since a machine that runs an older Belay knows nothing of leases.
     const unknown = state === "unknown" && { state: null, reason, state_at: Date.parse(since ?? "") };

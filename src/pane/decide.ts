@@ -38,10 +38,10 @@ export interface Running {
   owedNotice: boolean;
 }
 
-export type Sight = Running | { is: "gone"; ending: Ending } | { is: "vanished" } | { is: "bystander"; what: string };
+export type Content = Running | { is: "gone"; ending: Ending } | { is: "vanished" } | { is: "bystander"; what: string };
 
 export interface Evidence {
-  sight: Sight;
+  content: Content;
   /** Why it may never be restarted or typed into. */
   refusal?: string;
   /** Why the pane must be left alone for now. */
@@ -99,11 +99,11 @@ function inDoubt(doubt: string, { quiet }: Running, { stuckCycles }: Patience): 
   return { status: "STALE", reason, ...(quiet >= stuckCycles && { news: "doubt" }) };
 }
 
-function atWork(sight: Running, evidence: Evidence, patience: Patience): Verdict {
-  const { frozen, quiet } = sight;
+function atWork(content: Running, evidence: Evidence, patience: Patience): Verdict {
+  const { frozen, quiet } = content;
   const { stuckCycles } = patience;
   if (quiet === 0) return { status: "OK", reason: "working" };
-  if (sight.toolRunning) {
+  if (content.toolRunning) {
     const reason = `a tool call has shown nothing new for ${plural(quiet, "check")}`;
     if (quiet < stuckCycles * toolFactor) return { status: "STALE", reason };
     return { status: "STUCK", reason: `${reason}; not restarted while it runs`, news: "tool" };
@@ -113,13 +113,13 @@ function atWork(sight: Running, evidence: Evidence, patience: Patience): Verdict
       ? `frozen for ${plural(frozen, "check")}`
       : `only a spinner or clock has moved for ${plural(quiet, "check")}`;
   if (frozen < stuckCycles && quiet < stuckCycles * spinnerFactor) return { status: "STALE", reason: why };
-  const inUse = evidence.inUse ?? promptHolds[sight.reading.prompt ?? "empty"];
+  const inUse = evidence.inUse ?? promptHolds[content.reading.prompt ?? "empty"];
   return restartOrNot("STUCK", why, { ...evidence, inUse }, patience);
 }
 
-function whileRunning(sight: Running, evidence: Evidence, patience: Patience): Verdict {
-  const { reading, hostSays, hooksSay, trouble, limit } = sight;
-  if (sight.suspended) return { status: "OK", reason: "suspended or in the background; left alone" };
+function whileRunning(content: Running, evidence: Evidence, patience: Patience): Verdict {
+  const { reading, hostSays, hooksSay, trouble, limit } = content;
+  if (content.suspended) return { status: "OK", reason: "suspended or in the background; left alone" };
   // No hook reports that a permission was granted, so their word counts only where the screen has none.
   if (
     reading.state === "waiting" ||
@@ -137,28 +137,28 @@ function whileRunning(sight: Running, evidence: Evidence, patience: Patience): V
     const words = `${limit?.outlasted ? "still held up after its reset time" : "held up"}: ${reason ?? "a rate limit"}`;
     return { status: "LIMITED", reason: words, news: limit?.outlasted ? "outlasted" : "LIMITED" };
   }
-  if (reading.state === "unknown") return inDoubt("its screen is not understood", sight, patience);
+  if (reading.state === "unknown") return inDoubt("its screen is not understood", content, patience);
   if (reading.state === "working") {
-    if (hostSays === "idle") return inDoubt("its screen says working but its status says idle", sight, patience);
-    return atWork(sight, evidence, patience);
+    if (hostSays === "idle") return inDoubt("its screen says working but its status says idle", content, patience);
+    return atWork(content, evidence, patience);
   }
   // Esc fires no hook, so hooks alone cannot outweigh a prompt on the screen.
-  if (hostSays !== "working") return atPrompt(sight, evidence);
-  if (hooksSay === "working") return atWork(sight, evidence, patience);
-  return inDoubt("its screen shows a prompt but its status says working", sight, patience);
+  if (hostSays !== "working") return atPrompt(content, evidence);
+  if (hooksSay === "working") return atWork(content, evidence, patience);
+  return inDoubt("its screen shows a prompt but its status says working", content, patience);
 }
 
 export function decide(evidence: Evidence, patience: Patience): Verdict {
-  const { sight } = evidence;
-  switch (sight.is) {
+  const { content } = evidence;
+  switch (content.is) {
     case "running":
-      return whileRunning(sight, evidence, patience);
+      return whileRunning(content, evidence, patience);
     case "bystander":
-      return { status: "OK", reason: sight.what };
+      return { status: "OK", reason: content.what };
     case "vanished":
       return { status: "DEAD", reason: "its pane is gone; not restarted", news: "vanished" };
     case "gone": {
-      const { how, why } = sight.ending;
+      const { how, why } = content.ending;
       if (how === "crash") return restartOrNot("DEAD", why, evidence, patience);
       return how === "clean"
         ? { status: "OK", reason: why }

@@ -13,13 +13,13 @@ import { absent } from "./absence.ts";
 import type { Kind } from "./agents/kinds.ts";
 import { findOccupant, guestOf, hasTerminal, type Occupant, toolCandidates } from "./agents/occupant.ts";
 import { type Output, outputPulse } from "./agents/output.ts";
-import { learnFrom, refusalOf, sessionOf, tenantFor } from "./agents/tenant.ts";
+import { learnFrom, paneAgentFor, refusalOf, sessionOf } from "./agents/pane-agent.ts";
 import type { Evidence, Running } from "./decide.ts";
 import { advance } from "./progress.ts";
-import type { PaneRecord, Tenant } from "./record.ts";
+import type { PaneAgent, PaneRecord } from "./record.ts";
 import { lookOf, observedIn } from "./report.ts";
-import type { Scene } from "./scene.ts";
 import { masked } from "./screen/mask.ts";
+import type { Snapshot } from "./snapshot.ts";
 import type { CapturedPane, Pane } from "./tmux/listing.ts";
 
 /** A person who has pressed a key this recently, or within the interval, is still at the pane. */
@@ -31,20 +31,20 @@ export function personAt(pane: Pane, now: number, intervalMs: number): string | 
 }
 
 function mailFor(
-  { members, now }: Scene,
-  tenant: Tenant,
+  { members, now }: Snapshot,
+  agent: PaneAgent,
   { host }: Kind,
   observed: Observed,
   session?: Session,
 ): Running["mail"] {
-  const member = tenant.name ? members.get(tenant.name.toLowerCase()) : undefined;
+  const member = agent.name ? members.get(agent.name.toLowerCase()) : undefined;
   if (!member?.waking || member.human) return undefined;
-  const folder = session?.cwd ?? tenant.unchecked?.folder;
-  const unchecked = Boolean(session?.unchecked || tenant.unchecked);
+  const folder = session?.cwd ?? agent.unchecked?.folder;
+  const unchecked = Boolean(session?.unchecked || agent.unchecked);
   const unattended = Boolean(unchecked && host && folder && setupFor(host, folder)?.unattended);
   const next = plan(observed, { by: "keys", session: { unchecked, unattended }, listening: member.listening }, now.at);
   if (next.do === "hold") return next.why === listenerHasIt ? undefined : { held: next.why };
-  return tenant.wokenFor === member.oldestUnreadAt ? "woken" : "new";
+  return agent.wokenFor === member.oldestUnreadAt ? "woken" : "new";
 }
 
 function readingOf(kind: Kind, { lines, cursor }: CapturedPane, output: Output | undefined): Reading {
@@ -58,35 +58,35 @@ function readingOf(kind: Kind, { lines, cursor }: CapturedPane, output: Output |
 }
 
 /** What is known of the run that was last heard from among a loop's processes. */
-function runUnder({ db, table, sessions }: Scene, { processes }: Occupant): Observed | undefined {
+function runUnder({ db, table, sessions }: Snapshot, { processes }: Occupant): Observed | undefined {
   const runs = table.descendants(processes[0].pid).flatMap((process) => sessions.get(storedIdentity(process)) ?? []);
   return runs.flatMap((run) => agentOf(db, run)?.observed ?? []).sort((a, b) => (b.hookAt ?? 0) - (a.hookAt ?? 0))[0];
 }
 
-function running(scene: Scene, record: PaneRecord, pane: CapturedPane, occupant: Occupant) {
+function running(snapshot: Snapshot, record: PaneRecord, pane: CapturedPane, occupant: Occupant) {
   const { kind, processes } = occupant;
-  const tenant = tenantFor(scene, record, pane, occupant);
-  record.tenant = tenant;
-  const session = sessionOf(scene, tenant);
+  const agent = paneAgentFor(snapshot, record, pane, occupant);
+  record.agent = agent;
+  const session = sessionOf(snapshot, agent);
   const own = kind.profile?.ownStatus?.({ title: pane.title, processes }) ?? {};
-  learnFrom(session, tenant);
-  tenant.conversation = session?.id ?? own.conversation ?? tenant.conversation;
+  learnFrom(session, agent);
+  agent.conversation = session?.id ?? own.conversation ?? agent.conversation;
 
-  const { output } = tenant;
+  const { output } = agent;
   const reading = readingOf(kind, pane, output);
-  const recorded = observedIn(scene.db, tenant);
-  const look = lookOf(reading, own.state, scene.now.at, recorded);
+  const recorded = observedIn(snapshot.db, agent);
+  const look = lookOf(reading, own.state, snapshot.now.at, recorded);
   const observed = reduce(recorded, look);
   const { trouble, limit } = observed;
   // A loop's own runs are silent until they end, but their hooks are not.
-  const run = kind.promptless ? runUnder(scene, occupant) : recorded;
-  const pulse = [tenant.processes[0], run?.hookAt, reading.state, outputPulse(output)].join(" ");
-  const { frozen, quiet } = track(scene, record, pane, pulse);
+  const run = kind.promptless ? runUnder(snapshot, occupant) : recorded;
+  const pulse = [agent.processes[0], run?.hookAt, reading.state, outputPulse(output)].join(" ");
+  const { frozen, quiet } = track(snapshot, record, pane, pulse);
   const atRest = (reading.state === "idle" || reading.state === "failed") && own.state !== "working";
-  const anyWay = !kind.profile && (atRest || tenant.background !== undefined);
-  const children = kind.promptless ? [] : toolCandidates(occupant, scene.table, anyWay);
-  if (atRest) tenant.background = children;
-  const sight: Running = {
+  const anyWay = !kind.profile && (atRest || agent.background !== undefined);
+  const children = kind.promptless ? [] : toolCandidates(occupant, snapshot.table, anyWay);
+  if (atRest) agent.background = children;
+  const content: Running = {
     is: "running",
     reading,
     hostSays: own.state,
@@ -94,42 +94,47 @@ function running(scene: Scene, record: PaneRecord, pane: CapturedPane, occupant:
     trouble: trouble?.state === "stuck" ? undefined : trouble,
     // A command that a person runs through the agent, outside any turn, fires no hook.
     toolRunning:
-      Boolean(run?.calls.length) || (!run?.turn.open && children.some((pid) => !tenant.background?.includes(pid))),
+      Boolean(run?.calls.length) || (!run?.turn.open && children.some((pid) => !agent.background?.includes(pid))),
     suspended: !hasTerminal(processes[0]),
     frozen,
     quiet,
-    mail: mailFor(scene, tenant, kind, observed, session),
+    mail: mailFor(snapshot, agent, kind, observed, session),
     limit:
       limit?.resetAt === undefined || reading.retrying
         ? undefined
-        : { isUp: limitIsUp(observed, scene.now.at), outlasted: limit.tries > 0 },
-    owedNotice: tenant.notice !== undefined,
+        : { isUp: limitIsUp(observed, snapshot.now.at), outlasted: limit.tries > 0 },
+    owedNotice: agent.notice !== undefined,
   };
-  const guest = guestOf(occupant, scene.table);
-  return { sight, look, inUse: guest && `${guest} is open in it` };
+  const guest = guestOf(occupant, snapshot.table);
+  return { content, look, inUse: guest && `${guest} is open in it` };
 }
 
-function track({ kinds, now, settings }: Scene, record: PaneRecord, { lines }: CapturedPane, pulse?: string) {
+function track({ kinds, now, settings }: Snapshot, record: PaneRecord, { lines }: CapturedPane, pulse?: string) {
   const hash = digest(lines.join("\n"));
   const before = record.progress;
-  const noise = record.tenant && kinds.named(record.tenant.kind).profile?.noise;
+  const noise = record.agent && kinds.named(record.agent.kind).profile?.noise;
   const maskedHash = !pulse ? hash : before?.hash === hash ? before.maskedHash : digest(masked(lines, noise));
   record.progress = advance(before, { hash, maskedHash, pulse: pulse ?? "" }, now, settings.intervalMs);
   return record.progress;
 }
 
 /** `seen` is for the agent's record. */
-export function gather(scene: Scene, record: PaneRecord, pane: CapturedPane): Evidence & { seen?: Observation } {
-  const occupant = findOccupant(pane, scene.table, scene.kinds);
-  if (!occupant) track(scene, record, pane);
-  const seen = occupant ? running(scene, record, pane, occupant) : { ...absent(scene, record, pane), look: undefined };
-  const ending = seen.sight.is === "gone" && { clean: seen.sight.ending.how === "clean", why: seen.sight.ending.why };
-  const { tenant } = record;
+export function gather(snapshot: Snapshot, record: PaneRecord, pane: CapturedPane): Evidence & { seen?: Observation } {
+  const occupant = findOccupant(pane, snapshot.table, snapshot.kinds);
+  if (!occupant) track(snapshot, record, pane);
+  const seen = occupant
+    ? running(snapshot, record, pane, occupant)
+    : { ...absent(snapshot, record, pane), look: undefined };
+  const ending = seen.content.is === "gone" && {
+    clean: seen.content.ending.how === "clean",
+    why: seen.content.ending.why,
+  };
+  const { agent } = record;
   return {
     seen: ending ? { kind: "exit", ending } : seen.look,
-    sight: seen.sight,
-    refusal: tenant && refusalOf(scene, tenant),
-    inUse: personAt(pane, scene.now.at, scene.settings.intervalMs) ?? seen.inUse,
-    restartAgesMs: record.restarts.map((at) => scene.now.at - at),
+    content: seen.content,
+    refusal: agent && refusalOf(snapshot, agent),
+    inUse: personAt(pane, snapshot.now.at, snapshot.settings.intervalMs) ?? seen.inUse,
+    restartAgesMs: record.restarts.map((at) => snapshot.now.at - at),
   };
 }

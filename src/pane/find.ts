@@ -6,17 +6,17 @@ import type { Lock } from "../runtime/lock.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { claimPane } from "./locks.ts";
-import { saveRecords, type Tenant } from "./record.ts";
+import { type PaneAgent, saveRecords } from "./record.ts";
 import { report } from "./report.ts";
-import { hubFailed, type Scene, type Watchdog, withWatchdog } from "./scene.ts";
 import { readSettings } from "./settings.ts";
+import { hubFailed, type Snapshot, type Watchdog, withWatchdog } from "./snapshot.ts";
 import { type Finding, survey } from "./survey.ts";
 import type { CapturedPane } from "./tmux/listing.ts";
 
 export interface Found extends Finding {
-  scene: Scene;
+  snapshot: Snapshot;
   pane: CapturedPane;
-  tenant: Tenant;
+  agent: PaneAgent;
 }
 
 /** A name is looked for in every session. */
@@ -24,13 +24,13 @@ export function withEverySession<Result>(use: (watchdog: Watchdog) => Promise<Re
   return withWatchdog({ ...readSettings(), sessions: [] }, use);
 }
 
-/** Every pane that has or had an agent, those with a running one first. With `keep` false, the look records nothing. Call it within `exclusively("check")`. */
+/** Every pane that has or had an agent, those with a running one first. With `keep` false, the look records nothing. Call it within `exclusively`. */
 export async function agentPanes(watchdog: Watchdog, { keep = true } = {}): Promise<Found[]> {
-  const { scene, findings } = await survey(watchdog);
+  const { snapshot, findings } = await survey(watchdog);
   const judged = keep ? findings.filter(({ verdict, vanished }) => verdict && !vanished) : [];
-  const agents = await Promise.all(judged.map(({ record, seen }) => report(scene, record, ...seen)));
+  const agents = await Promise.all(judged.map(({ record, seen }) => report(snapshot, record, ...seen)));
   await publish(
-    scene,
+    snapshot,
     agents.filter((agent) => agent !== undefined),
   ).catch(hubFailed);
   // The look has saved each new agent's launch, which belongs with its record.
@@ -38,28 +38,28 @@ export async function agentPanes(watchdog: Watchdog, { keep = true } = {}): Prom
     watchdog.db,
     judged.map(({ record }) => record),
   );
-  const gone = ({ tenant }: Found) => Number(Boolean(tenant.over || tenant.down));
+  const gone = ({ agent }: Found) => Number(Boolean(agent.over || agent.down));
   return findings
     .flatMap((finding) => {
-      const { tenant, pane: id } = finding.record;
-      const pane = scene.panes.find((it) => it.id === id);
-      return tenant && pane && !finding.vanished ? [{ ...finding, scene, pane, tenant }] : [];
+      const { agent, pane: id } = finding.record;
+      const pane = snapshot.panes.find((it) => it.id === id);
+      return agent && pane && !finding.vanished ? [{ ...finding, snapshot, pane, agent }] : [];
     })
-    .sort((a, b) => gone(a) - gone(b) || b.tenant.seenAt - a.tenant.seenAt);
+    .sort((a, b) => gone(a) - gone(b) || b.agent.seenAt - a.agent.seenAt);
 }
 
 export async function find(watchdog: Watchdog, name: string, options?: { keep: boolean }): Promise<Found> {
   const all = await agentPanes(watchdog, options);
-  const found = all.find(({ tenant, pane }) => pane.id === name || sameName(tenant.name ?? "", name));
+  const found = all.find(({ agent, pane }) => pane.id === name || sameName(agent.name ?? "", name));
   if (found) return found;
-  const near = didYouMean(name, new Set(all.flatMap(({ tenant }) => tenant.name ?? [])));
+  const near = didYouMean(name, new Set(all.flatMap(({ agent }) => agent.name ?? [])));
   throw new UnknownError(`no pane has an agent named ${quoted(name)}`, { hint: `${near}See: belay pane --status` });
 }
 
 export function claim({ record }: Pick<Found, "record">): Lock {
   const lock = claimPane(record);
   if (lock) return lock;
-  throw new RefusedError(`${record.tenant?.name ?? record.pane} is being started or stopped`, {
+  throw new RefusedError(`${record.agent?.name ?? record.pane} is being started or stopped`, {
     hint: "try again in a moment",
   });
 }

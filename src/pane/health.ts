@@ -23,13 +23,13 @@ export function watchdogHealth(db: Database): { ok: boolean; detail: string; fix
     if (it.failure) return { ok: false, detail: `${which} cannot check: ${it.failure}`, fix: "See: belay pane" };
   }
   const unwatched = loadRecords(db).filter(
-    ({ opened, tenant, socket, session }) =>
-      opened && tenant && liveness(tenant.processes[0]) === "alive" && !watchOver(all, { socket, session }),
+    ({ opened, agent, socket, session }) =>
+      opened && agent && liveness(agent.processes[0]) === "alive" && !watchOver(all, { socket, session }),
   );
   if (unwatched.length > 0) {
     return {
       ok: false,
-      detail: `no watchdog is running for ${unwatched.map((it) => it.tenant?.name).join(", ")}`,
+      detail: `no watchdog is running for ${unwatched.map((it) => it.agent?.name).join(", ")}`,
       fix: start,
     };
   }

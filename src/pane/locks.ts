@@ -20,8 +20,8 @@ function preparedLockFile(name: string): string {
 
 const paneName = ({ server, pane }: PaneKey) => `${server}-${pane.slice(1)}`;
 
-export async function exclusively<Result>(name: "check", work: () => Promise<Result>): Promise<Result> {
-  const lock = await awaitLock(preparedLockFile(name), waitMsMax);
+export async function exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
+  const lock = await awaitLock(preparedLockFile("check"), waitMsMax);
   if (!lock) throw new TimeoutError("another watchdog has not finished its check", { hint: "See: belay doctor" });
   try {
     return await work();
@@ -30,7 +30,7 @@ export async function exclusively<Result>(name: "check", work: () => Promise<Res
   }
 }
 
-/** Call it only within `exclusively("check")`. Until it is released, checks leave the pane and its record alone. */
+/** Call it only within `exclusively`. Until it is released, checks leave the pane and its record alone. */
 export function claimPane(key: PaneKey): Lock | undefined {
   return tryLock(preparedLockFile(paneName(key)));
 }

@@ -12,8 +12,8 @@ import type { PaneRecord } from "./record.ts";
 /** The default log keeps this much, and as much again in the file before it. */
 const logBytesMax = 1024 * 1024;
 
-export function describe({ tenant, target, pane, status, reason }: PaneRecord): string {
-  const who = tenant ? (tenant.name ? `${tenant.name} (${tenant.kind})` : tenant.kind) : "the pane";
+export function describe({ agent, target, pane, status, reason }: PaneRecord): string {
+  const who = agent ? (agent.name ? `${agent.name} (${agent.kind})` : agent.kind) : "the pane";
   return `${status}: ${who} in ${target} (${pane}): ${reason}`;
 }
 

@@ -5,7 +5,7 @@ import { pidOf } from "../process/identity.ts";
 import { isInteractiveShell } from "../process/shells.ts";
 import { beginRestart, endAgent, restart } from "./act/restart.ts";
 import { findOccupant, foregroundOf } from "./agents/occupant.ts";
-import { refusalOf } from "./agents/tenant.ts";
+import { refusalOf } from "./agents/pane-agent.ts";
 import { claim, type Found, find, withEverySession } from "./find.ts";
 import { dropClaim, exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
@@ -17,59 +17,59 @@ import { closePane } from "./tmux/control.ts";
 
 export function peek(name: string): Promise<PaneResult & { screen: string }> {
   return withEverySession(async (watchdog) => {
-    const { record, scene, pane } = await exclusively("check", () => find(watchdog, name, { keep: false }));
-    return { ...resultOf(record, scene.members), screen: pane.lines.join("\n") };
+    const { record, snapshot, pane } = await exclusively(() => find(watchdog, name, { keep: false }));
+    return { ...resultOf(record, snapshot.members), screen: pane.lines.join("\n") };
   });
 }
 
-function obstacleTo({ scene, pane, tenant }: Found): string | undefined {
-  const refusal = refusalOf(scene, tenant);
-  if (refusal || pane.exit || findOccupant(pane, scene.table, scene.kinds)) return refusal;
-  const foreground = foregroundOf(pane, scene.table);
+function obstacleTo({ snapshot, pane, agent }: Found): string | undefined {
+  const refusal = refusalOf(snapshot, agent);
+  if (refusal || pane.exit || findOccupant(pane, snapshot.table, snapshot.kinds)) return refusal;
+  const foreground = foregroundOf(pane, snapshot.table);
   if (!foreground || !isInteractiveShell(foreground)) return `the pane now runs ${pane.command}`;
-  return atEmptyShellPrompt(pane, pane.keyAt < tenant.seenAt) ? undefined : "its shell is not at an empty prompt";
+  return atEmptyShellPrompt(pane, pane.keyAt < agent.seenAt) ? undefined : "its shell is not at an empty prompt";
 }
 
 /** A person's restart also gives the agent a new budget. */
 export function restartByName(name: string): Promise<PaneResult> {
   return withEverySession(async (watchdog) => {
-    const [{ record, scene }, lock] = await exclusively("check", async () => {
+    const [{ record, snapshot }, lock] = await exclusively(async () => {
       const found = await find(watchdog, name);
       const obstacle = found.verdict && obstacleTo(found);
       if (obstacle)
         throw new RefusedError(`${name} was not restarted: ${obstacle}`, { hint: `See: belay pane peek ${name}` });
       const lock = claim(found);
-      beginRestart(found.record, found.tenant, "restarted by hand");
+      beginRestart(found.record, found.agent, "restarted by hand");
       found.record.restarts = [];
       await saveRecords(watchdog.db, [found.record]);
       return [found, lock] as const;
     });
-    await restart(scene, record).finally(lock.release);
+    await restart(snapshot, record).finally(lock.release);
     await writeLog(describe(record));
     if (record.action !== "restarted") throw new BelayError(describe(record), { hint: `See: belay pane peek ${name}` });
-    return resultOf(record, scene.members);
+    return resultOf(record, snapshot.members);
   });
 }
 
 /** Ends the agent, and closes its pane unless a shell is left in it. Its name and mail stay. */
 export function stopByName(name: string): Promise<PaneResult> {
   return withEverySession((watchdog) =>
-    exclusively("check", async () => {
+    exclusively(async () => {
       const found = await find(watchdog, name);
-      const { record, tenant, scene, pane } = found;
+      const { record, agent, snapshot, pane } = found;
       const lock = claim(found);
       try {
-        await want(scene, tenant, "stopped");
-        const obstacle = await endAgent(record, tenant);
+        await want(snapshot, agent, "stopped");
+        const obstacle = await endAgent(record, agent);
         if (obstacle) {
-          await want(scene, tenant, "running");
+          await want(snapshot, agent, "running");
           throw new RefusedError(`${name} was not stopped: ${obstacle}`);
         }
-        await reportNow(scene, record, { kind: "exit" });
-        Object.assign(tenant, { over: "it was stopped", down: undefined });
-        Object.assign(record, { status: "OK", reason: tenant.over, action: "stopped" });
+        await reportNow(snapshot, record, { kind: "exit" });
+        Object.assign(agent, { over: "it was stopped", down: undefined });
+        Object.assign(record, { status: "OK", reason: agent.over, action: "stopped" });
         await saveRecords(watchdog.db, [record]);
-        if (pane.exit || pidOf(tenant.processes[0]) === pane.pid) {
+        if (pane.exit || pidOf(agent.processes[0]) === pane.pid) {
           await closePane(pane.id);
           await forget(watchdog.db, record);
           dropClaim(record);
@@ -78,7 +78,7 @@ export function stopByName(name: string): Promise<PaneResult> {
         lock.release();
       }
       await writeLog(describe(record));
-      return resultOf(record, scene.members);
+      return resultOf(record, snapshot.members);
     }),
   );
 }

@@ -14,7 +14,7 @@ export interface PaneKey {
 }
 
 /** The agent that runs in a pane, or did until it died. */
-export interface Tenant {
+export interface PaneAgent {
   /** Its kind's label: a host, or a program. */
   kind: string;
   name?: string;
@@ -54,7 +54,7 @@ export interface PaneRecord extends PaneKey {
   action: string | null;
   checkedAt: number;
   progress?: Progress;
-  tenant?: Tenant;
+  agent?: PaneAgent;
   /** The times of the last few restarts. */
   restarts: number[];
   /** What the people were last told. */
@@ -66,21 +66,32 @@ export interface PaneRecord extends PaneKey {
 export function newRecord(server: Server, pane: Pick<Pane, "id" | "target" | "session" | "command">): PaneRecord {
   const { id, target, session, command } = pane;
   return {
-    ...{ server: server.id, pane: id, socket: server.socket ?? "", target, session, command },
-    ...{ status: "OK", reason: "first seen", action: null, checkedAt: 0, restarts: [] },
+    server: server.id,
+    pane: id,
+    socket: server.socket ?? "",
+    target,
+    session,
+    command,
+    status: "OK",
+    reason: "first seen",
+    action: null,
+    checkedAt: 0,
+    restarts: [],
   };
 }
 
-/** Those of one tmux socket, whichever server was behind it, or all. */
+/** Those of one tmux socket, whichever server was behind it, or all. The released format has `agent` as `tenant`. */
 export function loadRecords(db: Database, socket?: string): PaneRecord[] {
   return db
     .all<{ record: string }>("SELECT record FROM panes WHERE ?1 IS NULL OR socket = ?1 ORDER BY rowid", socket ?? null)
-    .map(({ record }) => JSON.parse(record));
+    .map(({ record }) => JSON.parse(record))
+    .map(({ tenant, ...rest }) => ({ ...rest, agent: tenant }));
 }
 
 export async function saveRecords(db: Database, records: PaneRecord[]): Promise<void> {
   const sql = "INSERT INTO panes VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record";
-  const save = (record: PaneRecord) => db.run(sql, record.server, record.pane, record.socket, JSON.stringify(record));
+  const save = ({ agent, ...rest }: PaneRecord) =>
+    db.run(sql, rest.server, rest.pane, rest.socket, JSON.stringify({ ...rest, tenant: agent }));
   // A power cut ends every pane too.
   await db.write(() => records.forEach(save), { synced: false });
 }

@@ -8,9 +8,9 @@ import { liveness } from "../process/identity.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { loadLaunch } from "./agents/launch.ts";
-import type { PaneRecord, Tenant } from "./record.ts";
-import { hubFailed, type Scene } from "./scene.ts";
+import type { PaneAgent, PaneRecord } from "./record.ts";
 import { limitEnd } from "./screen/limit.ts";
+import { hubFailed, type Snapshot } from "./snapshot.ts";
 
 /** A process that is still there this long after its session's end has gone on to a conversation with no hook yet. */
 const leavingMsMax = 5000;
@@ -33,57 +33,61 @@ export function lookOf(
 }
 
 /** The record of this pane's agent, if it has a name and the name is still its own. */
-export function agentIn(db: Database, { name, processes }: Tenant): Agent | undefined {
-  const agent = name ? readAgent(db, name) : undefined;
-  return processes.includes(agent?.process ?? "") ? agent : undefined;
+export function agentIn(db: Database, { name, processes }: PaneAgent): Agent | undefined {
+  const named = name ? readAgent(db, name) : undefined;
+  return processes.includes(named?.process ?? "") ? named : undefined;
 }
 
 /** An agent with no name has no record, so its pane keeps what was observed. */
-export function observedIn(db: Database, tenant: Tenant): Observed {
-  const observed = agentIn(db, tenant)?.observed;
-  return observed && !observed.end ? observed : (tenant.observed ?? unobserved);
+export function observedIn(db: Database, agent: PaneAgent): Observed {
+  const observed = agentIn(db, agent)?.observed;
+  return observed && !observed.end ? observed : (agent.observed ?? unobserved);
 }
 
 /** Gives a record to an agent that has run no hook, unless a running one has its name. Call it in a transaction. */
-function adopt(db: Database, pane: PaneRecord, tenant: Tenant, name: string): Agent | undefined {
-  const process = tenant.processes.at(-1) ?? null;
-  const [held, own] = [readAgent(db, name), agentIn(db, tenant)];
+function adopt(db: Database, pane: PaneRecord, agent: PaneAgent, name: string): Agent | undefined {
+  const process = agent.processes.at(-1) ?? null;
+  const [held, own] = [readAgent(db, name), agentIn(db, agent)];
   const isFree = own
     ? own.observed.end?.source === "hook" && wallMs() - own.since > leavingMsMax
     : !held || held.observed.end || liveness(held.process) === "dead";
   if (!isFree || liveness(process) !== "alive") return undefined;
   const place = { process, dir: loadLaunch(db, pane)?.cwd ?? null, socket: pane.socket, pane: pane.pane };
-  const run = { name, host: tenant.kind, wanted: "running", remote: Boolean(env("BELAY_URL")), ...place } as const;
-  return replaceAgent(db, run, tenant.observed ?? unobserved);
+  const run = { name, host: agent.kind, wanted: "running", remote: Boolean(env("BELAY_URL")), ...place } as const;
+  return replaceAgent(db, run, agent.observed ?? unobserved);
 }
 
 /** Gives the record, if the agent has one. Save the pane's afterwards. */
-export async function report(scene: Pick<Scene, "db" | "hub" | "members">, pane: PaneRecord, ...seen: Observation[]) {
-  const { db, members } = scene;
-  const { tenant } = pane;
-  if (!tenant) return undefined;
-  const member = members.get(tenant.name?.toLowerCase() ?? "");
-  const known = agentIn(db, tenant);
+export async function report(
+  snapshot: Pick<Snapshot, "db" | "hub" | "members">,
+  pane: PaneRecord,
+  ...seen: Observation[]
+) {
+  const { db, members } = snapshot;
+  const { agent } = pane;
+  if (!agent) return undefined;
+  const member = members.get(agent.name?.toLowerCase() ?? "");
+  const known = agentIn(db, agent);
   const isNew = member && !member.human && (!known || known.observed.end) && seen.some(({ kind }) => kind === "screen");
-  const agent = (isNew && (await db.write(() => adopt(db, pane, tenant, member.name), unsynced))) || known;
-  tenant.observed = agent ? undefined : seen.reduce(reduce, tenant.observed ?? unobserved);
-  if (agent) await record(db, agent, seen);
-  return agent;
+  const named = (isNew && (await db.write(() => adopt(db, pane, agent, member.name), unsynced))) || known;
+  agent.observed = named ? undefined : seen.reduce(reduce, agent.observed ?? unobserved);
+  if (named) await record(db, named, seen);
+  return named;
 }
 
 /** As `report`, for one agent whose state everyone should know at once. */
 export async function reportNow(
-  scene: Pick<Scene, "db" | "hub" | "members">,
+  snapshot: Pick<Snapshot, "db" | "hub" | "members">,
   pane: PaneRecord,
   ...seen: Observation[]
 ) {
-  const agent = await report(scene, pane, ...seen);
-  if (agent) await publish(scene, [agent]).catch(hubFailed);
+  const named = await report(snapshot, pane, ...seen);
+  if (named) await publish(snapshot, [named]).catch(hubFailed);
 }
 
 /** Says beforehand that the agent's end is meant. */
-export async function want({ db, hub }: Pick<Scene, "db" | "hub">, tenant: Tenant, wanted: Wanted): Promise<void> {
-  const agent = agentIn(db, tenant);
-  if (!agent || !(await db.write(() => updateAgent(db, agent, [], wanted), unsynced))) return;
-  await publish({ db, hub }, [agent]).catch(hubFailed);
+export async function want({ db, hub }: Pick<Snapshot, "db" | "hub">, agent: PaneAgent, wanted: Wanted): Promise<void> {
+  const named = agentIn(db, agent);
+  if (!named || !(await db.write(() => updateAgent(db, named, [], wanted), unsynced))) return;
+  await publish({ db, hub }, [named]).catch(hubFailed);
 }

@@ -43,10 +43,10 @@ export function recentRestarts({ restarts }: PaneRecord): number {
 }
 
 export function resultOf(record: PaneRecord, members: Map<string, Member>): PaneResult {
-  const { pane, target, status, reason, action, command, tenant, progress, checkedAt } = record;
-  const name = tenant?.name ?? null;
+  const { pane, target, status, reason, action, command, agent, progress, checkedAt } = record;
+  const name = agent?.name ?? null;
   return {
-    ...{ pane, target, name, host: tenant?.kind ?? null, status, reason, restarts: recentRestarts(record), action },
+    ...{ pane, target, name, host: agent?.kind ?? null, status, reason, restarts: recentRestarts(record), action },
     stale: progress?.quiet ?? 0,
     unread: members.get(name?.toLowerCase() ?? "")?.unread ?? null,
     command,

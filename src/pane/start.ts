@@ -15,18 +15,18 @@ import { setupFor } from "../setup/settings.ts";
 import { setUp } from "../setup/setup.ts";
 import { wallMs } from "../time.ts";
 import { bringUp } from "./act/bring-up.ts";
+import { newPaneAgent } from "./agents/discover.ts";
 import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
-import { tenantOf } from "./agents/sighting.ts";
 import { splitArgs } from "./agents/split-args.ts";
 import { agentPanes, claim, withEverySession } from "./find.ts";
 import { watchdogLines } from "./lines.ts";
 import { exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
-import { newRecord, type PaneRecord, saveRecords, type Tenant } from "./record.ts";
+import { newRecord, type PaneAgent, type PaneRecord, saveRecords } from "./record.ts";
 import { lookOf, reportNow } from "./report.ts";
 import { type PaneResult, resultOf } from "./results.ts";
-import { membersOf, type Watchdog } from "./scene.ts";
 import { readSettings } from "./settings.ts";
+import { membersOf, type Watchdog } from "./snapshot.ts";
 import { inheritedEnvironment, launchFor, type StartRequest } from "./start-request.ts";
 import { keepPane, openWindow } from "./tmux/control.ts";
 import { withoutNotice } from "./tmux/dead-notice.ts";
@@ -35,14 +35,14 @@ import { askForWatch } from "./watchdogs.ts";
 
 const defaultSession = "belay";
 
-/** The pane that already has this name, or a new one. Call it within `exclusively("check")`. */
+/** The pane that already has this name, or a new one. Call it within `exclusively`. */
 async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch, prepare: () => Promise<void>) {
   const { name, host } = request;
-  const had = (await agentPanes(watchdog)).find(({ tenant }) => sameName(tenant.name ?? "", name));
+  const had = (await agentPanes(watchdog)).find(({ agent }) => sameName(agent.name ?? "", name));
   const hint = `choose another name, or first run: belay pane stop ${name}`;
-  if (had && (!had.verdict || liveness(had.tenant.processes[0]) === "alive")) {
+  if (had && (!had.verdict || liveness(had.agent.processes[0]) === "alive")) {
     const old = loadLaunch(watchdog.db, had.record);
-    const same = had.tenant.kind === host && old?.cwd === launch.cwd && old.args.join("\0") === launch.args.join("\0");
+    const same = had.agent.kind === host && old?.cwd === launch.cwd && old.args.join("\0") === launch.args.join("\0");
     if (!same) throw new RefusedError(`${name} is already running in ${had.record.target}`, { hint });
     await prepare();
     return { record: had.record, into: undefined };
@@ -55,7 +55,7 @@ async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch
   await prepare();
   if (had?.pane.exit) return { record: had.record, into: "dead" as const };
   // The name moves on, so its old pane must not bring a second one back.
-  if (had) await saveRecords(watchdog.db, [{ ...had.record, tenant: undefined }]);
+  if (had) await saveRecords(watchdog.db, [{ ...had.record, agent: undefined }]);
 
   const here = (await listPanes()).panes.find(({ id }) => id === env("TMUX_PANE"));
   const session = request.session ?? here?.session ?? readSettings().sessions[0] ?? defaultSession;
@@ -74,23 +74,23 @@ async function run(
   host: HostName,
   launch: Launch,
 ) {
-  const tenant = record.tenant as Tenant;
+  const agent = record.agent as PaneAgent;
   const { needsFirstPrompt, grammar, prompt } = hosts[host].screen;
   const greeting =
     needsFirstPrompt && splitArgs(launch.args, grammar).spent.length === 0 && !launch.args.includes("--");
   const argv = [...launch.program, ...launch.args, ...((greeting && prompt(watchdogLines.started, false)) || [])];
-  const arrival = await bringUp(watchdog, record, into, { ...launch, argv, name: tenant.name });
+  const arrival = await bringUp(watchdog, record, into, { ...launch, argv, name: agent.name });
   if (!arrival.up) {
     // Starting it again would only repeat the mistake.
-    tenant.over = `it did not start: ${arrival.why}`;
-    await saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: tenant.over })]);
+    agent.over = `it did not start: ${arrival.why}`;
+    await saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: agent.over })]);
     const words = withoutNotice((await observeOne(record))?.lines ?? []).filter(Boolean);
     throw new BelayError(`${host} did not start: ${arrival.why}`, {
-      hint: [...words.slice(-5), `See: belay pane peek ${tenant.name}`].join("\n  "),
+      hint: [...words.slice(-5), `See: belay pane peek ${agent.name}`].join("\n  "),
     });
   }
   const { state, detail } = arrival.reading;
-  tenant.processes = arrival.processes;
+  agent.processes = arrival.processes;
   const members = await membersOf(watchdog.hub);
   await reportNow({ ...watchdog, members }, record, lookOf(arrival.reading, undefined, wallMs(), unobserved));
   const status = state === "waiting" ? "WAITING" : state === "idle" ? "IDLE" : "OK";
@@ -136,11 +136,11 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
       await log.info(`set up ${host}: ${changes.map(({ path }) => path).join(", ")}`);
       for (const { detail, fix } of notes) await log.info(detail, fix);
     };
-    const { record, into, lock } = await exclusively("check", async () => {
+    const { record, into, lock } = await exclusively(async () => {
       const { record, into } = await paneFor(watchdog, request, launch, prepare);
       if (!into) return { record, into, lock: undefined };
       const lock = claim({ record });
-      record.tenant = { ...tenantOf(watchdog.kinds.named(host), launch.args, launch).tenant, name };
+      record.agent = { ...newPaneAgent(watchdog.kinds.named(host), launch.args, launch).agent, name };
       Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: wallMs(), opened: true });
       Object.assign(record, { restarts: [], progress: undefined, told: undefined });
       await db.write(() => saveLaunch(db, record, launch));

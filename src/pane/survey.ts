@@ -1,14 +1,14 @@
-/** Looks at every pane and judges it. Call it within `exclusively("check")`. */
+/** Looks at every pane and judges it. Call it within `exclusively`. */
 import type { Observation } from "../agents/reduce.ts";
 import { dropHints } from "./act/type.ts";
 import { missedPanes } from "./agents/missed.ts";
-import { sessionOf } from "./agents/tenant.ts";
+import { sessionOf } from "./agents/pane-agent.ts";
 import { decide, type Status, type Verdict } from "./decide.ts";
 import { gather } from "./evidence.ts";
 import { isClaimed } from "./locks.ts";
 import { loadRecords, newRecord, type PaneRecord } from "./record.ts";
-import { readScene, type Scene, type Watchdog } from "./scene.ts";
 import { covers } from "./settings.ts";
+import { type Snapshot, takeSnapshot, type Watchdog } from "./snapshot.ts";
 
 export interface Finding {
   /** Brought up to date, and not yet saved. */
@@ -22,15 +22,15 @@ export interface Finding {
 }
 
 export interface Survey {
-  scene: Scene;
+  snapshot: Snapshot;
   findings: Finding[];
   /** Panes that have gone with nothing to report. */
   closed: PaneRecord[];
 }
 
-function findingOf(scene: Scene, record: PaneRecord, verdict: Verdict, seen?: Observation): Finding {
+function findingOf(snapshot: Snapshot, record: PaneRecord, verdict: Verdict, seen?: Observation): Finding {
   const before = record.checkedAt ? record.status : undefined;
-  Object.assign(record, { status: verdict.status, reason: verdict.reason, action: null, checkedAt: scene.now.at });
+  Object.assign(record, { status: verdict.status, reason: verdict.reason, action: null, checkedAt: snapshot.now.at });
   if (seen?.kind !== "screen") return { record, before, verdict, seen: seen ? [seen] : [] };
   const stuck = verdict.status === "STUCK" || verdict.status === "ESCALATED";
   return { record, before, verdict, seen: [seen, { kind: "stuck", why: stuck ? verdict.reason : undefined }] };
@@ -44,16 +44,16 @@ export async function survey(watchdog: Watchdog): Promise<Survey> {
   const busy = new Set(all.filter(claimed).map((it) => it.server + it.pane));
   // So would one that ended just now.
   if (all.some(({ status }) => status === "RESTARTING")) all = loadRecords(db);
-  const scene = await readScene(watchdog, all);
-  const { server, panes } = scene;
+  const snapshot = await takeSnapshot(watchdog, all);
+  const { server, panes } = snapshot;
   const records = all.filter(({ socket }) => socket === server.socket);
   const current = new Map(
     records.filter((record) => record.server === server.id).map((record) => [record.pane, record]),
   );
   await dropHints(
     panes.filter(({ id, lines }) => {
-      const tenant = current.get(id)?.tenant;
-      return tenant && !tenant.over && kinds.named(tenant.kind).read(lines).prompt === "draft";
+      const agent = current.get(id)?.agent;
+      return agent && !agent.over && kinds.named(agent.kind).read(lines).prompt === "draft";
     }),
   );
 
@@ -63,23 +63,23 @@ export async function survey(watchdog: Watchdog): Promise<Survey> {
       if (busy.has(server.id + pane.id))
         return { record: { ...record, action: null }, before: record.status, verdict: undefined, seen: [] };
       Object.assign(record, { target: pane.target, session: pane.session, command: pane.command });
-      const evidence = gather(scene, record, pane);
-      return findingOf(scene, record, decide(evidence, settings), evidence.seen);
+      const evidence = gather(snapshot, record, pane);
+      return findingOf(snapshot, record, decide(evidence, settings), evidence.seen);
     });
   const findings = await db.write(judge, { synced: false });
 
   const present = new Set(server.panes.map(({ id }) => server.id + id));
   const closed: PaneRecord[] = [];
-  for (const record of [...records, ...missedPanes(scene, current)]) {
-    const { tenant, server: id, pane, session } = record;
+  for (const record of [...records, ...missedPanes(snapshot, current)]) {
+    const { agent, server: id, pane, session } = record;
     if (present.has(id + pane) || busy.has(id + pane) || !covers(settings.sessions, session)) continue;
     // Closing the pane of an agent that is known to be dead is no news.
-    const known = record.told === "DEAD" || (record.told === "ESCALATED" && tenant?.down);
-    if (!tenant || tenant.over || known || sessionOf(scene, tenant)?.endedAt) closed.push(record);
+    const known = record.told === "DEAD" || (record.told === "ESCALATED" && agent?.down);
+    if (!agent || agent.over || known || sessionOf(snapshot, agent)?.endedAt) closed.push(record);
     else {
-      const verdict = decide({ sight: { is: "vanished" }, restartAgesMs: [] }, settings);
-      findings.push({ ...findingOf(scene, record, verdict, { kind: "exit" }), vanished: true });
+      const verdict = decide({ content: { is: "vanished" }, restartAgesMs: [] }, settings);
+      findings.push({ ...findingOf(snapshot, record, verdict, { kind: "exit" }), vanished: true });
     }
   }
-  return { scene, findings, closed };
+  return { snapshot, findings, closed };
 }

@@ -41,12 +41,12 @@ export function watchOver(
 }
 
 /** Whether a pane has an agent, or should have one again. */
-export const needsWatching = ({ tenant }: PaneRecord) => !!tenant && !tenant.over && !(tenant.down && tenant.refusal);
+export const needsWatching = ({ agent }: PaneRecord) => !!agent && !agent.over && !(agent.down && agent.refusal);
 
 /** Whether a watchdog is going to bring back this process, once it has died. */
 export function willRestart(db: Database, process: string | null): boolean {
-  const pane = loadRecords(db).find(({ tenant }) => tenant?.processes.includes(process ?? ""));
-  if (!pane?.tenant || pane.tenant.over || pane.tenant.refusal) return false;
+  const pane = loadRecords(db).find(({ agent }) => agent?.processes.includes(process ?? ""));
+  if (!pane?.agent || pane.agent.over || pane.agent.refusal) return false;
   // The people are told of a death only when the watchdog does nothing about it.
   const givenUp = pane.told === "DEAD" || pane.status === "ESCALATED";
   return pane.status === "RESTARTING" || (!givenUp && watchOver(watches(db), pane) !== undefined);

@@ -4,7 +4,7 @@ import { complete } from "../../src/completions/complete.ts";
 
 test.each<[string, string[]]>([
   ["h", ["hub", "hook"]],
-  ["help hub re", ["requeue", "remove"]],
+  ["help hub re", ["requeue", "remove", "restore"]],
   ["pane --session start st", ["start", "stop"]],
   ["setup claude g", ["gemini", "grok"]],
   ["setup --mode ", ["live", "turn", "monitor"]],

@@ -40,6 +40,7 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   await run("drain emit", "tests.passed");
   await run("hub prune", "--stale", "1h");
   await run("hub remove", "dev");
+  for (const command of ["hub backup", "hub restore"]) await run(command, "copy.db");
   await start("hub serve", "--port", "0");
 
   const documented = rows(section(prose("docs/reference.md"), "JSON fields")).flatMap(([commands = [], fields = []]) =>

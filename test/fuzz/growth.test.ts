@@ -2,8 +2,7 @@
 import { expect, test } from "bun:test";
 import { safeParse } from "valibot";
 import { isFlag } from "../../src/cli/parse.ts";
-import { disarm } from "../../src/delivery/batch.ts";
-import { escapeBody, markersIn } from "../../src/delivery/frame.ts";
+import { disarm, escapeBody, markersIn } from "../../src/delivery/frame.ts";
 import { retryAfterMs } from "../../src/drain/otlp/answer.ts";
 import { lines } from "../../src/edit/formats/lines.ts";
 import { isWork } from "../../src/hooks/work.ts";

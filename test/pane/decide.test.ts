@@ -28,10 +28,10 @@ const running: fc.Arbitrary<Running> = fc
     limit: fc.option(fc.record({ isUp: fc.boolean(), outlasted: fc.boolean() }), { nil: undefined }),
     owedNotice: fc.boolean(),
   })
-  .map((sight) => ({ ...sight, quiet: Math.max(sight.quiet, sight.frozen) }));
+  .map((content) => ({ ...content, quiet: Math.max(content.quiet, content.frozen) }));
 
 const evidence = fc.record({
-  sight: running,
+  content: running,
   refusal: maybe("not allowed"),
   inUse: maybe("someone is typing"),
   restartAgesMs: fc.array(fc.nat(7_200_000), { maxLength: 3 }),
@@ -41,27 +41,29 @@ test("whatever the evidence, nothing is killed or typed on a guess", () => {
   const actions = new Set<string>();
   const property = fc.property(evidence, (given) => {
     const { action, reason } = decide(given, patience);
-    const { sight } = given;
+    const { content } = given;
     expect(reason).not.toBe("");
     if (!action) return;
     actions.add(action);
-    expect([given.refusal, given.inUse, sight.suspended]).toEqual([undefined, undefined, false]);
-    expect([sight.reading.state, sight.hostSays]).not.toContain("waiting");
-    expect(sight.reading.state).not.toBe("unknown");
-    if (action !== "restart") return void expect(sight.reading.prompt).toBe("empty");
-    expect([sight.toolRunning, sight.reading.state === "limited", sight.reading.prompt === "draft"]).not.toContain(
-      true,
-    );
-    expect(sight.frozen >= 2 || sight.quiet >= 6).toBe(true);
+    expect([given.refusal, given.inUse, content.suspended]).toEqual([undefined, undefined, false]);
+    expect([content.reading.state, content.hostSays]).not.toContain("waiting");
+    expect(content.reading.state).not.toBe("unknown");
+    if (action !== "restart") return void expect(content.reading.prompt).toBe("empty");
+    expect([
+      content.toolRunning,
+      content.reading.state === "limited",
+      content.reading.prompt === "draft",
+    ]).not.toContain(true);
+    expect(content.frozen >= 2 || content.quiet >= 6).toBe(true);
   });
   fc.assert(property, { seed: 5, numRuns: 20_000 });
   expect([...actions].sort()).toEqual(["go-on", "notice", "restart", "wake"]);
 });
 
 test("restarts back off, escalate at three in an hour, and are allowed again after it", () => {
-  const sight: Evidence["sight"] = { is: "gone", ending: { how: "crash", why: "it died" } };
+  const content: Evidence["content"] = { is: "gone", ending: { how: "crash", why: "it died" } };
   const after = (...minutes: number[]) => {
-    const { action, status } = decide({ sight, restartAgesMs: minutes.map((age) => age * 60_000) }, patience);
+    const { action, status } = decide({ content, restartAgesMs: minutes.map((age) => age * 60_000) }, patience);
     return action ?? status;
   };
   expect([after(), after(1), after(2), after(9, 3), after(9, 4)]).toEqual([

@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
-import type { Json } from "./running.ts";
+import { isRunning, type Json } from "./running.ts";
 import type { Team } from "./team.ts";
+import { waitFor } from "./wait.ts";
 
 function query(file: string, sql: string): Json[] {
   using db = new Database(file);
@@ -12,4 +13,18 @@ function query(file: string, sql: string): Json[] {
 export function sessionRows(team: Team): Json[] {
   const sql = "SELECT s.*, a.state FROM sessions s LEFT JOIN agents a USING (run) ORDER BY run";
   return query(`${team.state}/private.db`, sql);
+}
+
+/** The supervisor's pid. A child that it has just forked looks like it for a moment. */
+export function supervisorOf(team: Team): Promise<number> {
+  return waitFor("exactly one supervisor", () => {
+    const found = team.pids("supervise");
+    return found.length === 1 && found[0];
+  });
+}
+
+export async function killSupervisor(team: Team): Promise<void> {
+  const pid = await supervisorOf(team);
+  process.kill(pid, "SIGKILL");
+  await waitFor("the supervisor to die", () => !isRunning(pid));
 }

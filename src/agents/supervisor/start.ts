@@ -4,7 +4,7 @@ import { isLocked } from "../../runtime/lock.ts";
 
 /** What it takes to find Belay's files, run tmux, reach a hub and show an alert. Nothing that is an agent's own. */
 const kept =
-  /^(HOME|USER|LOGNAME|PATH|TZ|LANG|LC_\w+|TMPDIR|XDG_\w+|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|DENO_\w+|NODE_EXTRA_CA_CERTS|BELAY_TEST_\w+)$/;
+  /^(HOME|USER|LOGNAME|PATH|TZ|LANG|LC_\w+|TMPDIR|XDG_\w+|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|DENO_\w+|NODE_EXTRA_CA_CERTS|BELAY_(TEST_\w+))$/;
 
 /** Held for as long as the supervisor runs. */
 export const supervisorLockFile = () => `${stateDir()}/supervisor.lock`;

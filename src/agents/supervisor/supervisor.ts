@@ -175,7 +175,7 @@ class Supervisor {
 
   /** Why the watchdog should check now, rather than at its interval. */
   #causes({ panes, agents }: Team["watched"][number], now: number): string[] {
-    const exits = panes.flatMap(({ tenant }) => (tenant?.down ? [] : (tenant?.processes ?? [])));
+    const exits = panes.flatMap(({ agent }) => (agent?.down ? [] : (agent?.processes ?? [])));
     return [
       ...exits.filter((process) => liveness(process) === "dead"),
       ...agents.flatMap((agent) => {

@@ -7,7 +7,7 @@ import { isLinked, whereabouts } from "./linked.ts";
 import { iso, requireHead } from "./messages.ts";
 import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
-import { likeliest, type MemberRow, memberRows, type Presence, presenceOf, sighting } from "./presence.ts";
+import { likeliest, type MemberRow, memberRows, type Presence, presenceOf, presenceRow } from "./presence.ts";
 
 const roomMembers = "(SELECT member FROM memberships WHERE room = ?)";
 
@@ -23,7 +23,7 @@ function memberships(db: Database, ...room: number[]) {
 type Whereabouts = ReturnType<typeof whereabouts>;
 
 function locate(parts: Parts, row: MemberRow, where: Whereabouts): Presence {
-  const seen = sighting(parts, row);
+  const seen = presenceRow(parts, row);
   const machine = seen.listening || seen.seen_at || seen.host ? where.machine : null;
   const here = { ...presenceOf(seen), instance: seen.instance, machine, remote: false };
   return likeliest(here, where.elsewhere.get(row.name.toLowerCase()));

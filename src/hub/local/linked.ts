@@ -2,7 +2,7 @@
 
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
-import { type Presence, presenceOf, type Sighting } from "./presence.ts";
+import { type Presence, type PresenceRow, presenceOf } from "./presence.ts";
 
 export function isLinked(db: Database): boolean {
   return db.get("SELECT 1 FROM sqlite_master WHERE name = 'link'") !== undefined;
@@ -17,7 +17,7 @@ export function firstUnsent(db: Database): number | undefined {
 /** Machines say every few seconds who is on them. One that has been silent for this long is out of reach. */
 export const silentMsMax = 15_000;
 
-interface Row extends Sighting {
+interface Row extends PresenceRow {
   name: string;
   label: string;
   heard_at: number;
@@ -40,7 +40,7 @@ export function whereabouts(db: Database): { machine: string | null; elsewhere: 
   const byName = Map.groupBy(rows, ({ name }) => name.toLowerCase());
   return {
     machine: db.get<{ label: string }>("SELECT label FROM link")?.label ?? null,
-    elsewhere: new Map([...byName].map(([name, sightings]) => [name, sightings.map(presence)])),
+    elsewhere: new Map([...byName].map(([name, rows]) => [name, rows.map(presence)])),
   };
 }
 

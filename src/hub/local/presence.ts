@@ -11,7 +11,7 @@ export type Presence = Standing &
   Pick<Member, "online" | "listening" | "instance" | "lastSeenAt" | "machine" | "remote">;
 
 /** What one machine knows of a member. */
-export interface Sighting {
+export interface PresenceRow {
   listening: boolean | number;
   seen_at: number | null;
   host: string | null;
@@ -20,7 +20,7 @@ export interface Sighting {
   state_at: number | null;
 }
 
-export interface MemberRow extends Omit<Sighting, "listening"> {
+export interface MemberRow extends Omit<PresenceRow, "listening"> {
   id: number;
   name: string;
   human: number;
@@ -29,7 +29,7 @@ export interface MemberRow extends Omit<Sighting, "listening"> {
 export const memberRows = `SELECT id, name, human, seen_at, host, state, reason, state_at FROM names
   WHERE kind = 'member' AND NOT removed`;
 
-export function sighting(parts: Parts, row: MemberRow): Sighting & { instance: string | null } {
+export function presenceRow(parts: Parts, row: MemberRow): PresenceRow & { instance: string | null } {
   const stream = liveStream(parts, row.id);
   const { seen_at, host, state, reason, state_at } = row;
   return {
@@ -43,7 +43,7 @@ export function sighting(parts: Parts, row: MemberRow): Sighting & { instance: s
   };
 }
 
-export function presenceOf({ seen_at, host, state, reason, state_at, ...seen }: Sighting) {
+export function presenceOf({ seen_at, host, state, reason, state_at, ...seen }: PresenceRow) {
   const listening = Boolean(seen.listening);
   const published = { host, state, reason, since: state_at, listening, heardAt: seen_at };
   const live = host !== null && !isGone(state);
@@ -66,7 +66,7 @@ export function likeliest(here: Presence, elsewhere: Presence[] = []): Presence 
 export function publish(parts: Parts, { name, host, state, reason }: Report): boolean {
   const row = parts.db.get<MemberRow>(`${memberRows} AND name = ?`, name);
   if (!row) return false;
-  const seen = sighting(parts, row);
+  const seen = presenceRow(parts, row);
   const now = wallMs();
   const said = { state, reason: reason || null };
   const stored = state === "unknown" ? { ...said, state: null } : toBasic(said);

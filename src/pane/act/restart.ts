@@ -10,11 +10,11 @@ import { protection, terminate } from "../../process/terminate.ts";
 import { wallMs } from "../../time.ts";
 import { attempts } from "../agents/attempts.ts";
 import { loadLaunch } from "../agents/launch.ts";
-import { recollect } from "../agents/tenant.ts";
+import { recollect } from "../agents/pane-agent.ts";
 import { restartsMax } from "../decide.ts";
-import { type PaneRecord, saveRecords, type Tenant } from "../record.ts";
+import { type PaneAgent, type PaneRecord, saveRecords } from "../record.ts";
 import { lookOf, reportNow, want } from "../report.ts";
-import type { Scene } from "../scene.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { keepPane } from "../tmux/control.ts";
 import { observeOne } from "../tmux/observe.ts";
 import { awaitVacancy, bringUp } from "./bring-up.ts";
@@ -24,11 +24,11 @@ import { typeLine } from "./type.ts";
 const graceMs = 4000;
 
 /** Ends the agent and all that it has started. Gives a reason if it could not. */
-export async function endAgent(record: PaneRecord, tenant: Tenant): Promise<string | undefined> {
+export async function endAgent(record: PaneRecord, agent: PaneAgent): Promise<string | undefined> {
   const pane = await observeOne(record);
   if (!pane) return "its pane has gone";
   const table = readTable();
-  const own = tenant.processes.filter((identity) => liveness(identity) === "alive").map(parseIdentity) as Identity[];
+  const own = agent.processes.filter((identity) => liveness(identity) === "alive").map(parseIdentity) as Identity[];
   const guarded = own.map((identity) => protection(identity)).find(Boolean);
   if (guarded) return `it cannot be ended from here: ${guarded}`;
   const root = table.get(pane.pid);
@@ -40,44 +40,44 @@ export async function endAgent(record: PaneRecord, tenant: Tenant): Promise<stri
 }
 
 /** Gives what happened, or throws why nothing worked. */
-async function revive(scene: Scene, record: PaneRecord, tenant: Tenant): Promise<string> {
-  const launch = loadLaunch(scene.db, record);
+async function revive(snapshot: Snapshot, record: PaneRecord, agent: PaneAgent): Promise<string> {
+  const launch = loadLaunch(snapshot.db, record);
   if (!launch) throw new Error("how it was started is not known");
-  const kind = scene.kinds.named(tenant.kind);
-  const known = recollect(scene, record, tenant);
+  const kind = snapshot.kinds.named(agent.kind);
+  const known = recollect(snapshot, record, agent);
   const ways = attempts(kind, launch, known);
   const { cwd, env } = launch;
   if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {
     throw new Error(`cannot find the program ${launch.program[0]}`);
   }
   const startedAt = wallMs();
-  await want(scene, tenant, "restarted");
-  const obstacle = await endAgent(record, tenant);
+  await want(snapshot, agent, "restarted");
+  const obstacle = await endAgent(record, agent);
   if (obstacle) throw new Error(obstacle);
 
   let failure = "";
   for (const { argv, conversation, notice, outcome } of ways) {
-    const vacancy = await awaitVacancy(scene, record, tenant.kind, startedAt);
+    const vacancy = await awaitVacancy(snapshot, record, agent.kind, startedAt);
     if (vacancy.is === "taken") throw new Error(vacancy.why);
     if (vacancy.is === "back") {
-      Object.assign(tenant, {
+      Object.assign(agent, {
         processes: vacancy.occupant.processes.map(storedIdentity),
         down: undefined,
         observed: undefined,
       });
-      await reportNow(scene, record, lookOf({ state: "unknown" }, undefined, wallMs(), unobserved));
+      await reportNow(snapshot, record, lookOf({ state: "unknown" }, undefined, wallMs(), unobserved));
       return "its own wrapper started it again";
     }
-    const command = { argv, cwd, env, name: tenant.name, output: tenant.output };
+    const command = { argv, cwd, env, name: agent.name, output: agent.output };
     const sign = conversation ? kind.profile?.resumed : undefined;
-    const arrival = await bringUp(scene, record, vacancy.is, command, sign);
+    const arrival = await bringUp(snapshot, record, vacancy.is, command, sign);
     if (!arrival.up) {
       failure = arrival.why;
       continue;
     }
-    const { kind: label, name, unchecked, output } = tenant;
+    const { kind: label, name, unchecked, output } = agent;
     const { processes, reading, settled } = arrival;
-    record.tenant = {
+    record.agent = {
       kind: label,
       name,
       unchecked,
@@ -89,31 +89,31 @@ async function revive(scene: Scene, record: PaneRecord, tenant: Tenant): Promise
       task: known.task,
       notice,
     };
-    await reportNow(scene, record, lookOf(reading, undefined, wallMs(), unobserved));
-    await saveRecords(scene.db, [record]);
+    await reportNow(snapshot, record, lookOf(reading, undefined, wallMs(), unobserved));
+    await saveRecords(snapshot.db, [record]);
     const atPrompt = settled && (reading.state === "idle" || reading.state === "failed");
-    if (notice && atPrompt && (await typeLine(record, kind, notice))) record.tenant.notice = undefined;
+    if (notice && atPrompt && (await typeLine(record, kind, notice))) record.agent.notice = undefined;
     return reading.state === "unknown" ? `${outcome}, but its screen is not understood` : outcome;
   }
   throw new Error(failure);
 }
 
 /** Notes that a restart is under way. Save it before anything is ended, so that a watchdog which dies leaves word. */
-export function beginRestart(record: PaneRecord, tenant: Tenant, why: string): void {
+export function beginRestart(record: PaneRecord, agent: PaneAgent, why: string): void {
   Object.assign(record, { status: "RESTARTING", reason: why, action: null });
   record.restarts = [...record.restarts, wallMs()].slice(-restartsMax);
-  Object.assign(tenant, { down: tenant.down ?? why, over: undefined });
+  Object.assign(agent, { down: agent.down ?? why, over: undefined });
 }
 
-export async function restart(scene: Scene, record: PaneRecord): Promise<void> {
-  const tenant = record.tenant as Tenant;
+export async function restart(snapshot: Snapshot, record: PaneRecord): Promise<void> {
+  const agent = record.agent as PaneAgent;
   const why = record.reason;
   try {
-    const outcome = await revive(scene, record, tenant);
+    const outcome = await revive(snapshot, record, agent);
     Object.assign(record, { action: "restarted", reason: `${why}; ${outcome}`, progress: undefined, told: undefined });
   } catch (error) {
-    await want(scene, tenant, "running");
-    const status = liveness(tenant.processes[0]) === "alive" ? "STUCK" : "DEAD";
+    await want(snapshot, agent, "running");
+    const status = liveness(agent.processes[0]) === "alive" ? "STUCK" : "DEAD";
     Object.assign(record, {
       status,
       action: "restart-failed",
@@ -122,5 +122,5 @@ export async function restart(scene: Scene, record: PaneRecord): Promise<void> {
   }
   // The wait before the next try starts only now.
   record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? wallMs() : at));
-  await saveRecords(scene.db, [record]);
+  await saveRecords(snapshot.db, [record]);
 }

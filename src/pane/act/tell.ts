@@ -6,7 +6,7 @@ import { log } from "../../log.ts";
 import { printTo } from "../../runtime/print.ts";
 import { oneLine } from "../../text/escape.ts";
 import { writeLog } from "../log.ts";
-import { hubFailed } from "../scene.ts";
+import { hubFailed } from "../snapshot.ts";
 import { showMessage } from "../tmux/control.ts";
 
 /** Time for a request to a push service. The check waits for it. */

@@ -49,9 +49,9 @@ function typable(text: string): string {
 /** The pane, if keys would reach its agent. */
 async function reachable(record: PaneRecord, kind: Kind): Promise<CapturedPane | undefined> {
   const pane = await lookAgain(record, kind);
-  const own = record.tenant?.processes[0];
-  const agent = liveness(own) === "alive" ? readProcess(pidOf(own)) : undefined;
-  return pane && !pane.exit && !pane.inMode && agent?.state === "running" && hasTerminal(agent) ? pane : undefined;
+  const own = record.agent?.processes[0];
+  const found = liveness(own) === "alive" ? readProcess(pidOf(own)) : undefined;
+  return pane && !pane.exit && !pane.inMode && found?.state === "running" && hasTerminal(found) ? pane : undefined;
 }
 
 /** Sends `text` if the prompt is empty at this very moment. Gives whether it did. */

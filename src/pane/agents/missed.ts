@@ -3,31 +3,31 @@
 import { split } from "shlex";
 import { agentOf } from "../../agents/record.ts";
 import { liveness } from "../../process/identity.ts";
-import { newRecord, type PaneRecord, type Tenant } from "../record.ts";
-import type { Scene } from "../scene.ts";
+import { newRecord, type PaneAgent, type PaneRecord } from "../record.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Pane } from "../tmux/listing.ts";
+import { type Discovered, newPaneAgent } from "./discover.ts";
 import { type Launch, saveLaunch } from "./launch.ts";
 import { notedLaunch, notedPanes } from "./noted.ts";
-import { type Sighting, tenantOf } from "./sighting.ts";
 
 const neverSeen = "it was never seen running, so its flags and environment are unknown";
 
 /** With any of these, a command is more than its words. */
 const shellSyntax = /[$`|&;<>(){}*?~[\\#]/;
 
-function byHooks(scene: Scene, record: PaneRecord): Sighting | undefined {
-  const since = Math.max(record.checkedAt, scene.server.startedAt);
-  const session = scene.sessionsByPane
+function byHooks(snapshot: Snapshot, record: PaneRecord): Discovered | undefined {
+  const since = Math.max(record.checkedAt, snapshot.server.startedAt);
+  const session = snapshot.sessionsByPane
     .get(record.pane)
     ?.find(({ tmuxSocket, startedAt }) => tmuxSocket === record.socket && startedAt > since);
-  if (!session?.owner || record.tenant?.processes.includes(session.owner)) return undefined;
+  if (!session?.owner || record.agent?.processes.includes(session.owner)) return undefined;
   if (liveness(session.owner) !== "dead") return undefined;
   const { host, owner, name } = session;
-  const { tenant, launch } = notedLaunch(scene.db, session) ?? {
-    tenant: { kind: host, processes: [owner], refusal: neverSeen },
+  const { agent, launch } = notedLaunch(snapshot.db, session) ?? {
+    agent: { kind: host, processes: [owner], refusal: neverSeen },
   };
   return {
-    tenant: { ...tenant, name, seenAt: agentOf(scene.db, session)?.observed.hookAt ?? session.startedAt },
+    agent: { ...agent, name, seenAt: agentOf(snapshot.db, session)?.observed.hookAt ?? session.startedAt },
     launch,
   };
 }
@@ -43,7 +43,7 @@ function plainWords(command: string): string[] | undefined {
   }
 }
 
-function byCommand({ kinds }: Scene, { pid, startCommand }: Pane): Sighting | undefined {
+function byCommand({ kinds }: Snapshot, { pid, startCommand }: Pane): Discovered | undefined {
   const plain = plainWords(startCommand);
   const parts = startCommand.replace(/["'\\]/g, "").split(/[;&|]+| -\w*c /);
   const status = { pid, ppid: 0, state: "running", start: 0, pgid: 0, foregroundPgid: 0 } as const;
@@ -58,26 +58,26 @@ function byCommand({ kinds }: Scene, { pid, startCommand }: Pane): Sighting | un
     ];
     // tmux keeps a dead pane's folder, and gives it the session's environment again.
     const launch: Launch | string = words === plain ? { program, args: found.args, cwd: "." } : neverSeen;
-    return tenantOf(kinds.named(found.label), found.args, launch);
+    return newPaneAgent(kinds.named(found.label), found.args, launch);
   }
   return undefined;
 }
 
 /** Also saves its launch. */
-export function missedTenant(scene: Scene, record: PaneRecord, pane: Pane): Tenant | undefined {
-  const missed = byHooks(scene, record) ?? (!record.tenant && pane.exit ? byCommand(scene, pane) : undefined);
-  if (missed) saveLaunch(scene.db, record, missed.launch);
-  return missed?.tenant;
+export function missedTenant(snapshot: Snapshot, record: PaneRecord, pane: Pane): PaneAgent | undefined {
+  const missed = byHooks(snapshot, record) ?? (!record.agent && pane.exit ? byCommand(snapshot, pane) : undefined);
+  if (missed) saveLaunch(snapshot.db, record, missed.launch);
+  return missed?.agent;
 }
 
 /** Records for those that took their pane with them. Which tmux session that was in is not known. */
-export function missedPanes(scene: Scene, known: Map<string, PaneRecord>): PaneRecord[] {
-  const { db, server } = scene;
+export function missedPanes(snapshot: Snapshot, known: Map<string, PaneRecord>): PaneRecord[] {
+  const { db, server } = snapshot;
   return notedPanes(db, server.id)
     .filter((id) => !known.has(id) && !server.panes.some((pane) => pane.id === id))
     .flatMap((id) => {
       const record = newRecord(server, { id, target: id, session: "", command: "" });
-      const tenant = byHooks(scene, record)?.tenant;
-      return tenant ? [{ ...record, tenant }] : [];
+      const agent = byHooks(snapshot, record)?.agent;
+      return agent ? [{ ...record, agent }] : [];
     });
 }

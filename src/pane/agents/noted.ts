@@ -7,9 +7,9 @@ import { ProcessTable } from "../../process/table.ts";
 import type { Database } from "../../store/database.ts";
 import { serverPid } from "../tmux/listing.ts";
 import { ownServer } from "../tmux/variable.ts";
+import { type Discovered, discover } from "./discover.ts";
 import { Kinds } from "./kinds.ts";
 import { findOccupant } from "./occupant.ts";
-import { type Sighting, sight } from "./sighting.ts";
 
 /** Call it from a hook of the session. */
 export async function noteLaunch(db: Database, { run, pane, owner }: Session): Promise<void> {
@@ -18,9 +18,9 @@ export async function noteLaunch(db: Database, { run, pane, owner }: Session): P
   const root = ancestors.find(({ ppid }) => ppid === server);
   const table = new ProcessTable(ancestors);
   const occupant = root && findOccupant({ pid: root.pid, exit: undefined }, table, new Kinds());
-  const seen = root && occupant && sight(occupant, root.pid, table);
+  const seen = root && occupant && discover(occupant, root.pid, table);
   // One that runs under another agent is not the pane's.
-  if (!seen?.tenant.processes.includes(owner ?? "")) return;
+  if (!seen?.agent.processes.includes(owner ?? "")) return;
   const save = () => {
     // No check will come for the panes of a server that has gone, and their environments should not lie about.
     for (const row of db.all<{ server: number }>("SELECT DISTINCT server FROM noted_launches")) {
@@ -37,7 +37,7 @@ export function notedPanes(db: Database, server: string): string[] {
   return db.all<{ pane: string }>(sql, serverPid(server)).map(({ pane }) => pane);
 }
 
-export function notedLaunch(db: Database, { run }: Session): Sighting | undefined {
+export function notedLaunch(db: Database, { run }: Session): Discovered | undefined {
   const row = db.get<{ seen: string }>("SELECT seen FROM noted_launches WHERE run = ?", run);
   return row && JSON.parse(row.seen);
 }

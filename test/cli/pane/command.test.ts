@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
-import { LocalHub } from "../../../src/hub/local/local-hub.ts";
 import { watchdogLines } from "../../../src/pane/lines.ts";
 import { FakeAgent, PaneTeam, screen } from "../../support/panes.ts";
 import { isRunning } from "../../support/running.ts";
+import { supervisorOf } from "../../support/sessions.ts";
 import { waitFor } from "../../support/wait.ts";
 
 test("no tmux server is no panes, and no tmux is an error", async () => {
@@ -85,11 +85,7 @@ test("start gives a named, supervised agent, which peek, restart and stop then f
   expect(await team.json(start, { env })).toMatchObject([{ pane: agent.pane, action: null }]);
   expect((await team.belay([...start, "--search"], { env })).code).toBe(3);
   expect((await team.belay(["pane", "start", "pat", "--host", "codex"], { env })).code).toBe(3);
-  // A child that it has just forked looks like it for a moment.
-  const watchdog = await waitFor("exactly one watchdog", () => {
-    const found = team.pids("--daemon");
-    return found.length === 1 && found[0];
-  });
+  const watchdog = await supervisorOf(team);
   expect((await team.ok(["pane", "peek", "BOB"])).stdout).toContain("Ask Codex to do anything");
 
   await agent.kill();
@@ -117,14 +113,10 @@ test("start and doctor say where to answer an agent that is asking", async () =>
   expect(stdout).toMatch(/WAITING .*started, and waiting for a person: Do you want to proceed\?\n$/);
   expect(stderr).toContain("tmux attach -t belay:0.0");
   const doctor = async () => (await team.belay(["doctor"])).stdout;
-  expect(await doctor()).toMatch(/^note +agents +ana was waiting .*\n.*tmux attach -t belay:0.0$/m);
-  const hub = await LocalHub.open(team.state);
-  await hub.report({ name: "ana" }, { host: "claude", state: "working" }).finally(() => hub.close());
-  expect(await doctor()).not.toContain("was waiting");
-  await team.ok(["pane"]);
-  expect(await doctor()).toContain("was waiting");
-  await agent.kill();
-  expect(await doctor()).not.toContain("was waiting");
+  expect(await doctor()).toMatch(/^note +agents +ana is waiting.*\n.*tmux attach -t %0$/m);
+  agent.pane = "%0";
+  await agent.show(screen("claude-idle"));
+  await waitFor("the answer to be seen", async () => !(await doctor()).includes("is waiting"));
 });
 
 test("a start that fails says so, and the next takes its pane", async () => {

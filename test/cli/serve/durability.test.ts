@@ -90,7 +90,7 @@ test("a send whose answers are lost is stored once", async () => {
   const lossy = createServer(async (request, response) => {
     const body = Buffer.concat(await Array.fromAsync(request));
     const answer = await team.fetch("ana", request.url ?? "", { method: request.method, body });
-    if (++attempts < 3) request.socket.destroy();
+    if (request.method === "POST" && ++attempts < 3) request.socket.destroy();
     else response.writeHead(answer.status).end(await answer.text());
   }).listen(0, "127.0.0.1");
   try {

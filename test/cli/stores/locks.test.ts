@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "shlex";
 import { expectError } from "../../support/expect.ts";
+import { killSupervisor } from "../../support/sessions.ts";
 import { bodies, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
@@ -23,6 +24,8 @@ test.each(locks)("while a stopped process holds %s, a hook gives up and doctor n
   const agent = new StandIn(team, "claude");
   await agent.fire("start");
   await team.send("ana", "project-claude", "not lost");
+  // Nobody can lock the whole of a store that another process has open.
+  if (whole) await killSupervisor(team);
   const holder = await stoppedHolder(team, store(team), { whole });
 
   const command = join([...team.command, "hook", "claude", "UserPromptSubmit"]);

@@ -9,14 +9,14 @@ import type { Process } from "../../process/source.ts";
 import type { ProcessTable } from "../../process/table.ts";
 import { exists, readLink } from "../../runtime/files.ts";
 import { wallMs } from "../../time.ts";
-import type { Tenant } from "../record.ts";
+import type { PaneAgent } from "../record.ts";
 import type { Kind } from "./kinds.ts";
 import type { Launch } from "./launch.ts";
 import type { Occupant } from "./occupant.ts";
 import { readOutput, streamOf } from "./output.ts";
 
-export interface Sighting {
-  tenant: Tenant;
+export interface Discovered {
+  agent: PaneAgent;
   launch?: Launch;
 }
 
@@ -66,10 +66,10 @@ function captureLaunch({ processes, args }: Occupant, root: number, table: Proce
 }
 
 /** `launch` may be the reason that there is none. */
-export function tenantOf(kind: Kind, args: string[], launch: Launch | string): Sighting {
+export function newPaneAgent(kind: Kind, args: string[], launch: Launch | string): Discovered {
   const known = typeof launch === "string" ? undefined : launch;
   const profile = kind.host && hosts[kind.host].process;
-  const tenant = {
+  const agent = {
     kind: kind.label,
     processes: [],
     seenAt: wallMs(),
@@ -77,17 +77,17 @@ export function tenantOf(kind: Kind, args: string[], launch: Launch | string): S
     refusal: (kind.host && kind.refusal(args)) ?? (typeof launch === "string" ? launch : undefined),
     unchecked: profile?.unattended(args) ? { folder: known?.cwd ?? "/" } : undefined,
   };
-  return { tenant, launch: known };
+  return { agent, launch: known };
 }
 
 /** All that can be read only while the agent runs. `root` is the pane's own process. */
-export function sight(occupant: Occupant, root: number, table: ProcessTable): Sighting {
+export function discover(occupant: Occupant, root: number, table: ProcessTable): Discovered {
   const { kind, args, processes } = occupant;
-  const { tenant, launch } = tenantOf(kind, args, captureLaunch(occupant, root, table));
+  const { agent, launch } = newPaneAgent(kind, args, captureLaunch(occupant, root, table));
   const above = table.ancestors(processes[0].pid);
   const shell = above.slice(0, above.findIndex(({ pid }) => pid === root) + 1).some(isInteractiveShell);
   return {
-    tenant: { ...tenant, processes: processes.map(storedIdentity), output: readOutput(processes[0]), shell },
+    agent: { ...agent, processes: processes.map(storedIdentity), output: readOutput(processes[0]), shell },
     launch,
   };
 }

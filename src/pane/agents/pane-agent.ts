@@ -5,21 +5,21 @@ import { isLive, type Session } from "../../agents/sessions.ts";
 import { Name } from "../../hub/names.ts";
 import { pidOf, storedIdentity } from "../../process/identity.ts";
 import { readEnviron } from "../../process/read.ts";
-import { loadRecords, type PaneRecord, type Tenant } from "../record.ts";
-import type { Scene } from "../scene.ts";
+import { loadRecords, type PaneAgent, type PaneRecord } from "../record.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Pane } from "../tmux/listing.ts";
+import { discover } from "./discover.ts";
 import { loadLaunch, saveLaunch } from "./launch.ts";
 import type { Occupant } from "./occupant.ts";
-import { sight } from "./sighting.ts";
 
 /** The newest session that the agent's own process has run. */
-export function sessionOf({ sessions }: Scene, tenant: Tenant): Session | undefined {
-  const own = tenant.processes.flatMap((identity) => sessions.get(identity) ?? []).filter(({ shared }) => !shared);
+export function sessionOf({ sessions }: Snapshot, agent: PaneAgent): Session | undefined {
+  const own = agent.processes.flatMap((identity) => sessions.get(identity) ?? []).filter(({ shared }) => !shared);
   return own.sort((a, b) => b.run - a.run)[0];
 }
 
 /** Whether another process has taken up its conversation. */
-export function hasMoved({ sessions }: Scene, { kind, conversation, processes }: Tenant): boolean {
+export function hasMoved({ sessions }: Snapshot, { kind, conversation, processes }: PaneAgent): boolean {
   return [...sessions.values()]
     .flat()
     .some(
@@ -28,50 +28,50 @@ export function hasMoved({ sessions }: Scene, { kind, conversation, processes }:
     );
 }
 
-export function learnFrom(session: Session | undefined, tenant: Tenant): void {
+export function learnFrom(session: Session | undefined, agent: PaneAgent): void {
   if (!session) return;
-  tenant.name = session.name;
-  tenant.conversation = session.id;
-  tenant.task = session.task ?? tenant.task;
+  agent.name = session.name;
+  agent.conversation = session.id;
+  agent.task = session.task ?? agent.task;
 }
 
-/** The record's tenant if it is this occupant, else a new one, whose launch is saved while it can still be read. */
-export function tenantFor(scene: Scene, record: PaneRecord, pane: Pane, occupant: Occupant): Tenant {
+/** The record's agent if it is this occupant, else a new one, whose launch is saved while it can still be read. */
+export function paneAgentFor(snapshot: Snapshot, record: PaneRecord, pane: Pane, occupant: Occupant): PaneAgent {
   const { kind, processes } = occupant;
   const identities = processes.map(storedIdentity);
-  const known = record.tenant;
+  const known = record.agent;
   if (known?.kind === kind.label && known.processes.some((identity) => identities.includes(identity))) {
     // A launcher that is dying has lost its command line, and its death would go unseen if it were forgotten now.
     const [launcher] = known.processes;
     if (launcher && pidOf(launcher) === processes[0].ppid) identities.unshift(launcher);
-    return { ...known, processes: identities, seenAt: scene.now.at, down: undefined, over: undefined };
+    return { ...known, processes: identities, seenAt: snapshot.now.at, down: undefined, over: undefined };
   }
-  const { tenant, launch } = sight(occupant, pane.pid, scene.table);
-  saveLaunch(scene.db, record, launch);
+  const { agent, launch } = discover(occupant, pane.pid, snapshot.table);
+  saveLaunch(snapshot.db, record, launch);
   const name = safeParse(Name, readEnviron(processes[0].pid)?.get("BELAY_AS"));
   // Its hooks give a second agent with the same variable another name, and have the last word.
-  const taken = name.success && scene.liveNames().has(name.output.toLowerCase());
-  return { ...tenant, name: name.success && !taken ? name.output : undefined };
+  const taken = name.success && snapshot.liveNames().has(name.output.toLowerCase());
+  return { ...agent, name: name.success && !taken ? name.output : undefined };
 }
 
 /** For a restart: the best that is known, with the host's own files as the last resort. */
-export function recollect({ db, kinds }: Pick<Scene, "db" | "kinds">, record: PaneRecord, tenant: Tenant) {
+export function recollect({ db, kinds }: Pick<Snapshot, "db" | "kinds">, record: PaneRecord, agent: PaneAgent) {
   // Files that are named after a tmux session cannot tell two agents in it apart.
   const alone = !loadRecords(db, record.socket).some(
     (other) =>
       other.pane !== record.pane &&
       other.session === record.session &&
-      other.tenant?.kind === tenant.kind &&
-      !other.tenant.over,
+      other.agent?.kind === agent.kind &&
+      !other.agent.over,
   );
   const notes = alone
-    ? kinds.named(tenant.kind).profile?.notes?.(record.session, loadLaunch(db, record)?.env ?? {})
+    ? kinds.named(agent.kind).profile?.notes?.(record.session, loadLaunch(db, record)?.env ?? {})
     : {};
-  return { conversation: tenant.conversation ?? notes?.conversation, task: tenant.task ?? notes?.task };
+  return { conversation: agent.conversation ?? notes?.conversation, task: agent.task ?? notes?.task };
 }
 
 /** Why it may never be restarted or typed into. What the config allows is asked afresh, since it may have changed. */
-export function refusalOf({ kinds }: Pick<Scene, "kinds">, tenant: Tenant): string | undefined {
-  const kind = kinds.named(tenant.kind);
-  return (kind.host ? undefined : kind.refusal([])) ?? tenant.refusal;
+export function refusalOf({ kinds }: Pick<Snapshot, "kinds">, agent: PaneAgent): string | undefined {
+  const kind = kinds.named(agent.kind);
+  return (kind.host ? undefined : kind.refusal([])) ?? agent.refusal;
 }

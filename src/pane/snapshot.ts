@@ -31,7 +31,7 @@ export interface Watchdog {
   hub: Hub | undefined;
 }
 
-export interface Scene extends Watchdog {
+export interface Snapshot extends Watchdog {
   now: Moment;
   server: Server;
   panes: CapturedPane[];
@@ -67,7 +67,7 @@ export async function membersOf(hub: Hub | undefined): Promise<Map<string, Membe
 }
 
 /** `records` are those of every server. */
-export async function readScene(watchdog: Watchdog, records: PaneRecord[]): Promise<Scene> {
+export async function takeSnapshot(watchdog: Watchdog, records: PaneRecord[]): Promise<Snapshot> {
   const wanted = ({ session }: { session: string }) => covers(watchdog.settings.sessions, session);
   const lastAt = records.reduce((at, { checkedAt }) => Math.max(at, checkedAt), 0);
   const likely = records.filter((record) => record.checkedAt === lastAt && wanted(record)).map(({ pane }) => pane);
@@ -75,11 +75,11 @@ export async function readScene(watchdog: Watchdog, records: PaneRecord[]): Prom
   const [first, table, members] = await Promise.all([observe(wanted, likely), readTable(), membersOf(watchdog.hub)]);
   // An agent that is missing from the table may have left its last words only after that look.
   const justGone = records.some(
-    ({ server, tenant }) =>
+    ({ server, agent }) =>
       server === first.server.id &&
-      tenant &&
-      !(tenant.over ?? tenant.down) &&
-      (table.get(pidOf(tenant.processes[0]))?.state ?? "zombie") === "zombie",
+      agent &&
+      !(agent.over ?? agent.down) &&
+      (table.get(pidOf(agent.processes[0]))?.state ?? "zombie") === "zombie",
   );
   const { server, panes } = justGone
     ? await observe(
