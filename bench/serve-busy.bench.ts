@@ -1,8 +1,8 @@
 /** How long other clients wait while the server does the heaviest things that it permits. */
 import { Database } from "bun:sqlite";
-import { bodyBytesMax } from "../src/hub/limits.ts";
+import { bodyBytesMax, listItemsMax } from "../src/hub/limits.ts";
 import { LocalHub } from "../src/hub/local/local-hub.ts";
-import { listItemsMax, requestBytesMax } from "../src/serve/limits.ts";
+import { requestBytesMax } from "../src/serve/limits.ts";
 import { writeHistory } from "../test/support/history.ts";
 import { startBelay } from "./serve/brokers.ts";
 import type { Benchmark } from "./support.ts";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { command } from "../src/cli/command.ts";
 import { withHub } from "../src/cli/with-hub.ts";
-import { agentStates } from "../src/hub/hub.ts";
 import { Name } from "../src/hub/names.ts";
+import { agentStates } from "../src/hub/states.ts";
 import { statusOf } from "../src/status/fields.ts";
 import { waitFor } from "../src/status/wait.ts";
 import { oneLine } from "../src/text/escape.ts";

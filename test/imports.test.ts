@@ -29,6 +29,8 @@ const layers = [
   ],
   ...[
     "src/status/",
+    // It lists the operations of every layer.
+    "src/hub/table.ts",
     "src/serve/",
     "src/backup/",
     "src/doctor/",

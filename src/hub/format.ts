@@ -1,5 +1,5 @@
 import { oneLine } from "../text/escape.ts";
-import type { Membership, Receipt } from "./hub.ts";
+import type { Member, Membership, Receipt, TrackedMessage } from "./hub.ts";
 
 /** `pending for bob, cy; seen by dee`. */
 export function formatReceipts(receipts: Receipt[]): string {
@@ -17,4 +17,24 @@ export function formatMembership({ name, human, notify, rooms }: Membership): st
 
 export function formatMarks(marks: (Receipt & { id: string })[]): string {
   return marks.map(({ id, state }) => oneLine(`${id} ${state}`)).join("\n");
+}
+
+/** Past this, a room's recipients are counted instead of named. */
+const namedMax = 50;
+
+/** For a model. */
+export function sentLine({ id, to, receipts }: TrackedMessage): string {
+  const owed = receipts.length > namedMax ? `owed to ${receipts.length} members` : formatReceipts(receipts);
+  return `sent ${id} to ${oneLine(to)}: ${owed}`;
+}
+
+/** Keeps one member of very many rooms from filling a tool's result. */
+const lineCharactersMax = 1_000;
+
+/** For a model. */
+export function memberLine({ name, human, online, listening, unread, rooms, host, state, machine }: Member): string {
+  const kind = human ? "person" : state ? `${host}, ${state}` : "agent";
+  const presence = (listening ? "listening" : online ? "online" : "offline") + (machine ? ` on ${machine}` : "");
+  const line = oneLine(`${name} (${kind}): ${presence}, ${unread} unread, in ${rooms.join(", ") || "no rooms"}`);
+  return line.length > lineCharactersMax ? `${line.slice(0, lineCharactersMax).toWellFormed()}…` : line;
 }

@@ -1,4 +1,10 @@
-/** What a hub does, wherever it is: `local/` keeps it in the mail store, and `serve/` reaches one over HTTP. */
+/** What a hub does, wherever it is: `local/` keeps it in the mail store, and `serve/client/` reaches one over HTTP. */
+import { labelCharactersMax } from "./limits.ts";
+import type { Operation, Who } from "./operation.ts";
+import { join, leave, notify, report, resetHops, rooms, who } from "./operations/members.ts";
+import { blocked, send, show } from "./operations/messages.ts";
+import { ack, confirm, redeliver, requeue, unconfirmed } from "./operations/receipts.ts";
+import { type agentStates, type basicStates, type blockedStates, toBasic } from "./states.ts";
 
 export interface Message {
   id: string;
@@ -36,10 +42,6 @@ export interface Actor {
   human?: boolean;
 }
 
-/** The states that every release knows. Only these are stored, linked, or shown in `Member.activity`. */
-export const basicStates = ["working", "idle", "waiting", "limited", "stuck", "dead", "ended"] as const;
-export const agentStates = [...basicStates, "failed", "unknown"] as const;
-
 export type BasicState = (typeof basicStates)[number];
 export type AgentState = (typeof agentStates)[number];
 
@@ -54,8 +56,6 @@ export interface Report extends Activity {
   name: string;
 }
 
-/** The states in which an agent reads no mail until something else happens. */
-export const blockedStates = ["dead", "limited", "failed", "waiting"] as const;
 export type BlockedState = (typeof blockedStates)[number];
 
 export interface Blocked {
@@ -171,63 +171,75 @@ export interface Reader {
   close(): Promise<void>;
 }
 
-export interface Hub {
+export abstract class Hub {
+  /** Runs an operation of `table.ts`. */
+  abstract call<Input, Output, May extends Who>(
+    operation: Operation<Input, Output, May>,
+    input: NoInfer<Input>,
+    ...me: May extends "member" ? [me: Actor] : [me?: Actor]
+  ): Promise<Output>;
+
+  // These are not operations, since each kind of hub does them in its own way.
+
   /** Whether its store was deleted or replaced. It then refuses every write, and has to be opened again. */
   stranded?(): boolean;
   /** The name bound to the first of these session keys that has one. Over HTTP, always the token's name. */
-  identify(keys: string[]): Promise<string | undefined>;
+  abstract identify(keys: string[]): Promise<string | undefined>;
   /** Ties session keys to a name, or unties them when there is none. */
-  bind(keys: string[], name: string | undefined): Promise<void>;
-
-  /** Registers the name if new, and joins the rooms, making those that are new. */
-  join(me: Actor, rooms: string[]): Promise<Membership>;
-  leave(me: Actor, rooms: string[]): Promise<Membership>;
-  /** Sets one room's level, or the default when there is no room. */
-  notify(me: Actor, level: NotifyLevel, room?: string): Promise<Membership>;
-  remove(
-    name: string,
-    options: { force: boolean },
-  ): Promise<{ name: string; kind: "member" | "room"; dropped: number }>;
-  who(room?: string): Promise<Member[]>;
-  rooms(): Promise<Room[]>;
+  abstract bind(keys: string[], name: string | undefined): Promise<void>;
   /**
    * Calls `listener` as soon as mail, a mark or a state is changed. A lease that ends, or a listener that dies, may go
    * unannounced. With a topic, other changes may be left out. Gives a way to stop.
    */
-  onChange(listener: () => void, topic?: "states"): () => void;
-
-  /** Resolves only after a synced commit. */
-  send(me: Actor, draft: Draft): Promise<TrackedMessage>;
-  /** Those of a message's recipients that cannot read now. Over HTTP it makes one brief attempt. */
-  blocked(id: string): Promise<Blocked[]>;
+  abstract onChange(listener: () => void, topic?: "states"): () => void;
   /** A direct message to each person, from Belay itself or, over HTTP, from the token's name. Gives their names. */
-  tellPeople(body: string): Promise<string[]>;
-  read(me: Actor, options?: ReadOptions): Promise<Reader>;
-  /** Each gives the states afterwards. An id that is not this name's mail fails the whole call. */
-  ack(me: Actor, ids: string[]): Promise<(Receipt & { id: string })[]>;
-  requeue(me: Actor, ids: string[]): Promise<(Receipt & { id: string })[]>;
+  abstract tellPeople(body: string): Promise<string[]>;
+  abstract read(me: Actor, options?: ReadOptions): Promise<Reader>;
+  /** As `report` for each, in one commit. Passes over names that are not this hub's, or this token's, to report. */
+  abstract reportAll(reports: Report[]): Promise<void>;
+  /** Oldest first, in flat memory. Marks nothing. */
+  abstract log(query: LogQuery): AsyncIterable<Message>;
+  abstract remove(
+    name: string,
+    options: { force: boolean },
+  ): Promise<{ name: string; kind: "member" | "room"; dropped: number }>;
+  abstract prune(options: { staleMs?: number; olderThanMs?: number }): Promise<{ expired: number; deleted: number }>;
+  abstract close(): Promise<void>;
 
-  /** Offers that were delivered and whose markers have not shown, oldest first. `at` is in epoch milliseconds. */
-  unconfirmed(me: Actor): Promise<(Offer & { at: number })[]>;
-  /** Marks as seen what these markers carried. Unknown markers are ignored. Gives the ids. */
-  confirm(me: Actor, markers: string[]): Promise<string[]>;
-  /** Makes what these markers carried pending again, a bounded number of times each. Gives the ids. */
-  redeliver(me: Actor, markers: string[]): Promise<string[]>;
+  // Short forms of `call`, for the operations that are used everywhere.
+
+  /** Registers the name if it is new. */
+  join = (me: Actor, rooms: string[]) => this.call(join, { rooms, human: me.human }, me);
+  leave = (me: Actor, rooms: string[]) => this.call(leave, { rooms }, me);
+  notify = (me: Actor, level: NotifyLevel, room?: string) => this.call(notify, { level, room }, me);
+  who = async (room?: string) => (await this.call(who, { room })).members;
+  rooms = async () => (await this.call(rooms, {})).rooms;
+  blocked = async (id: string) => (await this.call(blocked, { id })).blocked;
+  ack = async (me: Actor, ids: string[]) => (await this.call(ack, { ids }, me)).receipts;
+  requeue = async (me: Actor, ids: string[]) => (await this.call(requeue, { ids }, me)).receipts;
+  /** Oldest first. `at` is in epoch milliseconds. */
+  unconfirmed = async (me: Actor) => (await this.call(unconfirmed, {}, me)).offers;
+  /** Unknown markers are ignored. */
+  confirm = async (me: Actor, markers: string[]) => (await this.call(confirm, { markers }, me)).ids;
+  /** A bounded number of times for each message. */
+  redeliver = async (me: Actor, markers: string[]) => (await this.call(redeliver, { markers }, me)).ids;
+  /** A person also frees the mail that the count held back. */
+  resetHops = (me: Actor, cause: "tool" | "person") => this.call(resetHops, { cause }, me);
+
+  send(me: Actor, draft: Draft) {
+    return this.call(send, draft, me);
+  }
+
+  show(id: string, { visibleTo }: { visibleTo?: string } = {}) {
+    return this.call(show, { id }, visibleTo === undefined ? undefined : { name: visibleTo });
+  }
 
   /**
-   * Says what an agent is doing. A live state holds for `leaseMs`, or while the name listens, so repeat it.
-   * Only a name that has reported has mail held back in a loop.
+   * A live state holds for `leaseMs`, or while the name listens, so repeat it. Only a name that has reported has mail
+   * held back in a loop.
    */
-  report(me: Actor, activity: Activity): Promise<void>;
-  /** As `report` for each, in one commit. Passes over names that are not this hub's, or this token's, to report. */
-  reportAll(reports: Report[]): Promise<void>;
-  /** Ends the count of agent-to-agent steps. A person also frees the mail that it held back. */
-  resetHops(me: Actor, cause: "tool" | "person"): Promise<void>;
-
-  /** Oldest first, in flat memory. Marks nothing. */
-  log(query: LogQuery): AsyncIterable<Message>;
-  show(id: string, options?: { visibleTo?: string }): Promise<TrackedMessage>;
-  prune(options: { staleMs?: number; olderThanMs?: number }): Promise<{ expired: number; deleted: number }>;
-
-  close(): Promise<void>;
+  report(me: Actor, activity: Activity) {
+    const { state, reason } = toBasic({ state: activity.state, reason: activity.reason || null });
+    return this.call(report, { host: activity.host, state, reason: reason?.slice(0, labelCharactersMax) }, me);
+  }
 }

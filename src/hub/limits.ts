@@ -27,3 +27,15 @@ export const defaultHopsMax = 20;
 
 /** A message sent this long after the sender last got one is not an answer to it. */
 export const hopMs = 10 * 60_000;
+
+/** From this size, a request's body is parsed in a thread. A smaller one takes milliseconds, whatever it holds. */
+export const largeBodyBytes = 128 * 1024;
+
+/** From this size, a list of ids or rooms is worked through in a thread. */
+export const longListBytes = 8 * 1024;
+
+/** Ids, markers, offers or rooms in one request. */
+export const listItemsMax = 10_000;
+
+/** Markers, keys, reasons and the like are labels, not payloads. */
+export const labelCharactersMax = 4096;

@@ -3,6 +3,13 @@ import { wallMs } from "../time.ts";
 import type { AgentState, BasicState, Member } from "./hub.ts";
 import { leaseMs } from "./limits.ts";
 
+/** The states that every release knows. Only these are stored, linked, or shown in `Member.activity`. */
+export const basicStates = ["working", "idle", "waiting", "limited", "stuck", "dead", "ended"] as const;
+export const agentStates = [...basicStates, "failed", "unknown"] as const;
+
+/** The states in which an agent reads no mail until something else happens. */
+export const blockedStates = ["dead", "limited", "failed", "waiting"] as const;
+
 interface Said<State> {
   state: State;
   reason: string | null;

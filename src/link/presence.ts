@@ -1,10 +1,10 @@
 /** Who is on which machine. It is transient, so it goes beside the stream, and each machine repeats it. */
 
 import * as v from "valibot";
-import { basicStates } from "../hub/hub.ts";
 import { silentMsMax } from "../hub/local/linked.ts";
 import type { Parts } from "../hub/local/parts.ts";
 import { type MemberRow, memberRows, presenceOf, presenceRow } from "../hub/local/presence.ts";
+import { basicStates } from "../hub/states.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { Machine, TeamName, wireVersion } from "./changes.ts";

@@ -21,20 +21,8 @@ export const namesAtLimitMax = 5;
 /** Connections that have shown no token, on each address. Far more than are ever between connecting and asking. */
 export const strangersMax = 1_000;
 
-/** From this size, a request's body is parsed in a thread. A smaller one takes milliseconds, whatever it holds. */
-export const largeBodyBytes = 128 * 1024;
-
-/** From this size, a list of ids or rooms is worked through in a thread. */
-export const longListBytes = 8 * 1024;
-
 /** What one take gives a remote reader. */
 export const takeMessagesMax = 1_000;
-
-/** Ids, markers, offers or rooms in one request. */
-export const listItemsMax = 10_000;
-
-/** Markers, keys, reasons and the like are labels, not payloads. */
-export const labelCharactersMax = 4096;
 
 /** A page of history ends at the message that passes either of these. */
 export const pageMessagesMax = 1_000;

@@ -13,12 +13,14 @@ export interface Caller {
   name: string;
   /** The name's row in the mail store. */
   member: number;
+  operator: boolean;
   token: string;
 }
 
 interface TokenRow {
   name: string;
   member: number | null;
+  operator: number;
   made_at: number;
 }
 
@@ -85,7 +87,7 @@ export class Tokens {
   }
 
   #lookUp(token: string): Caller {
-    const sql = "SELECT name, member, made_at FROM tokens WHERE hash = ? AND (run IS NULL OR run = ?)";
+    const sql = "SELECT name, member, operator, made_at FROM tokens WHERE hash = ? AND (run IS NULL OR run = ?)";
     const row = this.db.get<TokenRow>(sql, digest(token), this.#run);
     const hint = "make one on the hub's machine with: belay hub token NAME";
     if (!row) throw new UnauthorizedError("the hub does not know this token, or it was revoked", { hint });
@@ -93,7 +95,8 @@ export class Tokens {
       throw new UnauthorizedError("this token was made for a mail store that has since been replaced", { hint });
     }
     const current = findName(this.hub.db, row.name);
-    if (current?.id === row.member) return { name: current.name, member: current.id, token };
+    if (current?.id === row.member)
+      return { name: current.name, member: current.id, operator: row.operator === 1, token };
     throw new UnauthorizedError(`the name "${row.name}" has been removed, and its tokens with it`, { hint });
   }
 

@@ -1,5 +1,7 @@
+import type { Database } from "./database.ts";
 import { addAgents } from "./private/agents.ts";
 import { drainTables } from "./private/drain.ts";
+import { addOperators } from "./private/operators.ts";
 import { panesTables } from "./private/panes.ts";
 import { sessionsTables } from "./private/sessions.ts";
 import { setupTables } from "./private/setup.ts";
@@ -9,7 +11,10 @@ import { watchersTables } from "./private/watchers.ts";
 /** A released step never changes: add a step, and raise the version in `private.ts`. */
 export const migrations = [
   [watchersTables, sessionsTables, setupTables, panesTables, drainTables, tokensTables].join("\n"),
-  addAgents,
+  (db: Database) => {
+    addAgents(db);
+    db.exec(addOperators);
+  },
 ];
 
 export const aroundUpgrade = async (migrate: () => Promise<void>) =>

@@ -37,7 +37,7 @@ test("offers four tools, and a conversation goes both ways through them", async 
   await using team = await startTeam(["ana"]);
   await using bob = await connect(team, ["--as", "bob"]);
   const { tools } = await bob.client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(["send", "inbox", "who", "log"]);
+  expect(tools.map(({ name }) => name)).toEqual(["send", "who", "inbox", "log"]);
   expect(tools[0]?.inputSchema).toMatchObject({ required: ["to", "body"], properties: { to: { type: "string" } } });
 
   // Starting the server registered the name.

@@ -41,7 +41,7 @@ test("the table of limits has the source's figures", () => {
     "A hook's output": [hook.outputMsMax],
     "A transcript's line": [lineBytesMax],
     "What tmux prints at one call": [tmux.outputBytesMax],
-    "An HTTP request's body": [serve.requestBytesMax, serve.listItemsMax],
+    "An HTTP request's body": [serve.requestBytesMax, hub.listItemsMax],
     "A remote hub's answer": [remote.answerBytesMax],
     "An MCP request": [STDIO_DEFAULT_MAX_BUFFER_SIZE],
     "A link's entry": [envelopeBytesMax],

@@ -1,7 +1,8 @@
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
-import { type Blocked, blockedStates, type Member, type Room } from "../hub.ts";
+import type { Blocked, Member, Room } from "../hub.ts";
 import { leaseMs } from "../limits.ts";
+import { blockedStates } from "../states.ts";
 import { hopsMax, mayWake } from "./hops.ts";
 import { isLinked, whereabouts } from "./linked.ts";
 import { iso, requireHead } from "./messages.ts";

@@ -1,23 +1,14 @@
-import type { SqlValue } from "../../runtime/contract.ts";
 import type { Database } from "../../store/database.ts";
-import type { LogQuery, Message, TrackedMessage } from "../hub.ts";
-import { type Head, loadMessage, loadTracked, requireHead, unknownMessage } from "./messages.ts";
-import { type NameRow, requireName, unknownName } from "./names.ts";
+import type { LogQuery, Message } from "../hub.ts";
+import { loadMessage, requireHead } from "./messages.ts";
+import { type NameRow, unknownName } from "./names.ts";
 import { lastSeq } from "./queue.ts";
 import { parseSearch, updateIndex } from "./search.ts";
+import { type Condition, visibleTo } from "./visible.ts";
 
 /** Each page of places costs a whole search for a prefix, so after a quick first one they grow. */
 const firstPageMessages = 500;
 const pageMessagesMax = 32_000;
-
-type Condition = [sql: string, ...values: SqlValue[]];
-
-function visibleTo(db: Database, name: string): Condition {
-  const { id } = requireName(db, name, "member");
-  const sql = `? IN (m.sender, m.target) OR (SELECT kind FROM names WHERE id = m.target) = 'room'
-    OR EXISTS (SELECT 1 FROM receipts r WHERE r.seq = m.seq AND r.member = ?)`;
-  return [sql, id, id];
-}
 
 /** A removed name keeps its history, until the name is used again. */
 function about(db: Database, name: string): Condition {
@@ -90,21 +81,4 @@ export async function* log(db: Database, query: LogQuery): AsyncIterable<Message
     }
     if (page.length < count) return;
   }
-}
-
-/** Gives a function that tells whether `viewer` may see the message at a place. */
-export function visibility(db: Database, viewer: string): (seq: number) => boolean {
-  const [sql, ...values] = visibleTo(db, viewer);
-  return (seq) => db.get(`SELECT 1 FROM messages m WHERE m.seq = ? AND (${sql})`, seq, ...values) !== undefined;
-}
-
-/** Someone else's direct message fails exactly as one that does not exist. */
-export function requireVisible(db: Database, id: string, viewer: string): Head {
-  const head = requireHead(db, id);
-  if (!visibility(db, viewer)(head.seq)) throw unknownMessage(id);
-  return head;
-}
-
-export function show(db: Database, id: string, viewer: string | undefined): TrackedMessage {
-  return loadTracked(db, viewer === undefined ? requireHead(db, id) : requireVisible(db, id, viewer));
 }

@@ -3,7 +3,7 @@ import type { Database } from "../../store/database.ts";
 import { asFlag } from "../../text/as-flag.ts";
 import { quoted } from "../../text/escape.ts";
 import { didYouMean } from "../../text/suggest.ts";
-import type { NotifyLevel } from "../hub.ts";
+import type { Actor, NotifyLevel } from "../hub.ts";
 import { sameName, systemName } from "../names.ts";
 
 export type Kind = "member" | "room";
@@ -58,6 +58,10 @@ export function requireName(db: Database, name: string, kind?: Kind): NameRow {
   const row = findName(db, name);
   if (!row) throw unknownName(db, name, kind);
   return checkKind(row, kind);
+}
+
+export function memberOf(db: Database, me: Actor): NameRow {
+  return requireName(db, me.name, "member");
 }
 
 export function addName(db: Database, name: string, kind: NameRow["kind"]): NameRow {

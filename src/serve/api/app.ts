@@ -1,18 +1,18 @@
 import { type Context, Hono } from "hono";
 import { BelayError, errorMessage, UnknownError } from "../../errors.ts";
+import { largeBodyBytes } from "../../hub/limits.ts";
 import { sameName } from "../../hub/names.ts";
 import { log } from "../../log.ts";
 import type { Line } from "../../runtime/http.ts";
 import { explainFailure } from "../../store/failures.ts";
 import { StrandedError } from "../../store/file.ts";
 import { quoted } from "../../text/escape.ts";
-import { speaksOnlyAs, toFailure, UnauthorizedError, UnavailableError } from "../failures.ts";
-import { largeBodyBytes } from "../limits.ts";
+import { ForbiddenError, speaksOnlyAs, toFailure, UnauthorizedError, UnavailableError } from "../failures.ts";
 import { pageFiles } from "../page/files.ts";
 import type { Service } from "../service.ts";
 import type { Lane } from "../threads/threads.ts";
 import type { Caller } from "../tokens.ts";
-import { expectedBytes, parseBody, parseInput, readBody, readQuery } from "./input.ts";
+import { expectedBytes, givenBy, inputOf, readBody } from "./input.ts";
 import { type Route, respond } from "./route.ts";
 import { routes } from "./routes.ts";
 
@@ -40,6 +40,12 @@ async function authenticate({ tokens }: Service, { req, env }: Asked): Promise<C
   return me;
 }
 
+function notAnOperator({ name }: Caller): ForbiddenError {
+  return new ForbiddenError("only an operator's token may do this", {
+    hint: `a person can make one on the hub's machine: belay hub token ${name} --operator`,
+  });
+}
+
 function noRoute({ req }: Asked): UnknownError {
   return new UnknownError(`there is no route ${req.method} ${quoted(req.path)}`, { hint: "See: /v1/openapi.json" });
 }
@@ -62,19 +68,21 @@ async function answer(service: Service, entry: Route, context: Asked) {
   const me = await authenticate(service, context);
   const leave = service.gate.enter(me, expectedBytes(request));
   try {
+    if (entry.forOperators && !me.operator) throw notAnOperator(me);
     const body = schema && method !== "GET" ? await readBody(request) : undefined;
     // A body can take long enough to come that the token has been revoked since.
     service.tokens.check(me.token);
     if ((body?.length ?? 0) >= threadFromBytes) return await answerInThread(service, me, context, body);
+    const given = givenBy(context, body);
     const input =
       body && body.length >= largeBodyBytes
         ? await service.threads.run(
             { lane: "write", member: me.member, signal: context.env.gone() },
             "parse",
             routes.indexOf(entry),
-            body,
+            given,
           )
-        : schema && parseInput(schema, body ? parseBody(body) : readQuery(context));
+        : inputOf(entry, given);
     return await respond(entry, service, { me, input, gone: context.env.gone }, context);
   } finally {
     leave();

@@ -1,8 +1,9 @@
 import type { Context } from "hono";
 import * as v from "valibot";
-import { TooLargeError, UsageError } from "../../errors.ts";
+import { orUndefined, TooLargeError, UsageError } from "../../errors.ts";
 import { quoted } from "../../text/escape.ts";
 import { requestBytesMax } from "../limits.ts";
+import type { Route } from "./route.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
 const hint = "the fields of each route are in /v1/openapi.json";
@@ -45,7 +46,7 @@ export async function readBody(request: Request): Promise<Uint8Array> {
 }
 
 /** Whatever the content type says, since `curl -d` says something else. No body at all is an empty object. */
-export function parseBody(bytes: Uint8Array): unknown {
+function parseBody(bytes: Uint8Array): unknown {
   try {
     return bytes.length === 0 ? {} : JSON.parse(decoder.decode(bytes));
   } catch (cause) {
@@ -71,4 +72,33 @@ export function parseInput<Input>(schema: v.GenericSchema<unknown, Input>, value
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   throw new UsageError(describe(result.issues[0]), { hint });
+}
+
+/** A query has only text, so a number or a flag in it is read as JSON. */
+function fromText(text: string, field?: v.ObjectEntries[string]): unknown {
+  const type = field && ("wrapped" in field ? (field.wrapped as v.GenericSchema) : field).type;
+  return type === "number" || type === "boolean" ? (orUndefined(() => JSON.parse(text)) ?? text) : text;
+}
+
+/** What a request gave its route. Unlike the request itself, it can be passed to a thread. */
+export interface Given {
+  path: Record<string, string>;
+  query: Record<string, string>;
+  body?: Uint8Array;
+}
+
+export function givenBy(context: Context, body?: Uint8Array): Given {
+  return { path: context.req.param(), query: body ? {} : readQuery(context), body };
+}
+
+export function inputOf({ input: schema }: Route, { path, query, body }: Given): unknown {
+  if (!schema) return undefined;
+  const fields = (schema as v.ObjectSchema<v.ObjectEntries, undefined>).entries;
+  const inPath = Object.entries(path).filter(([name]) => name in fields);
+  // A route that takes no query ignores one.
+  const inQuery = inPath.length < Object.keys(fields).length ? Object.entries(query) : [];
+  const typed = [...inQuery, ...inPath].map(([name, text]) => [name, fromText(text, fields[name])]);
+  const sent = body ? parseBody(body) : {};
+  const merges = typed.length > 0 && typeof sent === "object" && sent !== null;
+  return parseInput(schema, merges ? { ...sent, ...Object.fromEntries(typed) } : sent);
 }

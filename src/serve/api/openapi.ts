@@ -1,5 +1,6 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
-import type { GenericSchema } from "valibot";
+import { type GenericSchema, type ObjectEntries, type ObjectSchema, omit } from "valibot";
+import { pathField } from "../../hub/operation.ts";
 import { failureKinds } from "../failures.ts";
 import type { Route } from "./route.ts";
 import { Failure } from "./shapes.ts";
@@ -15,22 +16,20 @@ function content(schema: GenericSchema, type = "application/json") {
   return { content: { [type]: { schema: schemaOf(schema) } } };
 }
 
-function parameters({ method, path, input }: Route) {
-  const query = method === "GET" && input ? Object.entries(schemaOf(input).properties ?? {}) : [];
-  return [
-    ...(path.includes(":id") ? [{ name: "id", in: "path", required: true, schema: { type: "string" } }] : []),
-    ...query.map(([name, schema]) => ({ name, in: "query", schema })),
-  ];
-}
-
-function operation(route: Route) {
-  const { method, summary, input, output, status = 200, events } = route;
+function operation({ method, path, summary, forOperators, input, output, status, events }: Route) {
+  const inPath = Array.from(path.matchAll(pathField), ([, name]) => name as string);
+  const fields = input && omit(input as ObjectSchema<ObjectEntries, undefined>, inPath as [string]);
+  const query = method === "GET" && fields ? Object.entries(schemaOf(fields).properties ?? {}) : [];
   return {
     summary,
-    parameters: parameters(route),
-    requestBody: method !== "GET" && input ? { required: true, ...content(input) } : undefined,
+    description: forOperators ? "Needs an operator's token" : undefined,
+    parameters: [
+      ...inPath.map((name) => ({ name, in: "path", required: true, schema: { type: "string" } })),
+      ...query.map(([name, schema]) => ({ name, in: "query", schema })),
+    ],
+    requestBody: method !== "GET" && fields ? { required: true, ...content(fields) } : undefined,
     responses: {
-      [status]: events
+      [status ?? 200]: events
         ? { description: "Server-sent events, with this data", ...content(output, "text/event-stream") }
         : { description: "Done", ...content(output) },
       default: { $ref: "#/components/responses/Failure" },
@@ -39,7 +38,7 @@ function operation(route: Route) {
 }
 
 export function openApiDocument(routes: Route[]) {
-  const paths = [...Map.groupBy(routes, ({ path }) => path.replace(":id", "{id}"))].map(([path, group]) => [
+  const paths = [...Map.groupBy(routes, ({ path }) => path.replace(pathField, "{$1}"))].map(([path, group]) => [
     path,
     Object.fromEntries(group.map((route) => [route.method.toLowerCase(), operation(route)])),
   ]);

@@ -1,20 +1,19 @@
 import type { Context } from "hono";
-import * as v from "valibot";
-import { labelCharactersMax, listItemsMax } from "../limits.ts";
+import type * as v from "valibot";
+import type { Actor } from "../../hub/hub.ts";
+import type { Call } from "../../hub/operation.ts";
 import type { Service } from "../service.ts";
 import type { Caller } from "../tokens.ts";
-
-export const Label = v.pipe(v.string(), v.maxLength(labelCharactersMax));
-
-export function listOf<Item extends v.GenericSchema>(item: Item) {
-  return v.pipe(v.array(item), v.maxLength(listItemsMax));
-}
 
 /** What a thread has of the service. */
 export type Basics = Pick<Service, "hub" | "commits">;
 
-export interface Call<Input, Parts = Service> {
-  service: Parts;
+export function callOf({ hub, commits }: Basics, me: Caller): Call<Actor> {
+  return { hub, commits, me, access: me.operator ? "operator" : "member" };
+}
+
+interface Asked<Input> {
+  service: Service;
   me: Caller;
   /** The query of a GET, or else the JSON body. */
   input: Input;
@@ -25,11 +24,13 @@ export interface Call<Input, Parts = Service> {
   gone?(): AbortSignal;
 }
 
-/** One operation. The server and the OpenAPI document are both made from these. */
-export interface Route<Input = unknown, Output = unknown, Parts = Service> {
+/** The server and the OpenAPI document are both made from these. */
+export interface Route<Input = unknown, Output = unknown> {
   method: "GET" | "POST" | "PUT" | "DELETE";
   path: string;
   summary: string;
+  forOperators?: boolean;
+  /** It may list fields of the path too. */
   input?: v.GenericSchema<unknown, Input>;
   output: v.GenericSchema<unknown, Output>;
   status?: 201;
@@ -37,7 +38,7 @@ export interface Route<Input = unknown, Output = unknown, Parts = Service> {
   events?: true;
   /** A request with a body of at least this size is handled in a thread. With 0, all are. */
   threadFromBytes?: number;
-  handle(call: Call<Input, Parts>): Promise<NoInfer<Output> | Response>;
+  handle(call: Asked<Input>): Promise<NoInfer<Output> | Response>;
 }
 
 /** An answer may have more fields than its shape lists, but the compiler checks those that it does list. */
@@ -47,26 +48,19 @@ type Listed<T> = T extends (infer Item)[]
     ? { [Key in keyof T as string extends Key ? never : Key]: Listed<T[Key]> }
     : T;
 
-type Definition<Input, Output, Parts> = Omit<Route<Input, Listed<Output>, Parts>, "output" | "threadFromBytes"> & {
-  output: v.GenericSchema<unknown, Output>;
-};
-
-export function route<Input, Output>(definition: Definition<Input, Output, Service>): Route {
-  return definition as Route;
-}
-
-/** A route whose work can be long. */
-export function threadRoute<Input, Output>(
-  definition: Definition<Input, Output, Basics> & { threadFromBytes: number },
+export function route<Input, Output>(
+  definition: Omit<Route<Input, Listed<Output>>, "output" | "threadFromBytes"> & {
+    output: v.GenericSchema<unknown, Output>;
+  },
 ): Route {
   return definition as Route;
 }
 
-/** Only a `threadRoute` may be given less than the whole service. */
+/** Only an operation may be given less than the whole service. */
 export async function respond(
   { handle, status }: Route,
   service: Basics,
-  call: Pick<Call<unknown>, "me" | "input" | "gone">,
+  call: Pick<Asked<unknown>, "me" | "input" | "gone">,
   { req }: Context,
 ): Promise<Response> {
   const result = await handle({ ...call, service: service as Service, id: req.param("id") ?? "", request: req.raw });

@@ -1,16 +1,14 @@
-import { memberRoutes } from "../routes/members.ts";
-import { messageRoutes } from "../routes/messages.ts";
+import { historyRoute } from "../routes/history.ts";
+import { operationRoutes } from "../routes/operations.ts";
 import { readerRoutes } from "../routes/readers.ts";
-import { receiptRoutes } from "../routes/receipts.ts";
 import { streamRoutes } from "../routes/streams.ts";
 import { type Route, route } from "./route.ts";
 import { Done } from "./shapes.ts";
 
 export const routes: Route[] = [
-  ...messageRoutes,
-  ...receiptRoutes,
+  ...operationRoutes,
+  historyRoute,
   ...streamRoutes,
-  ...memberRoutes,
   ...readerRoutes,
   route({
     method: "GET",

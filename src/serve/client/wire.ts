@@ -29,10 +29,12 @@ export interface Ask {
   /** GET, or POST if there is a body. */
   method?: "PUT" | "DELETE";
   path: string;
-  query?: Record<string, string | number | undefined>;
+  query?: Record<string, unknown>;
   body?: object;
   /** The name that the caller means to act as, which the hub checks against the token. */
   as?: string;
+  /** How long the answer may take, if not as long as the patience allows. */
+  answerMs?: number;
   /** Ends the request, and its answer however long that is. */
   signal?: AbortSignal;
 }
@@ -78,9 +80,10 @@ export class Wire {
   async #exchange<Result>(ask: Ask, read: (response: Response) => Promise<Result>): Promise<Result> {
     const { path, query = {}, body, as, method = body ? "POST" : "GET" } = ask;
     const search = new URLSearchParams();
-    for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined && value !== null) search.set(name, String(value));
     const timeout = new AbortController();
-    const answerMs = Math.max(this.patienceMs * answerPatiences, answerMsMin);
+    const answerMs = ask.answerMs ?? Math.max(this.patienceMs * answerPatiences, answerMsMin);
     const cancel = after(answerMs, () => timeout.abort(new Error(`no answer in ${answerMs / 1000} s`)));
     try {
       const response = await this.#fetch(`${this.target.base}/v1/${path}${search.size > 0 ? `?${search}` : ""}`, {

@@ -10,17 +10,18 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../../package.json" with { type: "json" };
 import { errorHint, errorMessage } from "../../errors.ts";
+import { operations } from "../../hub/table.ts";
 import { log } from "../../log.ts";
 import { explainFailure } from "../../store/failures.ts";
 import { quoted, safeLines } from "../../text/escape.ts";
 import type { Session } from "./session.ts";
+import { toolOf } from "./tool.ts";
 import { inbox } from "./tools/inbox.ts";
 import { log as logTool } from "./tools/log.ts";
-import { send } from "./tools/send.ts";
-import { who } from "./tools/who.ts";
 import type { TrackedTransport } from "./transport.ts";
 
-const tools = [send, inbox, who, logTool];
+/** `inbox` and `log` hand mail over in parts, which no operation does. */
+const tools = [...operations.flatMap(toolOf), inbox, logTool];
 
 const instructions =
   "Belay connects you to a team of agents and people. Nothing here wakes you: call inbox when you start, between " +

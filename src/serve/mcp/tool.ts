@@ -3,7 +3,9 @@ import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { UsageError } from "../../errors.ts";
 import type { Actor, Hub } from "../../hub/hub.ts";
+import { type Operation, splitRoute } from "../../hub/operation.ts";
 import { quoted } from "../../text/escape.ts";
+import { fitting } from "./lines.ts";
 
 export interface Call {
   hub: Hub;
@@ -30,10 +32,6 @@ interface Definition<Entries extends v.ObjectEntries> {
   annotations: ToolAnnotations;
   input: Entries;
   run(input: v.InferOutput<v.StrictObjectSchema<Entries, undefined>>, call: Call): Promise<Answer>;
-}
-
-export function described<Schema extends v.GenericSchema>(schema: Schema, description: string) {
-  return v.pipe(schema, v.description(description));
 }
 
 export function wholeNumber(min: number, max: number) {
@@ -66,4 +64,25 @@ export function tool<const Entries extends v.ObjectEntries>(definition: Definiti
       return run(result.output, call);
     },
   };
+}
+
+/** The tool that an operation offers, if it offers one. */
+export function toolOf(operation: Operation): Tool[] {
+  if (!operation.tool || operation.who === "operator") return [];
+  const { name, description, lines, rest } = operation.tool;
+  const effect = splitRoute(operation)[0] === "GET" ? { readOnlyHint: true } : { destructiveHint: false };
+  // Not every host takes a schema that allows null.
+  const fields = Object.entries(operation.input?.() ?? {}).map(([key, field]) => [
+    key,
+    field.type === "nullish" && "wrapped" in field ? v.optional(field.wrapped as v.GenericSchema) : field,
+  ]);
+  async function run(input: unknown, call: Call): Promise<Answer> {
+    const me = await (operation.who === "member" ? call.me() : call.me().catch(() => undefined));
+    const all = lines(await call.hub.call(operation, input, me), me);
+    const shown = fitting(all);
+    if (shown.length < all.length) shown.push(`(${all.length - shown.length} more${rest ? `; ${rest}` : ""}.)`);
+    return { text: shown.join("\n") };
+  }
+  const annotations = { ...effect, openWorldHint: false };
+  return [tool({ name, description, annotations, input: Object.fromEntries(fields), run })];
 }

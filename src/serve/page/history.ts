@@ -1,8 +1,9 @@
 /** History for the page, a stretch at a time. Who may see what is the hub's rule, and is only asked here. */
-import { finder, requireVisible, visibility } from "../../hub/local/history.ts";
+import { finder } from "../../hub/local/history.ts";
 import { findHead, loadMessage, receiptsOf } from "../../hub/local/messages.ts";
 import { findName } from "../../hub/local/names.ts";
 import { lastSeq } from "../../hub/local/queue.ts";
+import { requireVisible, visibility } from "../../hub/local/visible.ts";
 import type { Database } from "../../store/database.ts";
 import { excerpt, preview } from "./preview.ts";
 import type { Entry, Progress, Stretch } from "./shapes.ts";

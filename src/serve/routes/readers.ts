@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import type { Place } from "../../hub/local/reader.ts";
-import { Label, listOf, route } from "../api/route.ts";
+import { checkIds } from "../../hub/local/visible.ts";
+import { Label, listOf } from "../../hub/shapes.ts";
+import { callOf, route } from "../api/route.ts";
 import { Batch, Done, Standing } from "../api/shapes.ts";
-import { checkIds } from "./visible.ts";
 
 const Flag = v.optional(v.boolean());
 
@@ -23,14 +24,14 @@ export const readerRoutes = [
       peek: Flag,
       waking: Flag,
       backlogOnly: Flag,
-      repliesTo: v.optional(Label),
-      stream: v.optional(v.strictObject({ key: Label, instance: v.nullable(Label) })),
+      repliesTo: v.optional(Label()),
+      stream: v.optional(v.strictObject({ key: Label(), instance: v.nullable(Label()) })),
       resume: Flag,
     }),
     output: Done,
     events: true,
     handle({ service, me, id, input, request }) {
-      checkIds(service, me, [input.repliesTo]);
+      checkIds(callOf(service, me), [input.repliesTo]);
       return service.feeds.open(me, request, () => service.readers.open(me, id, input));
     },
   }),
@@ -53,7 +54,9 @@ export const readerRoutes = [
     method: "POST",
     path: "/v1/readers/:id/offer",
     summary: "For hooks: record the markers with which messages are about to be handed to a host",
-    input: v.strictObject({ offers: listOf(v.strictObject({ id: Label, marker: Label, session: Label, via: Label })) }),
+    input: v.strictObject({
+      offers: listOf(v.strictObject({ id: Label(), marker: Label(), session: Label(), via: Label() })),
+    }),
     output: Done,
     async handle({ service, me, id, input }) {
       await service.readers.get(me, id).reader.offer(input.offers);
@@ -64,7 +67,7 @@ export const readerRoutes = [
     method: "POST",
     path: "/v1/readers/:id/settle",
     summary: "Mark `taken` as delivered, and give up the claim on all but `keep`",
-    input: v.strictObject({ taken: listOf(Label), keep: v.optional(listOf(Label)) }),
+    input: v.strictObject({ taken: listOf(Label()), keep: v.optional(listOf(Label())) }),
     output: Done,
     async handle({ service, me, id, input }) {
       await service.readers.get(me, id).reader.settle(input.taken, input.keep);

@@ -1,7 +1,8 @@
 import * as v from "valibot";
+import { Message } from "../../hub/shapes.ts";
 import { Count } from "../../text/values.ts";
 import { route } from "../api/route.ts";
-import { Done, Inbox, Message } from "../api/shapes.ts";
+import { Done, Inbox } from "../api/shapes.ts";
 import { inboxSource } from "../feeds/inbox.ts";
 
 export const streamRoutes = [
@@ -18,7 +19,7 @@ export const streamRoutes = [
     method: "GET",
     path: "/v1/stream",
     summary: "Your pending mail and then whatever comes, a `message` event each. Marks nothing",
-    output: Message,
+    output: Message(),
     events: true,
     handle: ({ service, me, request }) => service.feeds.open(me, request, () => service.mail.source(me)),
   }),

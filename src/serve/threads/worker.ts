@@ -6,8 +6,8 @@ import type { LogQuery } from "../../hub/hub.ts";
 import { places } from "../../hub/local/history.ts";
 import { LocalHub } from "../../hub/local/local-hub.ts";
 import { explainFailure } from "../../store/failures.ts";
-import { parseBody, parseInput, readQuery } from "../api/input.ts";
-import { respond } from "../api/route.ts";
+import { type Given, givenBy, inputOf } from "../api/input.ts";
+import { type Route, respond } from "../api/route.ts";
 import { routes } from "../api/routes.ts";
 import { Commits } from "../commits.ts";
 import { type Failure, toFailure } from "../failures.ts";
@@ -31,7 +31,7 @@ function jobsOn(hub: LocalHub) {
   for (const entry of routes.filter(({ threadFromBytes }) => threadFromBytes !== undefined)) {
     app.on(entry.method, entry.path, (context) => {
       const { me, body } = context.env;
-      const input = entry.input && parseInput(entry.input, body ? parseBody(body) : readQuery(context));
+      const input = inputOf(entry, givenBy(context, body));
       return respond(entry, service, { me, input }, context);
     });
   }
@@ -48,10 +48,7 @@ function jobsOn(hub: LocalHub) {
       return { status: response.status, headers: [...response.headers], body: await response.arrayBuffer() };
     },
     /** The input of `routes[index]`. */
-    async parse(index: number, body: Uint8Array): Promise<unknown> {
-      const schema = routes[index]?.input;
-      return schema && parseInput(schema, parseBody(body));
-    },
+    parse: async (index: number, given: Given) => inputOf(routes[index] as Route, given),
     places: (query: LogQuery, count: number) => places(hub.db, query, count),
   };
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { agentStates, basicStates } from "../../../src/hub/hub.ts";
 import { leaseMs } from "../../../src/hub/limits.ts";
 import type { LocalHub } from "../../../src/hub/local/local-hub.ts";
+import { agentStates, basicStates } from "../../../src/hub/states.ts";
 import { membersHere, newsOf } from "../../../src/link/presence.ts";
 import { failure, onBothHubs } from "./world.ts";
 

@@ -3,9 +3,10 @@ import { frame } from "../../../delivery/frame.ts";
 import { type Channel, deliver } from "../../../delivery/loop.ts";
 import type { Message } from "../../../hub/hub.ts";
 import { sameName } from "../../../hub/names.ts";
+import { described } from "../../../hub/shapes.ts";
 import { after } from "../../../time.ts";
 import { bodyPart, fitting, heading, linesMax } from "../lines.ts";
-import { type Answer, described, tool, wholeNumber } from "../tool.ts";
+import { type Answer, tool, wholeNumber } from "../tool.ts";
 
 /** Hosts give up on a call after a minute. */
 const waitSecondsMax = 50;

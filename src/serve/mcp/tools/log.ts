@@ -6,11 +6,12 @@ import { bodyBytesMax } from "../../../hub/limits.ts";
 import { LocalHub } from "../../../hub/local/local-hub.ts";
 import { loadMessage } from "../../../hub/local/messages.ts";
 import { Name } from "../../../hub/names.ts";
+import { described } from "../../../hub/shapes.ts";
 import { Duration } from "../../../text/values.ts";
 import { wallMs } from "../../../time.ts";
 import { Threads } from "../../threads/threads.ts";
 import { bodyPart, fitting, heading, linesMax } from "../lines.ts";
-import { described, tool, wholeNumber } from "../tool.ts";
+import { tool, wholeNumber } from "../tool.ts";
 
 /** Enough to follow a conversation, without spending a model's context on history that it did not ask for. */
 const defaultLimit = 20;
