@@ -1,8 +1,9 @@
 /** One run, from an empty disk to the moment when everything should have ended. */
 import { Disk } from "./disk.ts";
 import { Injector } from "./faults.ts";
+import { enrol } from "./operator.ts";
 import type { Options } from "./options.ts";
-import { names, planFaults, readerRoles, room, senderRoles } from "./plan.ts";
+import { planFaults, readerRoles, senderRoles } from "./plan.ts";
 import { Reader } from "./readers.ts";
 import { Sender } from "./senders.ts";
 import { type Actor, until, World } from "./world.ts";
@@ -18,14 +19,6 @@ const endingMs = 15_000;
 
 const restartMs = 100;
 const progressMs = 60_000;
-
-async function enrol(world: World): Promise<void> {
-  for (const name of names) await world.ask("hub", "join", room, "--as", name);
-  for (const { name } of senderRoles) await world.ask("hub", "join", "--as", name);
-  for (const { name, remote } of [...senderRoles, ...readerRoles]) {
-    if (remote) world.tokens.set(name, (await world.ask("hub", "token", name))[0].token);
-  }
-}
 
 async function keepServing(world: World, server: Actor): Promise<void> {
   while (!world.over) {
@@ -50,7 +43,8 @@ export async function drive(options: Options, folder: string): Promise<{ world: 
   const { seed, messages, program } = options;
   const disk = new Disk(folder, messages);
   const world = new World(program, folder);
-  await enrol(world);
+  const bounds = outOfBounds(world, options.minutes);
+  await Promise.race([enrol(world), bounds]);
   const server: Actor = { label: "the server", name: "host", remote: false };
   const senders = senderRoles.map((role) => new Sender(role));
   const readers = readerRoles.map((role) => new Reader(role));
@@ -59,7 +53,7 @@ export async function drive(options: Options, folder: string): Promise<{ world: 
 
   const inject = async () => {
     const under: Promise<unknown>[] = [];
-    for (const fault of planFaults(seed, messages, options.faults)) {
+    for (const fault of planFaults(options)) {
       await until(() => world.accepted >= fault.after || world.over, Infinity, 5);
       if (!world.over) under.push(injector.inject(fault));
     }
@@ -74,7 +68,7 @@ export async function drive(options: Options, folder: string): Promise<{ world: 
     await until(drained, Infinity, 200);
     return undefined;
   };
-  const cut = await Promise.race([traffic(), outOfBounds(world, options.minutes)]);
+  const cut = await Promise.race([traffic(), bounds]);
 
   world.over = true;
   for (const { child } of senders) child?.process.stdin.end();

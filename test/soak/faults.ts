@@ -1,6 +1,10 @@
 /** Injects faults. Only one that hit something is logged, since the log is what excuses a repeat. */
+import { readFileSync } from "node:fs";
+import { orUndefined } from "../../src/errors.ts";
 import type { Disk } from "./disk.ts";
 import type { Fault, FaultKind } from "./ledger.ts";
+import { lockHolder } from "./lock-holder.ts";
+import { moveAside, restore } from "./operator.ts";
 import type { PlannedFault } from "./plan.ts";
 import { type Actor, type Child, until, type World } from "./world.ts";
 
@@ -19,9 +23,16 @@ export interface Cast {
 
 const isAlive = (child?: Child) => child?.process.exitCode === null && child.process.signalCode === null;
 
+const isStopped = ({ process }: Child) =>
+  orUndefined(() => readFileSync(`/proc/${process.pid}/stat`, "utf8").includes(") T "));
+
+const replacesStore = (kind: FaultKind) => kind.includes("store");
+
 export class Injector {
   /** A second fault of one kind on one target waits for the first, which would otherwise end it early. */
   readonly #queues = new Map<string, Promise<void>>();
+  /** How many faults keep each process stopped. */
+  readonly #stops = new Map<Child, number>();
 
   constructor(
     private readonly world: World,
@@ -61,6 +72,34 @@ export class Injector {
     fault.until = performance.now();
   }
 
+  #stop(child: Child): Disposable {
+    const count = (change: number) => this.#stops.set(child, (this.#stops.get(child) ?? 0) + change).get(child);
+    count(1);
+    child.process.kill("SIGSTOP");
+    return { [Symbol.dispose]: () => void (count(-1) === 0 && child.process.kill("SIGCONT")) };
+  }
+
+  /** Gives whether it hit. The lock is held only for moments, so most holders have let go before they stop. */
+  async #stopLockHolder({ kind, lastsMs }: PlannedFault): Promise<boolean> {
+    const { children, store } = this.world;
+    const child = children.get(lockHolder(store) ?? 0);
+    if (!child || this.#stops.get(child)) return false;
+    using _stopped = this.#stop(child);
+    await until(() => isStopped(child) || !isAlive(child), startMsMax, 0);
+    if (!isStopped(child) || lockHolder(store) !== child.process.pid) return false;
+    const fault = this.#log(kind, child);
+    await Bun.sleep(lastsMs);
+    fault.until = performance.now();
+    return true;
+  }
+
+  async #replaceStore({ kind, pick, lastsMs }: PlannedFault): Promise<void> {
+    const fault = this.#log(kind);
+    fault.until = Infinity;
+    await (kind === "restore store" ? restore(this.world, lastsMs) : moveAside(this.world, pick % 2 === 0));
+    fault.until = performance.now();
+  }
+
   /** Stops reading, so that what comes next hits a reader with a line under way. */
   async #catchWriting({ output }: Child): Promise<void> {
     output.held = true;
@@ -81,9 +120,8 @@ export class Injector {
     else if (kind.startsWith("close")) child.output.close();
     else if (kind.startsWith("kill")) child.process.kill("SIGKILL");
     else {
-      child.process.kill("SIGSTOP");
+      using _stopped = this.#stop(child);
       await Bun.sleep(lastsMs);
-      child.process.kill("SIGCONT");
     }
     fault.until = performance.now();
     return true;
@@ -92,14 +130,19 @@ export class Injector {
   /** A fault whose target has no process, or one that ends too soon, moves on to the next. */
   async #inject(planned: PlannedFault, targets: Actor[]): Promise<void> {
     if (planned.kind === "fill disk") return this.#fill(planned);
+    if (replacesStore(planned.kind)) return this.#replaceStore(planned);
     let turn = planned.pick;
-    await until(() => this.#hit(planned, targets[turn++ % targets.length] as Actor), targetMsMax);
+    const hit = () =>
+      planned.kind === "stop lock holder"
+        ? this.#stopLockHolder(planned)
+        : this.#hit(planned, targets[turn++ % targets.length] as Actor);
+    await until(hit, targetMsMax, 0);
   }
 
   inject(planned: PlannedFault): Promise<void> {
     const targets = this.#targets(planned.kind);
     const actor = targets[planned.pick % targets.length] as Actor;
-    const key = `${planned.kind} ${actor.label}`;
+    const key = replacesStore(planned.kind) ? "the store" : `${planned.kind} ${actor.label}`;
     const done = (this.#queues.get(key) ?? Promise.resolve()).then(() => this.#inject(planned, targets));
     this.#queues.set(key, done);
     return done;

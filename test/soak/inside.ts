@@ -17,6 +17,7 @@ pump();
 const { world, cut } = await drive(options, folder);
 const seconds = performance.now() / 1000;
 const { ledger } = world;
+world.stores.readRest(`${world.state}/mail`);
 const verdicts = {
   finished: cut ? [`it was cut short at ${world.accepted} messages, since ${cut}`] : [],
   ...check(ledger),

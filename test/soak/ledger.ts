@@ -7,17 +7,20 @@ export const faultKinds = [
   "kill watcher's owner",
   "close sender's pipe",
   "close reader's pipe",
+  "stop lock holder",
   "stop sender",
   "stop reader",
   "stop server",
   "fill disk",
+  "move store aside",
+  "restore store",
 ] as const;
 
 export type FaultKind = (typeof faultKinds)[number];
 
 export interface Fault {
   kind: FaultKind;
-  /** The index of the process that it hit. A full disk hits them all. */
+  /** The index of the process that it hit. A full disk and a replaced store hit them all. */
   process?: number;
   from: number;
   until: number;
@@ -44,7 +47,24 @@ export interface Sent extends Content {
   /** Whom the sender meant it for. */
   audience: string[];
   /** Undefined if the sender never heard that it was stored. It may arrive or not. */
-  told?: { id: string; owed: string[] };
+  told?: Answer;
+}
+
+export interface Answer {
+  id: string;
+  owed: string[];
+  /** When the call that got this answer began and ended. */
+  from: number;
+  until: number;
+}
+
+/** One of the files that were the mail store in turn. */
+export interface Store {
+  /** When it can have been the live one. A replacement takes time, so this overlaps with the next store's. */
+  from: number;
+  until: number;
+  /** The id of each message that it held in the end, with the names for which that was pending. */
+  messages: Map<string, string[]>;
 }
 
 export interface Print extends Content {
@@ -72,4 +92,6 @@ export interface Ledger {
   printed: Print[];
   failures: Failure[];
   faults: Fault[];
+  /** Oldest first. */
+  stores: Store[];
 }

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import * as v from "valibot";
 import { executable } from "../support/team.ts";
+import { faultKinds } from "./ledger.ts";
 
 /** One fault for so many messages, unless `--faults` says otherwise. */
 const messagesPerFault = 200;
@@ -15,13 +16,15 @@ const Typed = v.object({
   // The disk and the ledger are both in memory.
   messages: v.optional(whole(100, 1_000_000), "100000"),
   faults: v.optional(whole(0, 100_000)),
+  kind: v.optional(v.picklist([...faultKinds, "all"]), "all"),
   minutes: v.optional(whole(1, 24 * 60), "60"),
   program: v.optional(v.pipe(v.string(), v.check(existsSync)), executable),
 });
 
 export type Options = Required<v.InferOutput<typeof Typed>>;
 
-export const usage = "npm run soak -- [--seed N] [--messages 100..1000000] [--faults N] [--minutes N] [--program FILE]";
+export const usage =
+  "npm run soak -- [--seed N] [--messages 100..1000000] [--faults N] [--kind FAULT] [--minutes N] [--program FILE]";
 
 /** A flag, else its variable: `--seed` or `SOAK_SEED`. */
 export function readOptions(args: string[], env: Record<string, string | undefined>): Options {

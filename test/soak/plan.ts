@@ -1,5 +1,6 @@
 /** What a seed decides: every message, and every fault with its target and its place in the traffic. */
 import { type Content, type FaultKind, faultKinds } from "./ledger.ts";
+import type { Options } from "./options.ts";
 
 export const room = "all";
 export const names = ["ana", "bob", "cy", "dee", "eve"];
@@ -72,29 +73,29 @@ export interface PlannedFault {
   after: number;
   /** Picks its target among those that it can hit. */
   pick: number;
-  /** How long a stop or a full disk lasts. */
+  /** How long a stop or a full disk lasts, or how old a backup is when it is restored. */
   lastsMs: number;
 }
 
 /** Longer than a claim holds (10 s), and than a writer waits for the store (15 s). */
 const longStopMs = 17_000;
-const longStopEvery = 10;
+const longStopEvery = 5;
 
 /** Faults come in rounds, each with every kind once, so that even a short run has them all. */
-export function planFaults(seed: number, messages: number, count: number): PlannedFault[] {
-  const rounds = Array.from({ length: Math.ceil(count / faultKinds.length) }, (_, round) =>
-    faultKinds
+export function planFaults({ seed, messages, faults: count, kind: chosen }: Options): PlannedFault[] {
+  const kinds = chosen === "all" ? faultKinds : [chosen];
+  const rounds = Array.from({ length: Math.ceil(count / kinds.length) }, (_, round) =>
+    kinds
       .map((kind) => ({ kind, round, place: draw(seed, `${round} ${kind}`, 2 ** 32) }))
       .sort((a, b) => a.place - b.place),
   );
-  const stops = faultKinds.filter((kind) => kind.startsWith("stop"));
+  const stops = kinds.filter((kind) => kind.startsWith("stop"));
   return rounds
     .flat()
     .slice(0, count)
     .map(({ kind, round }, index) => {
       const roll = (what: string, below: number) => draw(seed, `fault ${index} ${what}`, below);
-      const long =
-        round % longStopEvery === 2 && kind === stops[(Math.floor(round / longStopEvery) + 1) % stops.length];
+      const long = round % longStopEvery === 2 && kind === stops[Math.floor(round / longStopEvery) % stops.length];
       const after = Math.floor(((index + roll("after", 100) / 100) / (count + 1)) * messages);
       return { kind, after, pick: roll("pick", 2 ** 16), lastsMs: long ? longStopMs : 100 + roll("lasts", 900) };
     });

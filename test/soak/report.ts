@@ -19,7 +19,7 @@ function gist(text: string): string {
 }
 
 export function report({ seed }: Options, seconds: number, ledger: Ledger, verdicts: Record<string, string[]>): string {
-  const { sent, printed, processes, faults, failures } = ledger;
+  const { sent, printed, processes, faults, failures, stores } = ledger;
   const way = (remote?: boolean) => (remote ? "through the server" : "locally");
   const accepted = sent.filter(({ told }) => told);
   const remote = new Set(senderRoles.filter((role) => role.remote).map(({ name }) => name));
@@ -31,6 +31,10 @@ export function report({ seed }: Options, seconds: number, ledger: Ledger, verdi
     row(sent.length - accepted.length, "sent with no key and never answered"),
     row(accepted.flatMap(({ told }) => told?.owed).length, "deliveries owed"),
     ...tally(printed.map(({ process }) => `printed ${way(processes[process]?.remote)}`)),
+    row(
+      stores.slice(0, -1).flatMap(({ messages }) => [...messages.values()].flat()).length,
+      "pending in replaced stores",
+    ),
     row(processes.length, "processes"),
     "faults",
     ...faultKinds.map((kind) => row(faults.filter((fault) => fault.kind === kind).length, kind)),

@@ -1,4 +1,4 @@
-import type { Sent } from "./ledger.ts";
+import type { Answer, Sent } from "./ledger.ts";
 import { draft, quota, type SenderRole } from "./plan.ts";
 import { type Actor, type Child, until, type World } from "./world.ts";
 
@@ -29,6 +29,8 @@ async function feed({ process: { stdin } }: Child, text: string, then: "end" | "
 function byMcp(world: World, actor: Actor): Attempt {
   let answered: (line?: string) => void = () => {};
   let live: Child | undefined;
+  let ended: Promise<void> | undefined;
+  let token: string | undefined;
   let id = 0;
   const call = async (child: Child, method: string, params: object) => {
     const from = performance.now();
@@ -43,7 +45,8 @@ function byMcp(world: World, actor: Actor): Attempt {
   const start = async () => {
     const child = world.start(actor, ["hub", "mcp"], (line) => answered(line));
     live = child;
-    world.finish(child).then(() => {
+    token = world.tokens.get(actor.name);
+    ended = world.finish(child).then(() => {
       live = undefined;
       answered();
     });
@@ -51,16 +54,19 @@ function byMcp(world: World, actor: Actor): Attempt {
     await call(child, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
   };
   return async ({ to, body }, key) => {
+    // A token is given in the environment, so a new one takes a new process.
+    if (live && token !== world.tokens.get(actor.name)) await Promise.all([feed(live, "", "end"), ended]);
     if (!live) await start();
     return live && (await call(live, "tools/call", { name: "send", arguments: { to, body, key } }))?.content[0].text;
   };
 }
 
 /** `sent 7k2m9xq4b1zt to all: pending for ana, bob`. */
-function parseAnswer(answer: string): Sent["told"] {
+function parseAnswer(answer: string, from: number): Answer {
   const [, id, receipts] = /^sent (\w+) to \w+: (.*)$/.exec(answer) ?? [];
   if (!id || !receipts) throw new Error(`a sender was told: ${answer}`);
-  return { id, owed: receipts.replace(/\b(pending|delivered|for|to)\b/g, "").match(/\w+/g) ?? [] };
+  const owed = receipts.replace(/\b(pending|delivered|for|to)\b/g, "").match(/\w+/g) ?? [];
+  return { id, owed, from, until: performance.now() };
 }
 
 export class Sender implements Actor {
@@ -87,8 +93,9 @@ export class Sender implements Actor {
       const message: Sent = draft(seed, this.name, number);
       world.ledger.sent.push(message);
       do {
+        const from = performance.now();
         const answer = await attempt(message, keyed ? String(number) : undefined);
-        if (answer) message.told = parseAnswer(answer);
+        if (answer) message.told = parseAnswer(answer, from);
         else await Bun.sleep(retryMs);
       } while (keyed && !message.told && !world.over);
       if (!message.told) continue;

@@ -11,7 +11,7 @@ const countOf = (report: string, what: string) => Number(new RegExp(`^ +(\\d+)  
 
 test("a short run meets every kind of fault, and keeps every promise", async () => {
   await using team = new Team();
-  const { code, stdout, stderr } = await soak(team, "--messages 3000 --faults 30", { SOAK_SEED: "1" });
+  const { code, stdout, stderr } = await soak(team, "--messages 3000 --faults 39", { SOAK_SEED: "1" });
   expect(stderr + stdout).toMatch(/\nseed 1, \d+ s: PASSED\n$/);
   expect(code).toBe(0);
   expect(countOf(stdout, "accepted")).toBe(3000);
@@ -26,14 +26,28 @@ test("a short run meets every kind of fault, and keeps every promise", async () 
 
 test("a build that marks a message before it writes it is caught losing mail", async () => {
   await using team = new Team();
-  const write = "const count = await sink.put(";
+  const write = "const count = await channel.put(";
   const mutant = await buildMutant(team, [
     { find: write, replace: `await reader.settle([ids[taken]], ids.slice(taken)); ${write}` },
   ]);
-  const { code, stdout } = await soak(team, `--seed 1 --messages 1500 --faults 20 --program ${mutant}`);
+  const { code, stdout } = await soak(team, `--seed 1 --messages 1500 --faults 26 --program ${mutant}`);
   expect(stdout).toMatch(/none lost: FAILED.*\n +\w+ never got \w{12} /);
   // The store says that all was delivered, so only what readers printed shows the loss.
   expect(stdout).toContain("store: ok");
+  expect(code).toBe(1);
+});
+
+test("a build whose `hub mcp` goes on with a store that was moved aside is caught acknowledging into it", async () => {
+  await using team = new Team();
+  const look = "for (const [path, inode] of this.#inodes) {";
+  const mutant = await buildMutant(team, [
+    { find: look, replace: `if (process.argv.includes("mcp")) return false; ${look}` },
+  ]);
+  const flags = `--seed 1 --messages 500 --faults 1 --program ${mutant}`;
+  const { code, stdout } = await soak(team, flags, { SOAK_KIND: "move store aside" });
+  expect(stdout).toMatch(/stored: FAILED.*\n.* "s[34] .* is only in a store that was replaced/);
+  // That mail is pending in the old store, as mail from before the move may be, so no other verdict minds.
+  expect(stdout).toEndWith(": FAILED stored\n");
   expect(code).toBe(1);
 });
 
@@ -41,7 +55,10 @@ test("a build that breaks the other promises fails each of their verdicts", asyn
   await using team = new Team();
   const mutant = await buildMutant(team, [
     { find: "const ids = batch.map(", replace: "batch.reverse(); const ids = batch.map(" },
-    { find: "taken += count;", replace: "taken += count; if (taken === 2) await sink.put(rest, { signal });" },
+    {
+      find: "taken += count;",
+      replace: "taken += count; if (taken === 2) await channel.put(rest, { signal, offer: async () => {} });",
+    },
     { find: "?, CAST(? AS TEXT))", replace: "? + 1, CAST(? AS TEXT))" },
     {
       find: "return serve(options,",

@@ -4,6 +4,7 @@ import type { Subprocess } from "bun";
 import { orphaned } from "./check/errors.ts";
 import type { Ledger, Lifetime } from "./ledger.ts";
 import { Pipe } from "./pipes.ts";
+import { Stores } from "./stores.ts";
 
 export interface Child {
   /** Its index in the ledger. */
@@ -26,9 +27,13 @@ export interface Actor {
 }
 
 export class World {
-  readonly ledger: Ledger = { processes: [], sent: [], printed: [], failures: [], faults: [] };
+  readonly ledger: Ledger = { processes: [], sent: [], printed: [], failures: [], faults: [], stores: [] };
+  readonly stores = new Stores(this.ledger);
+  /** Those that are running, by pid. */
+  readonly children = new Map<number, Child>();
   readonly tokens = new Map<string, string>();
   readonly state: string;
+  readonly store: string;
   readonly socket: string;
   accepted = 0;
   /** Once set, nothing is started again. */
@@ -40,6 +45,7 @@ export class World {
     readonly folder: string,
   ) {
     this.state = `${folder}/state`;
+    this.store = `${this.state}/mail/mail.db`;
     this.socket = `${folder}/hub.sock`;
   }
 
@@ -70,9 +76,11 @@ export class World {
     closeSync(output.writeEnd);
     const done = Promise.all([process.exited, process.stderr.text(), output.closed]).then(([code, stderr]) => {
       Object.assign(lifetime, { code, until: performance.now() });
+      this.children.delete(process.pid);
       return { code, stderr };
     });
     actor.child = { index, process, output, lifetime, done };
+    this.children.set(process.pid, actor.child);
     return actor.child;
   }
 

@@ -36,7 +36,8 @@ function canUnmark(fault: Fault, print: Print, { remote }: Lifetime, isLast: boo
   if (fault.kind === "kill server") return remote;
   // Whoever is stopped may hold the store's write lock, which a mark needs.
   if (fault.kind.startsWith("stop")) return fault.until - fault.from >= lapsingStopMs;
-  return fault.kind === "fill disk";
+  // A restore undoes the marks made since its backup, and a store that has been moved takes no more.
+  return fault.kind === "fill disk" || fault.kind === "restore store" || fault.kind === "move store aside";
 }
 
 export function repeatsIn(ledger: Ledger): Repeat[] {

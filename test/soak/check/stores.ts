@@ -1,15 +1,15 @@
-/** Looks inside the stores, after the traffic has been judged without them. */
+/** Looks inside the stores. */
 import { Database } from "bun:sqlite";
 import { errorMessage } from "../../../src/errors.ts";
+import type { Store } from "../ledger.ts";
 import type { World } from "../world.ts";
 
 const member = "SELECT id FROM names WHERE kind = 'member'";
 
-/** Each query selects what must not exist once all mail has been read and every reader has ended. */
+/** Each query selects what must not exist. */
 const mailInvariants = {
   "a receipt with no message": "receipts WHERE seq NOT IN (SELECT seq FROM messages)",
   "a receipt for no member": `receipts WHERE member NOT IN (${member})`,
-  "a receipt that is not delivered": "receipts WHERE state != 1",
   "a message that nobody was owed": "messages WHERE seq NOT IN (SELECT seq FROM receipts)",
   "a message from or to nobody": `messages WHERE sender NOT IN (${member}) OR target NOT IN (SELECT id FROM names)`,
   "a message of the wrong size": "messages WHERE bytes != length(CAST(body AS BLOB))",
@@ -19,6 +19,11 @@ const mailInvariants = {
   "two claims on one sender's mail": "(SELECT 1 FROM claims WHERE sender GROUP BY member, sender HAVING count(*) > 1)",
   "a search index that is ahead": "indexed WHERE seq > (SELECT coalesce(max(seq), 0) FROM messages)",
 };
+
+const drainedInvariants = { ...mailInvariants, "a receipt that is not delivered": "receipts WHERE state != 1" };
+
+const pendingSql = `SELECT m.id, json_group_array(n.name) FILTER (WHERE r.state = 0) FROM messages m
+  LEFT JOIN receipts r USING (seq) LEFT JOIN names n ON n.id = r.member GROUP BY m.seq`;
 
 function inspect(path: string, more: (db: Database) => string[] = () => []): string[] {
   try {
@@ -30,26 +35,22 @@ function inspect(path: string, more: (db: Database) => string[] = () => []): str
   }
 }
 
-/** `accepted` are the ids that senders were given. */
-export function checkMailStore(path: string, accepted: string[]): string[] {
-  return inspect(path, (db) => {
-    const count = (rows: string, ...values: string[]) =>
-      db.query(`SELECT count(*) FROM ${rows}`).values(...values)[0]?.[0];
-    const counts = [
-      ...Object.entries(mailInvariants).map(([what, rows]) => [what, count(rows)]),
-      [
-        "an accepted message that is not stored",
-        count("json_each(?) WHERE value NOT IN (SELECT id FROM messages)", JSON.stringify(accepted)),
-      ],
-    ];
-    return counts.filter(([, found]) => found !== 0).map(([what, found]) => `${what}: ${found}`);
+/** `drained` says that all its mail should have been read. */
+export function readMailStore(path: string, { drained }: { drained: boolean }) {
+  const messages: Store["messages"] = new Map();
+  const problems = inspect(path, (db) => {
+    for (const [id, pending] of db.query(pendingSql).values()) messages.set(String(id), JSON.parse(String(pending)));
+    return Object.entries(drained ? drainedInvariants : mailInvariants).flatMap(([what, rows]) => {
+      const count = db.query(`SELECT count(*) FROM ${rows}`).values()[0]?.[0];
+      return count === 0 ? [] : `${what}: ${count}`;
+    });
   });
+  return { messages, problems };
 }
 
 export async function checkStores(world: World): Promise<string[]> {
-  const accepted = world.ledger.sent.flatMap(({ told }) => told?.id ?? []);
   const problems = [
-    ...checkMailStore(`${world.state}/mail/mail.db`, accepted),
+    ...world.stores.problems,
     ...[world.state, `${world.folder}/far`].flatMap((state) => inspect(`${state}/private.db`)),
   ];
   try {

@@ -1,0 +1,64 @@
+/** The mail stores of a run, one after another. Each is read into the ledger once nothing can change it. */
+import { copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { orUndefined } from "../../src/errors.ts";
+import { readMailStore } from "./check/stores.ts";
+import type { Ledger, Store } from "./ledger.ts";
+
+/** Whether any process of the run has the file open, under whatever name. */
+function isOpen(path: string): boolean {
+  const { dev, ino } = statSync(path);
+  return readdirSync("/proc")
+    .filter(Number)
+    .flatMap((pid) => orUndefined(() => readdirSync(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`)) ?? [])
+    .map((fd) => orUndefined(() => statSync(fd)))
+    .some((file) => file?.dev === dev && file.ino === ino);
+}
+
+export class Stores {
+  /** What is unsound in those that have been read. */
+  readonly problems: string[] = [];
+  readonly #unread = new Map<string, Store>();
+  #live: Store;
+
+  constructor(private readonly ledger: Ledger) {
+    this.#live = this.#begin(0);
+  }
+
+  #begin(from: number): Store {
+    const store = { from, until: Infinity, messages: new Map() };
+    this.ledger.stores.push(store);
+    return store;
+  }
+
+  /** Reads a copy, since SQLite needs room and the run's disk may be full. */
+  #read(folder: string, store: Store): void {
+    const copy = mkdtempSync(`${tmpdir()}/belay-soak-store-`);
+    for (const file of ["mail.db", "mail.db-wal"]) {
+      if (existsSync(`${folder}/${file}`)) copyFileSync(`${folder}/${file}`, `${copy}/${file}`);
+    }
+    const { messages, problems } = readMailStore(`${copy}/mail.db`, { drained: store === this.#live });
+    rmSync(copy, { recursive: true });
+    store.messages = messages;
+    this.problems.push(...problems.map((problem) => `store ${this.ledger.stores.indexOf(store)}: ${problem}`));
+  }
+
+  /** At some moment since `from`, the live store gave way to another. It is now in `folder`. */
+  replaced(folder: string, from: number): void {
+    this.#live.until = performance.now();
+    this.#unread.set(folder, this.#live);
+    this.#live = this.#begin(from);
+    // The disk has no room to keep them all.
+    for (const [earlier, store] of this.#unread) {
+      if (isOpen(`${earlier}/mail.db`)) continue;
+      this.#read(earlier, store);
+      rmSync(earlier, { recursive: true });
+      this.#unread.delete(earlier);
+    }
+  }
+
+  /** At the end of the run. The live store is in `liveFolder`. */
+  readRest(liveFolder: string): void {
+    for (const [folder, store] of [...this.#unread, [liveFolder, this.#live] as const]) this.#read(folder, store);
+  }
+}
