@@ -5,6 +5,7 @@ import { Name } from "../src/hub/names.ts";
 import { agentStates } from "../src/hub/states.ts";
 import { statusOf } from "../src/status/fields.ts";
 import { waitFor } from "../src/status/wait.ts";
+import { lockDeadline } from "../src/store/waiting.ts";
 import { oneLine } from "../src/text/escape.ts";
 import { Duration } from "../src/text/values.ts";
 
@@ -44,6 +45,7 @@ export default command({
     },
   },
   async run({ args, printAll }) {
+    using _waits = lockDeadline(args.timeout);
     const agents = await withHub((hub) => waitFor(hub, args.name, args.until ?? ["idle"], args.timeout));
     printAll(agents.map(statusOf), (all) => all.map(({ name, state }) => oneLine(`${name} ${state}`)).join("\n"));
   },

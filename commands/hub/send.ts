@@ -57,7 +57,8 @@ export default command({
       const over = new AbortController();
       const waiting = async () => {
         await log.info(`${formatSent(sent)}; waiting for a reply`);
-        void keepWarning(hub, sent, over.signal);
+        // The wait itself says so if the store has gone.
+        keepWarning(hub, sent, over.signal).catch(() => {});
       };
       return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, waiting }).finally(() =>
         over.abort(),

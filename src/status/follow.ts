@@ -1,4 +1,5 @@
 import type { Hub } from "../hub/hub.ts";
+import { StrandedError } from "../store/file.ts";
 import { pause } from "../time.ts";
 import { Wakeup } from "../wakeup.ts";
 
@@ -15,13 +16,14 @@ interface Following {
   everyMs?: number;
 }
 
-/** Yields at once, and again whenever the hub may have changed. */
+/** Yields at once, and again whenever the hub may have changed. Throws once its store has been replaced. */
 export async function* changes(hub: Hub, { signal, topic, everyMs }: Following): AsyncGenerator<void> {
   const wakeup = new Wakeup();
   const stop = hub.onChange(wakeup.ring, topic);
   signal?.addEventListener("abort", wakeup.ring);
   try {
     do {
+      if (hub.stranded?.()) throw new StrandedError("the mail store");
       yield;
       await pause(restMs, signal);
       if (!signal?.aborted) await wakeup.rest(everyMs);

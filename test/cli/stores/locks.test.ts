@@ -64,6 +64,14 @@ test("--wait and --timeout end a wait for the lock, and what was given up is nev
   expect(await team.inbox("bob")).toEqual(["waited"]);
 });
 
+test("wait keeps its --timeout with a store that it cannot even open", async () => {
+  await using team = await startTeam(["ana"]);
+  await stoppedHolder(team, mailStore(team), { whole: true });
+  const result = await team.belay(["wait", "ana", "--timeout", "200ms"]);
+  expectError(result, 1, "belay doctor");
+  expect(lockedSeconds(result.stderr)).toBeLessThan(secondsMax);
+});
+
 test("a watcher that meets the lock ends at a signal, and its mail stays pending", async () => {
   await using team = await startTeam(["ana", "bob"]);
   const watcher = team.start(["watch", "--as", "bob"]);
