@@ -11,7 +11,7 @@ import type { Database } from "../store/database.ts";
 import { Draft } from "../store/draft.ts";
 import { looking } from "../store/existing.ts";
 import { mailFormat, openMailStore } from "../store/mail.ts";
-import { refuseNewer, upgrade } from "../store/migrate.ts";
+import { migrate, refuseNewer, stepsFor } from "../store/migrate.ts";
 import { refuseLink } from "../store/open.ts";
 import { originOf } from "../store/origin.ts";
 import { lowerFence, replaceStore } from "../store/replace.ts";
@@ -65,7 +65,7 @@ async function makeReady(db: Database, file: string): Promise<Contents> {
     if (id !== mailFormat.applicationId) throw unfit(file, "it is empty, or another kind of database");
     if (isCut(db.path, statSync(db.path).size, pageBytes)) throw unfit(file, "it has been cut short");
     refuseNewer(db, mailFormat, file);
-    await upgrade(db, id, mailFormat);
+    await migrate(db, await stepsFor(db, id, mailFormat));
     db.exec("PRAGMA journal_mode = WAL");
     await db.write(() => freshen(db));
     return verify(db, (problem) => unfit(file, problem));

@@ -67,7 +67,20 @@ export async function beat(db: Database, { process, socket, sessions, intervalMs
   }, unsynced);
 }
 
-/** Has the supervisor check that pane, with `env`, unless someone does. An earlier request only gains the session. */
+const supervisorsWatch = (db: Database, at: string | null) =>
+  watches(db).find(({ process, socket }) => !process && socket === at);
+
+/** Call it in a transaction. An earlier request for that tmux server only gains the sessions. */
+export function addWatch(db: Database, asked: Omit<Watch, "process" | "failure">, env: Environment): void {
+  const { socket, sessions, intervalMs, beatAt } = asked;
+  const scopes = [supervisorsWatch(db, socket)?.sessions ?? sessions, sessions];
+  const scope = scopes.some(({ length }) => length === 0) ? [] : [...new Set(scopes.flat())];
+  const sql = `INSERT INTO supervised (socket, sessions, intervalMs, beatAt, env) VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET sessions = excluded.sessions`;
+  db.run(sql, socket, JSON.stringify(scope), intervalMs, beatAt, JSON.stringify(env));
+}
+
+/** Has the supervisor check that pane, with `env`, unless someone does. */
 export async function askForWatch(
   db: Database,
   pane: PaneRecord,
@@ -75,12 +88,9 @@ export async function askForWatch(
   env: Environment,
 ) {
   await db.write(() => {
-    const all = watches(db);
-    if (watchOver(all, pane)) return;
-    const { sessions } = all.find(({ process, socket }) => !process && socket === pane.socket) ?? asked;
-    const scope = JSON.stringify(covers(sessions, pane.session) ? sessions : [...sessions, pane.session]);
-    const sql = `INSERT INTO supervised (socket, sessions, intervalMs, beatAt, env) VALUES (?, ?, ?, ?, ?)
-      ON CONFLICT DO UPDATE SET sessions = excluded.sessions`;
-    db.run(sql, pane.socket, scope, asked.intervalMs, wallMs(), JSON.stringify(env));
+    if (watchOver(watches(db), pane)) return;
+    const { sessions } = supervisorsWatch(db, pane.socket) ?? asked;
+    const scope = covers(sessions, pane.session) ? sessions : [...sessions, pane.session];
+    addWatch(db, { socket: pane.socket, sessions: scope, intervalMs: asked.intervalMs, beatAt: wallMs() }, env);
   }, unsynced);
 }

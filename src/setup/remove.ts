@@ -30,6 +30,8 @@ async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: D
     if (settings)
       saveProjects(Object.keys(otherHosts).length > 0 ? { ...projects, [root]: otherHosts } : otherProjects);
     await forget(db, root, host);
+    // The last removal ends what `pane start` asked for, and so leaves no process behind.
+    if (settings && Object.keys(readProjects()).length === 0) await db.write(() => db.run("DELETE FROM supervised"));
   }
   const users = Object.keys(otherProjects).filter((other) => otherProjects[other]?.[host]);
   const notes = files

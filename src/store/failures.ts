@@ -27,6 +27,9 @@ function readOnly(cause: unknown): BelayError {
   });
 }
 
+/** The disk failed, and shows no reason now. It may have been full a moment ago. */
+export class DiskError extends BelayError {}
+
 /** Turns a failure of the disk or the store into an error that names the cause and the fix. Others pass through. */
 export function explainFailure(cause: unknown, store?: string): unknown {
   if (cause instanceof BelayError) return cause;
@@ -54,7 +57,7 @@ export function explainFailure(cause: unknown, store?: string): unknown {
   }
   if (result === sqlite.io) {
     const hint = "check that the disk is healthy and not full, and any quota or file size limit";
-    return new BelayError(`cannot read or write the store ${path}`, { cause, hint });
+    return new DiskError(`cannot read or write the store ${path}`, { cause, hint });
   }
   return cause;
 }

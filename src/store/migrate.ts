@@ -29,10 +29,10 @@ export function refuseNewer(db: Database, format: StoreFormat, shown = db.path):
   }
 }
 
-export async function upgrade(db: Database, applicationId: number | undefined, format: StoreFormat): Promise<void> {
+/** Refuses a store that no steps can bring to this format. */
+export async function stepsFor(db: Database, applicationId: number | undefined, format: StoreFormat) {
   refuseNewer(db, format);
   if (applicationId !== format.applicationId || versionOf(db) < 1)
     throw damaged(db.path, "it is empty, or not Belay's");
-  const { migrations, aroundUpgrade = (run) => run() } = await format.migrations();
-  await aroundUpgrade(() => migrate(db, migrations));
+  return (await format.migrations()).migrations;
 }

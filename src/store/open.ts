@@ -3,7 +3,7 @@ import { exists, readLink, realPath } from "../runtime/files.ts";
 import { sharedFilesystem } from "../runtime/filesystem.ts";
 import { statOf } from "../runtime/stat.ts";
 import { Database } from "./database.ts";
-import { companions, StoreFile } from "./file.ts";
+import { companions, StoreFile, StrandedError } from "./file.ts";
 import { holdGate, placeholder } from "./gate.ts";
 
 export type Migration = string | ((db: Database) => void);
@@ -14,11 +14,7 @@ export interface StoreFormat {
   /** The count of migrations. */
   version: number;
   /** Step N takes the store from version N to N + 1. A released step never changes. */
-  migrations(): Promise<{
-    migrations: Migration[];
-    onCreation?(db: Database): void;
-    aroundUpgrade?(migrate: () => Promise<void>): Promise<void>;
-  }>;
+  migrations(): Promise<{ migrations: Migration[]; onCreation?(db: Database): void }>;
 }
 
 export function refuseShared(folder: string): void {
@@ -58,7 +54,12 @@ async function prepare(db: Database, file: StoreFile, format: StoreFormat): Prom
   const id = await db.whenFree(() => db.get<{ application_id: number }>("PRAGMA application_id")?.application_id);
   const version = db.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
   if (id !== format.applicationId || version !== format.version) {
-    await (await import("./migrate.ts")).upgrade(db, id, format);
+    const [{ migrate, stepsFor }, { migrateAmidTeam }] = await Promise.all([
+      import("./migrate.ts"),
+      import("./amid-team.ts"),
+    ]);
+    const steps = await stepsFor(db, id, format);
+    await migrateAmidTeam(db.path, () => migrate(db, steps));
   }
   // A copy made by `.recover` or `VACUUM INTO` has lost its mode. For any other store this does nothing.
   // The read after it opens the log.
@@ -90,7 +91,10 @@ async function openExisting(folder: string, name: string, format: StoreFormat): 
     await prepare(db, file, format);
     return db;
   } catch (error) {
+    // SQLite takes files that are moved while it opens them for a fault of the disk. Closing may delete the log.
+    const { stranded } = file;
     db?.close();
+    if (stranded) throw new StrandedError(named);
     throw (await import("./failures.ts")).explainFailure(error, path);
   }
 }
@@ -98,7 +102,11 @@ async function openExisting(folder: string, name: string, format: StoreFormat): 
 /** Opens the store `name` in `folder`, making or migrating it as needed. A newer or damaged one is refused untouched. */
 export async function openStore(folder: string, name: string, format: StoreFormat): Promise<Database> {
   for (;;) {
-    const db = await openExisting(folder, name, format);
+    const db = await openExisting(folder, name, format).catch(async (error) => {
+      // Nothing has been stored yet, and the cause may have passed.
+      if (!(error instanceof StrandedError || error instanceof (await import("./failures.ts")).DiskError)) throw error;
+      return openExisting(folder, name, format);
+    });
     if (db) return db;
     await (await import("./create.ts")).createStore(folder, name, format);
   }

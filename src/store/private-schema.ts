@@ -16,6 +16,3 @@ export const migrations = [
     db.exec(addOperators);
   },
 ];
-
-export const aroundUpgrade = async (migrate: () => Promise<void>) =>
-  (await import("./private/upgrade.ts")).aroundUpgrade(migrate);

@@ -88,6 +88,7 @@ describe.each([
     const far = await connect(team[server], team[client]);
     const names = await agentsOfEveryFate(team[server]);
     await far.sees("waiting", { activity: { state: "waiting" } });
+    if (server === "today") await far.sees("failed", { activity: { state: "waiting" } });
     const members = await far.json(["hub", "who"]);
     expect(members.map(({ name }) => name)).toContainValues(names);
     for (const { activity } of members) expect(releasedStates).toContain(activity?.state ?? null);

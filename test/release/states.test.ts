@@ -1,6 +1,7 @@
 /** States that the release does not know, on its store and through its server. */
 import { expect, test } from "bun:test";
 import { connectHub } from "../../src/serve/client/connect.ts";
+import { Nats } from "../support/linked.ts";
 import { startWith } from "./team.ts";
 
 test.each(["released", "today"] as const)("failed and unknown are reported through the %s server", async (server) => {
@@ -27,6 +28,29 @@ test.each(["released", "today"] as const)("failed and unknown are reported throu
 
   expect(await remote.tellPeople("far is stuck")).toEqual(["pat"]);
   expect(await team.released.json(["inbox", "--as", "pat"])).toMatchObject([{ from: "far", body: "far is stuck" }]);
+});
+
+test("a linked machine of the release gets failed as waiting and unknown as nothing, and today's gets both", async () => {
+  await using team = await startWith("today");
+  const nats = await Nats.start(team);
+  const old = team.released.with({ BELAY_HOME: `${team.root}/old` });
+  const fresh = team.today.with({ BELAY_HOME: `${team.root}/fresh` });
+  for (const [machine, belay] of Object.entries({ desk: team.today, old, fresh })) {
+    await belay.up(["hub", "link", nats.url, "--machine", machine]);
+  }
+  await team.today.join("far");
+  const [{ url }] = (await team.today.up(["hub", "serve", "--port", "0"])).json;
+  const remote = await connectHub(url, await team.today.token("far"));
+  for (const [state, activity] of [
+    ["failed", { state: "waiting", reason: "failed: why" }],
+    ["unknown", null],
+  ] as const) {
+    await remote.report({ name: "far" }, { host: "claude", state, reason: "why" });
+    await fresh.sees("far", { state, activity });
+    await old.sees("far", { activity, machine: "desk" });
+  }
+  const findings = (await old.run(["doctor", "--json"])).json.filter(({ check }) => check === "link");
+  expect(new Set(findings.map(({ status }) => status))).toEqual(new Set(["ok"]));
 });
 
 test.each([

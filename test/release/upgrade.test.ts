@@ -1,10 +1,12 @@
 /** Processes of the release go on running while today's Belay is installed over it and migrates their stores. */
 import { expect, test } from "bun:test";
+import { lstatSync, readFileSync } from "node:fs";
+import { expectError } from "../support/expect.ts";
 import { screen } from "../support/panes.ts";
 import { bodies } from "../support/stand-in.ts";
 import { waitFor } from "../support/wait.ts";
 import { Hooks, wakeableClaude } from "./agents.ts";
-import { bodiesOf, type ReleaseTeam, startWith } from "./team.ts";
+import { type Belay, bodiesOf, type ReleaseTeam, startWith } from "./team.ts";
 
 /** Sends one message after another from before the upgrade until after it. Gives their bodies. */
 async function sendThroughUpgrade(team: ReleaseTeam, send: (body: string) => Promise<unknown>): Promise<string[]> {
@@ -28,6 +30,32 @@ async function sendThroughUpgrade(team: ReleaseTeam, send: (body: string) => Pro
   await sendNext();
   return sent;
 }
+
+test("whichever command of today's comes first, and whether or not it may renew bin/belay, hooks go on", async () => {
+  await using team = await startWith("released");
+  const { installed, released } = team;
+  const agent = await (await Hooks.setUp(installed, "claude", "turn")).agent().warm();
+  const copy = `${team.state}/bin/belay`;
+  const isCopyOf = ({ program }: Belay) => lstatSync(copy).isFile() && readFileSync(copy).equals(readFileSync(program));
+  team.replaceInstalled(team.today);
+  expect(isCopyOf(released)).toBe(true);
+
+  const readOnly = `mount --bind -o ro ${team.state}/bin ${team.state}/bin; exec belay hub token pat`;
+  expectError(await team.spawn(["unshare", "-rm", "sh", "-c", readOnly]).done, 3, "belay setup");
+  await released.send("pat", "project-claude", "not migrated");
+  expect(await agent.turn()).toEqual(["not migrated"]);
+
+  // The first opens the mail store alone, and the second the private one too.
+  await installed.send("pat", "project-claude", "sent");
+  expect(await agent.turn()).toEqual(["sent"]);
+  await installed.token("pat");
+  expect(isCopyOf(team.today)).toBe(true);
+  expectError(await released.run(["hub", "token", "pat"]), 3, "upgrade Belay");
+  await installed.send("pat", "project-claude", "migrated");
+  expect(await agent.turn()).toEqual(["migrated"]);
+  await agent.kill();
+  await installed.sees("project-claude", { state: "dead" });
+});
 
 test("a watcher prints each message once, keeps its name's one stream, and still ends with its owner", async () => {
   await using team = await startWith("released");

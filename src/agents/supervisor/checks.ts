@@ -2,7 +2,7 @@
 import { run } from "#runtime/run";
 import { selfCommand } from "#runtime/self";
 import type { Environment } from "../../hosts/screen-profile.ts";
-import type { Watch } from "../../pane/watchdogs.ts";
+import { addWatch, dropHeartbeat, type Watch } from "../../pane/watchdogs.ts";
 import { liveness, pidOf } from "../../process/identity.ts";
 import { readEnviron } from "../../process/read.ts";
 import { type Database, unsynced } from "../../store/database.ts";
@@ -74,14 +74,16 @@ export class Checks {
 
 /** An older Belay's watchdog cannot open today's store. Takes its environment, and lets it finish its check and end. */
 export async function takeOverWatchdogs(db: Database): Promise<void> {
-  for (const { formerly } of db.all<{ formerly: string }>("SELECT formerly FROM supervised WHERE formerly NOT NULL")) {
-    const variables = readEnviron(pidOf(formerly));
-    const alive = liveness(formerly) === "alive";
+  type Former = Pick<Watch, "socket" | "intervalMs" | "beatAt"> & { process: string; sessions: string };
+  for (const former of db.all<Former>("SELECT * FROM former_watchdogs ORDER BY intervalMs")) {
+    const variables = readEnviron(pidOf(former.process));
+    const env = variables ? Object.fromEntries(variables) : (process.env as Environment);
+    const isAlive = () => liveness(former.process) === "alive";
     await db.write(() => {
-      const env = variables ? JSON.stringify(Object.fromEntries(variables)) : null;
-      if (alive) db.run("UPDATE supervised SET formerly = NULL, env = ? WHERE formerly = ?", env, formerly);
-      else db.run("DELETE FROM supervised WHERE formerly = ?", formerly);
+      if (isAlive()) addWatch(db, { ...former, sessions: JSON.parse(former.sessions) }, env);
+      dropHeartbeat(db, former.process);
+      db.run("DELETE FROM former_watchdogs WHERE process = ?", former.process);
     });
-    if (alive && liveness(formerly) === "alive") process.kill(pidOf(formerly), "SIGTERM");
+    if (isAlive()) process.kill(pidOf(former.process), "SIGTERM");
   }
 }

@@ -13,7 +13,11 @@ export class Hubs {
   #local: Promise<LocalHub> | undefined;
   readonly #remote = new Map<string, { process: string | null; hub: Promise<Hub> }>();
 
+  /** `isOrphaned` gives whether the state folder has gone, which opening a hub would make anew. */
+  constructor(private readonly isOrphaned: () => boolean) {}
+
   async of({ name, remote, process }: Pick<Agent, "name" | "remote" | "process">): Promise<Hub | undefined> {
+    if (this.isOrphaned()) return undefined;
     if (!remote) {
       this.#local ??= openLocalHub();
       const opening = this.#local;

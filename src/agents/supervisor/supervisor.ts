@@ -14,6 +14,8 @@ import { awaitLock, isLocked } from "../../runtime/lock.ts";
 import { projectsFile, readProjects, setupFor } from "../../setup/settings.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { openIfThere } from "../../store/existing.ts";
+import { refuseNewer } from "../../store/migrate.ts";
+import { privateFormat } from "../../store/private.ts";
 import { pause, wallMs } from "../../time.ts";
 import { observe, observeStatus, publish } from "../observe.ts";
 import { type Agent, allAgents, markTold } from "../record.ts";
@@ -51,8 +53,7 @@ interface Team {
 
 function readTeam(db: Database): Team {
   const projects = readProjects();
-  // The last `setup --remove` ends what `pane start` asked for.
-  const wanted = watches(db).filter((watch) => isActive(watch) && (watch.process || Object.keys(projects).length > 0));
+  const wanted = watches(db).filter(isActive);
   const records = wanted.length > 0 ? loadRecords(db) : [];
   const all = allAgents(db);
   const watched = wanted.map((watch) => {
@@ -69,7 +70,7 @@ function readTeam(db: Database): Team {
 }
 
 class Supervisor {
-  readonly #hubs = new Hubs();
+  readonly #hubs = new Hubs(() => this.db.stranded);
   readonly #checks: Checks;
   readonly #mail = new MailAlarms(() => this.#sleep.abort());
   /** What is under way. Nothing waits for it, so that a hub or a tmux that hangs hides no death. */
@@ -221,6 +222,9 @@ class Supervisor {
 
   /** One round. Gives whether there is still anything to look after. */
   async step(): Promise<boolean> {
+    this.db.check();
+    // A newer Belay has migrated the store, and its supervisor needs the lock.
+    refuseNewer(this.db, privateFormat);
     const [team, now] = [this.#refresh(), wallMs()];
     this.#observe(team, now);
     this.#watch(team, now);
@@ -244,7 +248,7 @@ class Supervisor {
   }
 
   async run(): Promise<void> {
-    while (!this.db.stranded && ((await this.step()) || this.#jobs.size > 0)) {
+    while ((await this.step()) || this.#jobs.size > 0) {
       const waiting = this.#team.running.every(({ observed, state }) => !observed.turn.open && state !== "waiting");
       await pause(waiting && this.#jobs.size === 0 ? restingMs : busyMs, this.#sleep.signal);
       if (this.#sleep.signal.aborted) this.#sleep = new AbortController();
@@ -276,7 +280,7 @@ export async function supervise(): Promise<void> {
         await supervisor.close().finally(lock.release);
       }
       // An agent that came just now found the lock held, and started no other.
-    } while (!db.stranded && hasWork(readTeam(db)));
+    } while (hasWork(readTeam(db)));
   } finally {
     db.close();
   }

@@ -25,19 +25,17 @@ const tables = `
   ) WITHOUT ROWID;
 
   -- The tmux servers that the supervisor has the watchdog check, and the environment to check in.
-  -- formerly is a watchdog of format 1, until the supervisor has taken over from it.
   CREATE TABLE supervised (
     socket TEXT PRIMARY KEY,
     sessions TEXT NOT NULL,
     intervalMs REAL NOT NULL,
     beatAt INTEGER NOT NULL,
     failure TEXT,
-    env TEXT,
-    formerly TEXT
+    env TEXT
   );
-  INSERT OR IGNORE INTO supervised
-    SELECT socket, sessions, intervalMs, beatAt, NULL, NULL, process FROM watchdogs WHERE socket NOT NULL ORDER BY beatAt DESC;
-  DELETE FROM watchdogs WHERE process IN (SELECT formerly FROM supervised);
+
+  -- The watchdogs of format 1, until the supervisor has taken over from them.
+  CREATE TABLE former_watchdogs AS SELECT * FROM watchdogs WHERE socket NOT NULL;
 
   DROP TRIGGER noted_launch_ended;
   ALTER TABLE sessions ADD COLUMN endedAt INTEGER;

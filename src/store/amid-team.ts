@@ -1,0 +1,33 @@
+/** An older Belay refuses a migrated store, and a team may be running on one. */
+import { ensureSupervisor } from "../agents/supervisor/start.ts";
+import { errorMessage, RefusedError } from "../errors.ts";
+import { installedProgram, stateDir } from "../paths.ts";
+import { isInside } from "../project/repository.ts";
+import { exists, realPath } from "../runtime/files.ts";
+import { installProgram, programChange } from "../setup/program.ts";
+import { readProjects } from "../setup/settings.ts";
+import { looking } from "./existing.ts";
+
+/** Hooks run the installed program, and an older one would fail in silence. */
+function renewProgram(store: string): void {
+  try {
+    const change = exists(installedProgram()) && programChange(Object.keys(readProjects()));
+    if (change) installProgram(change);
+  } catch (cause) {
+    const what = `${store} is not migrated until ${installedProgram()}, which hooks run, is renewed`;
+    throw new RefusedError(`${what}: ${errorMessage(cause)}`, {
+      hint: "it was left untouched: run belay setup once outside any sandbox",
+      cause,
+    });
+  }
+}
+
+export async function migrateAmidTeam(store: string, migrate: () => Promise<void>): Promise<void> {
+  // A program may have opened a folder that is not this environment's.
+  if (!isInside(store, realPath(stateDir()) ?? stateDir())) return migrate();
+  renewProgram(store);
+  await migrate();
+  // An older watchdog has stopped checking, and an idle team runs no hook that would start the supervisor.
+  // A sandbox can do neither this nor the private store's steps, which are then left to the next hook.
+  await looking((own) => own && ensureSupervisor()).catch(() => {});
+}
