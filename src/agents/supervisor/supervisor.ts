@@ -51,6 +51,9 @@ interface Team {
   watched: { watch: Watch; panes: PaneRecord[]; agents: Agent[] }[];
 }
 
+const isInUse = ({ panes, agents }: Team["watched"][number], running: Agent[]) =>
+  panes.length > 0 || agents.some((it) => running.includes(it));
+
 function readTeam(db: Database): Team {
   const projects = readProjects();
   const wanted = watches(db).filter(isActive);
@@ -204,7 +207,11 @@ class Supervisor {
       .flatMap(({ agents }) => agents)
       .filter((agent) => running.includes(agent) && needsKeys(agent));
     this.#mail.listenFor(new Map(unheard.map((agent) => [agent.name, () => this.#hubs.of(agent)])));
-    for (const it of watched) void this.#checks.consider(it.watch, this.#causes(it, now)).catch(this.#failed);
+    for (const it of watched) {
+      const causes = this.#causes(it, now);
+      // At a short interval, checks of nothing would keep the supervisor busy for ever.
+      if (causes.length > 0 || isInUse(it, running)) void this.#checks.consider(it.watch, causes).catch(this.#failed);
+    }
   }
 
   /** Gives whether an alert is still to come. Where a watchdog checks, it tells the people itself. */
@@ -239,9 +246,7 @@ class Supervisor {
   async #dropIdleWatches(team: Team): Promise<void> {
     const { db } = this;
     const inUse = ({ watched, running }: Team) =>
-      watched.flatMap(({ watch, panes, agents }) =>
-        panes.length > 0 || agents.some((it) => running.includes(it)) ? [watch.socket] : [],
-      );
+      watched.filter((it) => isInUse(it, running)).map(({ watch }) => watch.socket);
     const idle = "supervised WHERE socket NOT IN (SELECT value FROM json_each(?))";
     if (!db.get(`SELECT 1 FROM ${idle}`, JSON.stringify(inUse(team)))) return;
     await db.write(() => db.run(`DELETE FROM ${idle}`, JSON.stringify(inUse(readTeam(db)))), unsynced);
