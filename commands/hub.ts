@@ -8,6 +8,7 @@ export default command({
     inbox: () => import("./hub/inbox.ts"),
     join: () => import("./hub/join.ts"),
     leave: () => import("./hub/leave.ts"),
+    add: () => import("./hub/add.ts"),
     notify: () => import("./hub/notify.ts"),
     ack: () => import("./hub/ack.ts"),
     requeue: () => import("./hub/requeue.ts"),
@@ -27,7 +28,7 @@ export default command({
   },
   groups: {
     "MAIL COMMANDS": ["send", "inbox", "log", "show", "ack", "requeue", "prune"],
-    "NAME AND ROOM COMMANDS": ["who", "rooms", "join", "leave", "notify", "remove"],
+    "NAME AND ROOM COMMANDS": ["who", "rooms", "join", "leave", "add", "notify", "remove"],
     "NETWORK COMMANDS": ["serve", "token", "mcp", "link", "unlink"],
     "OTHER COMMANDS": [],
   },

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { requireOperator } from "../../src/agents/operator.ts";
 import { command } from "../../src/cli/command.ts";
 import { UsageError } from "../../src/errors.ts";
 import { defaultConnectionsMax, defaultPort, defaultRateMax } from "../../src/serve/limits.ts";
@@ -26,6 +27,7 @@ export default command({
     socket: { type: "string", valueHint: "path", description: "A Unix socket; with --port, both" },
     cert: { type: "string", valueHint: "file", description: "A PEM certificate, for TLS" },
     key: { type: "string", valueHint: "file", description: "Its PEM key" },
+    operator: { type: "boolean", description: "Print an operator's link, which lasts until it is revoked" },
     "max-rate": {
       type: "string",
       valueHint: "n",
@@ -40,19 +42,25 @@ export default command({
     },
   },
   async run({ args, print }) {
-    const { port, bind, socket, cert, key } = args;
+    const { port, bind, socket, cert, key, operator } = args;
+    if (operator) requireOperator("make an operator's link");
     if (!cert !== !key) throw new UsageError("TLS needs both --cert and --key", { hint: "give both, or neither" });
     const tls = cert && key ? { cert, key } : undefined;
     const onlySocket = socket !== undefined && (port ?? bind ?? tls) === undefined;
     const options = {
       tcp: onlySocket ? undefined : { bind: bind ?? "127.0.0.1", port: port ?? defaultPort, tls },
       socket,
+      operator,
       rateMax: args["max-rate"] ?? defaultRateMax,
       connectionsMax: args["max-connections"] ?? defaultConnectionsMax,
     };
     return serve(options, args.as, (addresses) =>
       print(addresses, ({ url, socket, link, as }) =>
-        [`serving ${url}`, socket && socket !== url && `and ${socket}`, link && `open the page as ${as}: ${link}`]
+        [
+          `serving ${url}`,
+          socket && socket !== url && `and ${socket}`,
+          link && `open the page as ${as}${operator ? ", an operator" : ""}: ${link}`,
+        ]
           .filter(Boolean)
           .join("\n"),
       ),

@@ -14,7 +14,18 @@ const toolFactor = 15;
 export const restartsMax = 3;
 export const restartWindowMs = 3_600_000;
 
-export type Status = "OK" | "IDLE" | "WAITING" | "LIMITED" | "STALE" | "STUCK" | "DEAD" | "RESTARTING" | "ESCALATED";
+export const statuses = [
+  "OK",
+  "IDLE",
+  "WAITING",
+  "LIMITED",
+  "STALE",
+  "STUCK",
+  "DEAD",
+  "RESTARTING",
+  "ESCALATED",
+] as const;
+export type Status = (typeof statuses)[number];
 
 export interface Running {
   is: "running";

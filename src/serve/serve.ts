@@ -4,6 +4,7 @@ import { userName } from "../agents/infer.ts";
 import { Drain } from "../drain/library/drain.ts";
 import { instanceDisposed } from "../drain/library/events.ts";
 import { env } from "../env.ts";
+import { UsageError } from "../errors.ts";
 import { followConfig } from "../hub/follow-config.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { findName } from "../hub/local/names.ts";
@@ -47,6 +48,10 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
     using _stores = followStores([hub.db, tokens.db], end.resolve);
     const { tcp } = options;
     const person = tcp && localPerson(hub, as);
+    if (options.operator && !person) {
+      const hint = tcp ? "add --as NAME" : "add --port, or use: belay hub token NAME --operator";
+      throw new UsageError("--operator is for the link, and this server would print none", { hint });
+    }
     const { stop, ...addresses } = await startServer(hub, tokens, { ...options, person });
     if (tcp && !tcp.tls && !isLoopback(tcp.bind)) {
       const hint = "add --cert and --key, or keep to loopback and reach it through ssh or a proxy that has TLS";

@@ -10,13 +10,15 @@ export interface ServerOptions extends Limits {
   socket?: string;
   /** Whom the link signs in. */
   person?: string;
+  /** The link is an operator's. */
+  operator?: boolean;
 }
 
 export interface Server {
   /** What BELAY_URL takes: the TCP address if there is one, or else the socket's. */
   url: string;
   socket: string | null;
-  /** Opens the web page as `person`, for as long as this server runs. */
+  /** Opens the web page as `person`, for as long as this server runs. An operator's lasts until it is revoked. */
   link: string | null;
   /** Refuses new work, finishes what was accepted, and ends the streams. */
   stop(): Promise<void>;
@@ -34,11 +36,13 @@ export async function startServer(hub: LocalHub, tokens: Tokens, options: Server
     await Promise.all(endpoints.map((endpoint) => endpoint.stop()));
   };
   try {
-    const token = options.tcp && options.person && (await tokens.makeForSignIn(options.person));
     const tcp = options.tcp && listenTcp(options.tcp, site);
     if (tcp) endpoints.push(tcp);
     const socket = options.socket === undefined ? undefined : await listenSocket(options.socket, site);
     if (socket) endpoints.push(socket);
+    // Only now, so that a server that could not start leaves no lasting token behind.
+    const { person, operator } = options;
+    const token = tcp && person && (await (operator ? tokens.makeForOperator(person) : tokens.makeForSignIn(person)));
     const url = endpoints[0]?.url ?? "";
     // A browser sends the fragment to no server, and in no Referer.
     return { url, socket: socket?.url ?? null, link: token ? `${url}/#token=${token}` : null, stop };

@@ -13,6 +13,7 @@ export interface Caller {
   name: string;
   /** The name's row in the mail store. */
   member: number;
+  /** It may also read all mail, and call the operations that are for operators. */
   operator: boolean;
   token: string;
 }
@@ -44,19 +45,25 @@ export class Tokens {
     return new Tokens(await openPrivateStore(state), hub);
   }
 
-  async #add(name: string, member: number | null, run: string | null): Promise<string> {
+  async #add(name: string, member: number | null, run: string | null, operator = false): Promise<string> {
     const token = `belay_${randomBytes(32).toString("hex")}`;
-    const sql = "INSERT INTO tokens (hash, name, member, run, made_at) VALUES (?, ?, ?, ?, ?)";
+    const sql = "INSERT INTO tokens (hash, name, member, run, made_at, operator) VALUES (?, ?, ?, ?, ?, ?)";
     // Even if the clock has been set back.
     const madeAt = Math.max(wallMs(), originOf(this.hub.db));
-    await this.db.write(() => this.db.run(sql, digest(token), name, member, run, madeAt));
+    await this.db.write(() => this.db.run(sql, digest(token), name, member, run, madeAt, Number(operator)));
     return token;
   }
 
-  /** Earlier tokens of the name stay valid. */
-  async make(typed: string): Promise<{ name: string; token: string }> {
+  /** Earlier tokens of the name stay valid. Ask for an operator's only after `requireOperator`. */
+  async make(typed: string, { operator = false } = {}): Promise<{ name: string; token: string }> {
     const { name, id } = requireName(this.hub.db, typed, "member");
-    return { name, token: await this.#add(name, id, null) };
+    return { name, token: await this.#add(name, id, null, operator) };
+  }
+
+  /** An operator's link outlasts its server, so its name is registered at once. */
+  async makeForOperator(name: string): Promise<string> {
+    await this.#connect(name);
+    return (await this.make(name, { operator: true })).token;
   }
 
   /** A token that only this process honours. The name is registered when it is first used. */
@@ -78,10 +85,15 @@ export class Tokens {
     return this.check(token);
   }
 
+  /** A link's name is a person's if it is new. */
+  #connect(name: string) {
+    const { db, config } = this.hub;
+    return db.write(() => connect(db, config, { name, human: !findName(db, name) }));
+  }
+
   async #register(token: string, name: string): Promise<void> {
     if (!this.db.get("SELECT 1 FROM tokens WHERE hash = ?", digest(token))) return;
-    const { db, config } = this.hub;
-    const { id } = await db.write(() => connect(db, config, { name, human: !findName(db, name) }));
+    const { id } = await this.#connect(name);
     await this.db.write(() => this.db.run("UPDATE tokens SET member = ? WHERE hash = ?", id, digest(token)));
     this.#unused = undefined;
   }

@@ -26,6 +26,7 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   for (const command of ["status", "wait"]) await run(command, "bob");
   await run("hub notify", "mentions", "dev");
   await run("hub leave", "dev");
+  await run("hub add", "review", "ana");
   await run("send", "bob", "hello");
   const { id } = await team.send("bob", "ana", "a question");
   await run("inbox");

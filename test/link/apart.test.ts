@@ -1,5 +1,6 @@
 /** What two machines do while they cannot hear each other, and how it is settled. */
 import { expect, setSystemTime, test } from "bun:test";
+import { add } from "../../src/hub/operations/members.ts";
 import { problems } from "../../src/link/problems.ts";
 import { ana, bob, cy, heal, pair } from "./pair.ts";
 import { contents } from "./stores.ts";
@@ -14,6 +15,14 @@ test("a post is owed to the members that its own machine knew", async () => {
   await heal(world);
   expect((await b.show(id)).receipts).toEqual([{ name: "bob", state: "pending" }]);
   expect(await a.rooms()).toMatchObject([{ name: "dev", members: ["ana", "cy"] }]);
+});
+
+test("a member that is added from another machine is in the room on both, and is told on its own", async () => {
+  await using world = new World();
+  const [a, b] = await pair(world);
+  await a.call(add, { room: "review", names: ["bob"] }, ana);
+  await heal(world);
+  expect(await b.who("review")).toMatchObject([{ name: "bob", unread: 1 }]);
 });
 
 test("a leave that knew of a join wins over it, though its clock is years behind", async () => {

@@ -86,6 +86,9 @@ test("a token still speaks for its name, and one that was ended stays so", async
   );
   expect(answers.map(({ status }) => status)).toEqual([200, 401, 401]);
   expect(await answers[0]?.json()).toMatchObject({ name: "ana" });
+  // It stays a member's.
+  const headers = { authorization: `Bearer ${tokens[0]}` };
+  expect((await fetch(`${url}/v1/agents/ana/stop`, { method: "POST", headers })).status).toBe(403);
 });
 
 test.each([...hosts])(

@@ -20,8 +20,9 @@ function isMember(db: Database, room: number, member: number): boolean {
   return db.get("SELECT 1 FROM memberships WHERE room = ? AND member = ?", room, member) !== undefined;
 }
 
-export function addMember(db: Database, room: number, member: number): void {
-  db.run("INSERT OR IGNORE INTO memberships (room, member) VALUES (?, ?)", room, member);
+/** Gives whether it was not in the room before. */
+export function addMember(db: Database, room: number, member: number): boolean {
+  return db.run("INSERT OR IGNORE INTO memberships (room, member) VALUES (?, ?)", room, member) > 0;
 }
 
 export function joinRooms(db: Database, member: NameRow, rooms: string[]): void {

@@ -52,6 +52,16 @@ export const leave = operation({
   run: ({ hub, me }, { rooms }) => changeMembership(hub, me, (db) => leaveRooms(db, memberOf(db, me), rooms)),
 });
 
+export const add = operation({
+  route: "POST /v1/rooms/add",
+  summary: "Bring members into a room, making it if it is new. Each that was not in it gets a message from you",
+  who: "member",
+  input: () => ({ room: Name, names: v.pipe(listOf(Name), v.nonEmpty("expected at least one name")) }),
+  output: () => v.looseObject({ room: v.string(), added: v.array(v.string()), members: v.array(v.string()) }),
+  threadFromBytes: longListBytes,
+  run: async ({ hub, me }, { room, names }) => (await import("../local/add.ts")).addToRoom(hub, me, room, names),
+});
+
 export const notify = operation({
   route: "POST /v1/me/notify",
   summary: "Choose what a room delivers, or with no room the default",

@@ -35,19 +35,19 @@ function progressOf(db: Database, seq: number, visible: (seq: number) => boolean
   };
 }
 
-export async function progress(db: Database, me: string, seqs: number[]): Promise<Progress[]> {
-  const visible = visibility(db, me);
+export async function progress(db: Database, viewer: string | undefined, seqs: number[]): Promise<Progress[]> {
+  const visible = visibility(db, viewer);
   return db.snapshot(() => seqs.filter(visible).map((seq) => progressOf(db, seq, visible)));
 }
 
-export async function stretch(db: Database, me: string, view: View): Promise<Stretch> {
+export async function stretch(db: Database, viewer: string | undefined, view: View): Promise<Stretch> {
   const { name, thread, search, before, after } = view;
-  if (thread !== undefined) requireVisible(db, thread, me);
+  if (thread !== undefined) requireVisible(db, thread, viewer);
   const kind = name === undefined || findName(db, name)?.kind === "room" ? undefined : "direct";
   // Taken before the finder brings the search index up to date, so that nothing falls between the two.
   const last = before === undefined ? lastSeq(db) : before - 1;
-  const find = await finder(db, { about: name, kind, thread, search, visibleTo: me });
-  const visible = visibility(db, me);
+  const find = await finder(db, { about: name, kind, thread, search, visibleTo: viewer });
+  const visible = visibility(db, viewer);
 
   const found = find(after ?? 0, last + 1, after === undefined ? "DESC" : "ASC", stretchMessages + 1);
   const entries: Entry[] = [];

@@ -37,7 +37,7 @@ const PlacesQuery = v.object({
 const headers = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
 /** The page's own reads, none of which marks anything. Mount them behind authentication. */
-export function pageViews(hub: LocalHub, me: (context: Context) => Actor) {
+export function pageViews(hub: LocalHub, me: (context: Context) => Actor & { operator?: boolean }) {
   const { db } = hub;
   const mailboxes = new Map<number, Mailbox>();
 
@@ -52,21 +52,27 @@ export function pageViews(hub: LocalHub, me: (context: Context) => Actor) {
     return { ...mail, me: member.name, now: now.toJSON(), members, rooms, needs: needs(members, mail.needs, +now) };
   }
 
-  const view = (read: (name: string, context: Context) => Promise<unknown>) => async (context: Context) =>
-    Response.json(await read(me(context).name, context), { headers });
+  const view =
+    (read: (viewer: string | undefined, context: Context) => Promise<unknown>) => async (context: Context) => {
+      const { name, operator } = me(context);
+      return Response.json(await read(operator ? undefined : name, context), { headers });
+    };
 
   return new Hono()
-    .get("/overview", view(overview))
+    .get(
+      "/overview",
+      view((_, context) => overview(me(context).name)),
+    )
     .get(
       "/messages",
-      view((name, context) => stretch(db, name, parseInput(ViewQuery, readQuery(context)))),
+      view((viewer, context) => stretch(db, viewer, parseInput(ViewQuery, readQuery(context)))),
     )
     .get(
       "/progress",
-      view((name, context) => progress(db, name, parseInput(PlacesQuery, readQuery(context)).seqs)),
+      view((viewer, context) => progress(db, viewer, parseInput(PlacesQuery, readQuery(context)).seqs)),
     )
     .get(
       "/bodies/:id",
-      view(async (name, { req }) => shown((await hub.show(req.param("id") ?? "", { visibleTo: name })).body)),
+      view(async (visibleTo, { req }) => shown((await hub.show(req.param("id") ?? "", { visibleTo })).body)),
     );
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { add } from "../../../src/hub/operations/members.ts";
 import { failure, onBothHubs } from "./world.ts";
 
 onBothHubs((start, overHttp) => {
@@ -23,6 +24,31 @@ onBothHubs((start, overHttp) => {
     expect((await bob.hub.leave(bob.me, ["ops"])).rooms).toEqual([{ name: "dev", notify: "mentions" }]);
     await ana.send("ops", "too late");
     expect(await bob.pending()).toEqual(["for @bob", "heard"]);
+  });
+
+  test("add brings members into a room and tells each newcomer once, or does nothing at all", async () => {
+    await using world = await start();
+    const { ana, bob, cy } = world;
+    const bring = (room: string, ...names: string[]) => ana.hub.call(add, { room, names }, ana.me);
+    expect(await bring("dev", "BOB", "bob", "ana")).toEqual({
+      room: "dev",
+      added: ["bob", "ana"],
+      members: ["ana", "bob"],
+    });
+    await bob.hub.notify(bob.me, "mentions", "dev");
+    expect(await bring("Dev", "bob", "cy")).toEqual({ room: "dev", added: ["cy"], members: ["ana", "bob", "cy"] });
+    await ana.send("dev", "hello");
+    const told = expect.stringContaining("added you to the room dev");
+    expect([await ana.pending(), await bob.pending(), await cy.pending()]).toEqual([[], [told], [told, "hello"]]);
+
+    expect(await failure(bring("ops", "cy", "bobb"))).toMatchObject({
+      exitCode: 2,
+      hint: expect.stringContaining('"bob"'),
+    });
+    expect(await failure(bring("bob", "cy"))).toMatchObject({ exitCode: 2, message: '"bob" is a member, not a room' });
+    expect(await failure(bring("ops", "dev"))).toMatchObject({ exitCode: 2, message: '"dev" is a room, not a member' });
+    expect((await ana.hub.rooms()).map(({ name }) => name)).toEqual(["dev"]);
+    expect(await cy.pending()).toHaveLength(2);
   });
 
   test("rooms from the config are joined on connect", async () => {
