@@ -18,6 +18,7 @@ const belay = command({
     send: async () => ({ default: send }),
     inbox: async () => ({ default: inbox }),
     status: () => import("./status.ts"),
+    needs: () => import("./needs.ts"),
     wait: () => import("./wait.ts"),
     watch: () => import("./watch.ts"),
     hub: () => import("./hub.ts"),
@@ -34,7 +35,7 @@ const belay = command({
     }),
   },
   groups: {
-    "TEAM COMMANDS": ["status", "wait", "pane"],
+    "TEAM COMMANDS": ["status", "needs", "wait", "pane"],
     "MAIL COMMANDS": ["send", "inbox", "watch", "hub"],
     "SETUP COMMANDS": ["setup", "doctor", "rules", "completions"],
     "CLEAN-UP COMMANDS": ["reap", "drain"],

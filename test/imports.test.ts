@@ -17,12 +17,16 @@ const layers = [
   // The hub over HTTP, and then the one place that chooses between that and the local one.
   ...["src/serve/limits.ts", "src/serve/loopback.ts", "src/serve/failures.ts", "src/serve/api/shapes.ts"],
   ...["src/serve/client/", "src/hub/open.ts"],
-  ...["src/link/", "src/agents/my-agent.ts", "src/drain/", "src/agents/", "src/pane/tmux/", "src/delivery/"],
+  ...["src/link/", "src/agents/my-agent.ts", "src/drain/"],
+  // A record opens and closes its needs.
+  ...["src/agents/reduce.ts", "src/needs/causes.ts", "src/needs/store.ts", "src/needs/alerts/"],
+  ...["src/agents/", "src/pane/tmux/", "src/delivery/"],
   ...[
     "src/setup/",
     "src/reap/",
     "src/watch/",
     "src/pane/",
+    "src/needs/",
     "src/hooks/",
     "src/agents/supervisor/",
     "src/agents/local.ts",

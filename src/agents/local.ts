@@ -1,6 +1,7 @@
 import { observeDeath } from "../delivery/receipts.ts";
 import { env } from "../env.ts";
 import { openHub } from "../hub/open.ts";
+import { reviewNeeds } from "../needs/review.ts";
 import { willRestart } from "../pane/watchdogs.ts";
 import { liveness } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
@@ -30,6 +31,11 @@ async function recordDeaths(db: Database, dead: Agent[]): Promise<void> {
   }
 }
 
+async function review(db: Database, agents: Agent[]): Promise<void> {
+  using _waits = limitLockWaits(lockWaitsMsMax);
+  if (await reviewNeeds(db, agents)) await ensureSupervisor();
+}
+
 async function read(db: Database): Promise<LocalAgent[]> {
   const agents = allAgents(db);
   const { dead = [], alive = [] } = Object.groupBy(
@@ -38,6 +44,7 @@ async function read(db: Database): Promise<LocalAgent[]> {
   );
   // The supervisor may have been killed with them.
   if (dead.length > 0) await recordDeaths(db, dead).catch(() => {});
+  await review(db, agents).catch(() => {});
   if (dead.length > 0 || alive.some(({ session }) => session)) await ensureSupervisor();
   return agents.map((agent) => {
     const observed = dead.includes(agent) ? reduce(agent.observed, { kind: "exit" }) : agent.observed;

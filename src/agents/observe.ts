@@ -2,6 +2,7 @@
 import { fireEvent } from "../drain/fire.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { Hub, Report } from "../hub/hub.ts";
+import { causesOf } from "../needs/causes.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { fileAgeMs, wallMs } from "../time.ts";
 import { type Agent, readAgent, updateAgent } from "./record.ts";
@@ -20,9 +21,9 @@ export interface Stores {
 }
 
 /** What everyone may know. What an agent asks is for its person alone. */
-export function reportOf({ name, host, state, reason }: Agent): Report {
-  const told = state === "waiting" ? "it needs a person" : reason?.slice(0, reasonCharactersMax).toWellFormed();
-  return { name, host, state, reason: told };
+export function reportOf({ name, host, state, reason, observed }: Agent): Report {
+  const told = state === "waiting" ? causesOf("running", observed, wallMs())[0]?.reason : reason;
+  return { name, host, state, reason: told?.slice(0, reasonCharactersMax).toWellFormed() };
 }
 
 export const isSameReport = (a: Report, b: Report) => a.state === b.state && a.reason === b.reason;

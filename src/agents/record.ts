@@ -1,5 +1,7 @@
 /** The one record of each name's agent, in the private store. */
-import { type Database, unsynced } from "../store/database.ts";
+import { causesOf } from "../needs/causes.ts";
+import { agentSource, closeNeeds, keepNeeds } from "../needs/store.ts";
+import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { type Observation, type Observed, reduce, type Standing, standingOf, type Wanted } from "./reduce.ts";
 import { findSessions, type Session, updateSession } from "./sessions.ts";
@@ -25,8 +27,6 @@ export interface Run {
 export interface Agent extends Run, Standing {
   observed: Observed;
   since: number;
-  /** The people have been told of this state. */
-  told: boolean;
 }
 
 export type Hooked = Agent & { session: Session };
@@ -38,7 +38,7 @@ function fromRow({ run, ...row }: Row, session: Session | undefined): Agent {
   const standing = standingOf(row.wanted, observed, wallMs());
   // Only the end of a limit changes the state with no observation.
   const since = standing.state === row.state ? row.since : (observed.limit?.retryAt ?? row.since);
-  return { ...row, ...standing, observed, session, since, remote: Boolean(row.remote), told: Boolean(row.told) };
+  return { ...row, ...standing, observed, session, since, remote: Boolean(row.remote) };
 }
 
 export function readAgent(db: Database, name: string): Agent | undefined {
@@ -63,9 +63,11 @@ export function replaceAgent(db: Database, run: Run, observed: Observed): Agent 
   const since = wallMs();
   const standing = standingOf(wanted, observed, since);
   const place = [process, dir, socket, pane, Number(remote), session?.run ?? null];
-  const sql = "REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)";
+  const sql = "REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   db.run(sql, name, host, wanted, ...place, JSON.stringify(observed), standing.state, since);
-  return { ...run, ...standing, observed, since, told: false };
+  closeNeeds(db, agentSource(name));
+  keepNeeds(db, agentSource(name), run, causesOf(wanted, observed, since));
+  return { ...run, ...standing, observed, since };
 }
 
 /**
@@ -81,18 +83,14 @@ export function updateAgent(db: Database, agent: Agent, seen: Observation[], wan
   const before = fromRow(row, session);
   const [wanted, observed, now] = [want ?? before.wanted, seen.reduce(reduce, before.observed), wallMs()];
   const standing = standingOf(wanted, observed, now);
-  const { since, told } = standing.state === before.state ? before : { since: now, told: false };
-  const sql = `UPDATE agents SET wanted = ?, observed = ?, state = ?, since = ?, told = ? WHERE ${where}`;
-  db.run(sql, wanted, JSON.stringify(observed), standing.state, since, Number(told), ...key);
+  const since = standing.state === before.state ? before.since : now;
+  const sql = `UPDATE agents SET wanted = ?, observed = ?, state = ?, since = ? WHERE ${where}`;
+  db.run(sql, wanted, JSON.stringify(observed), standing.state, since, ...key);
   if (session?.endedAt === null && observed.end?.source === "hook") updateSession(db, session, { endedAt: now });
-  Object.assign(agent, standing, { wanted, observed, since, told });
+  const causes = causesOf(wanted, observed, now);
+  // Most hooks find no need and leave none, and are spared the query.
+  const wasWell = (row.state === "idle" || row.state === "working") && !before.observed.unaided;
+  if (causes.length > 0 || !wasWell) keepNeeds(db, agentSource(name), before, causes);
+  Object.assign(agent, standing, { wanted, observed, since });
   return before;
-}
-
-export async function markTold(db: Database, agent: Agent): Promise<void> {
-  await db.write(
-    () => db.run("UPDATE agents SET told = 1 WHERE name = ? AND since = ?", agent.name, agent.since),
-    unsynced,
-  );
-  agent.told = true;
 }

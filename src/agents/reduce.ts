@@ -36,6 +36,8 @@ export interface Look {
   at: number;
   state: "idle" | "working" | "waiting" | "limited" | "failed" | "unknown";
   detail?: string;
+  /** All that a prompt shows above its choices. */
+  dialog?: string;
   resetAt?: number;
   /** The host is waiting out the limit by itself. */
   retrying?: boolean;
@@ -48,6 +50,8 @@ export type Observation =
   | { kind: "exit"; ending?: { clean: boolean; why: string } }
   /** The watchdog's verdict, with no `why` if it is not stuck. */
   | { kind: "stuck"; why?: string }
+  /** Nothing will mend it but a person. With no `news`, that no longer holds. */
+  | { kind: "unaided"; news?: Observed["unaided"] }
   /** It was asked to go on after a limit. */
   | { kind: "retry"; at: number }
   | { kind: "conversation"; onScreen: boolean };
@@ -68,15 +72,21 @@ export interface Observed {
   calls: (ToolCall & { askedAt?: number })[];
   /** The times of open requests that name no call. */
   approvals: number[];
+  /** The time of the latest request. Each has a later one, which is how it is known. */
+  askedAt?: number;
   /** What these have shown since the last hook. */
   status?: Look["state"];
-  screen?: Pick<Look, "state" | "detail">;
+  screen?: Pick<Look, "state" | "detail" | "dialog">;
   trouble?: Standing;
+  /** It is dead, or seems stuck, and no watchdog is seeing to it. `status` is the watchdog's word. */
+  unaided?: { status: string; why: string };
   /** Kept until a turn succeeds. `resetAt` is the time that the host stated. */
   limit?: { resetAt?: number; retryAt: number; tries: number };
   /** The process has left this conversation for another, or for none. */
   offScreen?: boolean;
 }
+
+export const beingRestarted = "it is being restarted";
 
 export const unobserved: Observed = { turn: { open: false, prolonged: 0 }, calls: [], approvals: [] };
 
@@ -110,15 +120,21 @@ function withoutCall({ calls, approvals }: Observed, ended: ToolCall): Partial<O
   return { calls: left, approvals: left.length > 0 ? approvals : [] };
 }
 
-function withApproval(known: Observed, { at, call = {}, reminder }: HookObservation): Partial<Observed> {
-  const { calls, approvals } = known;
+function withApproval(known: Observed, hook: HookObservation): Partial<Observed> {
+  const [{ calls, approvals, askedAt: last = 0 }, { call = {}, reminder }] = [known, hook];
   if (reminder && isAsking(known)) return {};
+  const at = Math.max(hook.at, last + 1);
   if (call.tool === undefined || reminder)
-    return { approvals: [...approvals, at], calls: calls.length > 0 ? calls : [{}] };
+    return { askedAt: at, approvals: [...approvals, at], calls: calls.length > 0 ? calls : [{}] };
   const unasked = calls.filter(({ askedAt }) => askedAt === undefined);
   const match =
-    unasked.find((it) => isSame(it, call)) ?? unasked.findLast(({ tool }) => (tool ?? call.tool) === call.tool);
-  return { calls: [...calls.filter((it) => it !== match), { ...call, id: match?.id ?? call.id, askedAt: at }] };
+    unasked.find((it) => isSame(it, call)) ??
+    unasked.findLast(({ input }) => input !== undefined && input === call.input) ??
+    unasked.findLast(({ tool }) => (tool ?? call.tool) === call.tool);
+  return {
+    askedAt: at,
+    calls: [...calls.filter((it) => it !== match), { ...call, id: match?.id ?? call.id, askedAt: at }],
+  };
 }
 
 function withAnswer({ calls, approvals }: Observed): Partial<Observed> {
@@ -132,7 +148,7 @@ function withAnswer({ calls, approvals }: Observed): Partial<Observed> {
 function afterHook(before: Observed, hook: HookObservation): Observed {
   const { at, step, call = {}, cause } = hook;
   const trouble = before.trouble?.state === "stuck" ? undefined : before.trouble;
-  const known = { ...before, hookAt: at, status: undefined, screen: undefined, trouble };
+  const known = { ...before, hookAt: at, status: undefined, screen: undefined, trouble, unaided: undefined };
   // A subagent's calls are part of its parent's turn, which it neither opens nor ends.
   const working = hook.subagent ? known : { ...known, turn: opened(known, at), trouble: undefined, limit: undefined };
   const halted = { ...known, turn: closed(known), calls: [], approvals: [] };
@@ -177,7 +193,7 @@ function troubleOnScreen(known: Observed, { at, state, detail, resetAt, retrying
 }
 
 function afterLook(before: Observed, look: Look): Observed {
-  const { kind, at, state, detail } = look;
+  const { kind, at, state, detail, dialog } = look;
   // Most hosts have no hook for an answer.
   const isOpen = (askedAt: number) => state === "waiting" || state === "unknown" || askedAt >= at;
   const calls = before.calls.map((it) =>
@@ -188,14 +204,18 @@ function afterLook(before: Observed, look: Look): Observed {
   // Nor for Esc, or some errors.
   const over = state === "idle" || state === "failed" || (state === "limited" && !look.retrying);
   const turn = over ? closed(known) : known.turn;
-  if (kind === "screen") return { ...troubleOnScreen(known, look), turn, screen: { state, detail } };
+  if (kind === "screen") {
+    const unaided = state === known.screen?.state ? known.unaided : undefined;
+    return { ...troubleOnScreen(known, look), turn, screen: { state, detail, dialog }, unaided };
+  }
   return state === known.status
     ? known
     : { ...known, turn, calls: over ? [] : calls, status: state, screen: undefined };
 }
 
-function ended({ hookAt, turn }: Observed, end: Standing): Observed {
-  return { ...unobserved, hookAt, turn: { ...turn, open: false }, end };
+function ended(known: Observed, end: Standing): Observed {
+  const { hookAt, turn, unaided } = known;
+  return { ...unobserved, hookAt, turn: { ...turn, open: false }, end, unaided: known.end && unaided };
 }
 
 export function reduce(known: Observed, seen: Observation): Observed {
@@ -204,6 +224,7 @@ export function reduce(known: Observed, seen: Observation): Observed {
     if (ending) return ended(known, { state: ending.clean ? "ended" : "dead", reason: ending.why, source: "watchdog" });
     return known.end ? known : ended(known, { state: "dead", reason: "its process has gone", source: "process" });
   }
+  if (seen.kind === "unaided") return { ...known, unaided: seen.news };
   if (known.end) {
     // A host need not wait for its last hook.
     const late = seen.kind === "hook" && seen.step === "end" && known.end.source === "process";
@@ -237,7 +258,7 @@ export function standingOf(wanted: Wanted, known: Observed, now: number): Standi
   const { end, turn, status, screen, trouble } = known;
   const is = (state: AgentState, source: Source, reason: string | null = null) => ({ state, reason, source });
   if (end && wanted === "stopped") return is("ended", "watchdog", "it was stopped");
-  if (end) return wanted === "restarted" ? is("dead", "watchdog", "it is being restarted") : end;
+  if (end) return wanted === "restarted" ? is("dead", "watchdog", beingRestarted) : end;
   const asked = known.calls.find(({ askedAt }) => askedAt !== undefined);
   if (asked) return is("waiting", "hook", `to approve ${asked.tool}${asked.input ? `: ${asked.input}` : ""}`);
   if (screen?.state === "waiting") return is("waiting", "screen", screen.detail ?? "a prompt");

@@ -4,6 +4,7 @@ import { UsageError } from "../errors.ts";
 import { oneLine } from "../text/escape.ts";
 import { shapeProblem } from "../text/shape.ts";
 import { tomlProblem } from "../text/toml-problem.ts";
+import { AlertsSection } from "./alerts.ts";
 import { DrainSection } from "./drain.ts";
 import { HubSection, MembersSection } from "./hub.ts";
 import { PaneSection } from "./pane.ts";
@@ -12,6 +13,7 @@ export const ConfigFile = v.strictObject({
   hub: v.optional(HubSection),
   members: v.optional(MembersSection),
   pane: v.optional(PaneSection),
+  alerts: v.optional(AlertsSection),
   drain: v.optional(DrainSection),
 });
 

@@ -1,15 +1,19 @@
-import { troubleOf } from "../status/attention.ts";
+import { isInLoop, nextStep, outOfLoop, stateFor, whoseNeed } from "../status/attention.ts";
+import { attentionTo } from "../status/needs.ts";
 import type { Teammate } from "../status/team.ts";
+import { plural } from "../text/table.ts";
 import { note, type Verdict } from "./finding.ts";
 
 /** Agents that get no mail until a person acts. Notes, since that person may know, and the mail waits. */
-export function checkAgents(team: Teammate[]): Verdict[] {
-  return team.flatMap((agent) => {
-    const { name, state, remote } = agent;
-    const trouble = troubleOf(agent);
-    if (!trouble || remote) return [];
-    if (state !== "dead") return note(`${name} is ${trouble.cause}: ${trouble.what}`, trouble.next);
-    const fix = `${trouble.next}, or if it is gone for good: belay hub remove ${name} --force`;
+export async function checkAgents(team: Teammate[]): Promise<Verdict[]> {
+  const needs = (await attentionTo(team)).needs.filter(({ machine }) => machine === null);
+  const needy = needs.map((need) => {
+    const { name, kind, reason } = need;
+    if (kind !== "dead" || !name) return note(`${whoseNeed(need)} is ${stateFor(need)}: ${reason}`, nextStep(need));
+    const fix = `${nextStep(need)}, or if it is gone for good: belay hub remove ${name} --force`;
     return note(`${name} has died, and its mail waits`, fix);
   });
+  const looping = team.filter((agent) => agent.state && !agent.remote && isInLoop(agent));
+  const held = ({ unread, waking }: Teammate) => `${plural(unread - waking, "message")} held back as a loop`;
+  return [...needy, ...looping.map((it) => note(`${it.name} is in a loop: ${held(it)}`, outOfLoop(it)))];
 }

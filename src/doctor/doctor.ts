@@ -4,6 +4,7 @@ import type { Teammate } from "../status/team.ts";
 import { explainFailure } from "../store/failures.ts";
 import { LockedError, limitLockWaits } from "../store/waiting.ts";
 import { checkAgents } from "./agents.ts";
+import { checkAlerts } from "./alerts.ts";
 import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
 import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
 import { type Finding, fault, type Verdict } from "./finding.ts";
@@ -52,6 +53,7 @@ export async function examine(folder: string): Promise<Finding[]> {
   await run("orphans", checkOrphans);
   await run("unread", () => (members ? checkUnread(members) : []));
   await run("watchdog", checkWatchdog);
+  await run("alerts", checkAlerts);
   await run("telemetry", checkTelemetry);
   return findings;
 }

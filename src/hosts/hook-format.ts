@@ -1,6 +1,6 @@
 /** Claude Code's hook input and output, which the other hosts have taken up with small changes. */
 import * as v from "valibot";
-import type { HookInput, Reply, Step } from "./hook-profile.ts";
+import type { HookInput, Reply, Step, ToolCall } from "./hook-profile.ts";
 
 /** Hosts change weekly, so a field that is empty or of another type counts as missing. */
 export const Text = v.fallback(v.optional(v.pipe(v.string(), v.nonEmpty())), undefined);
@@ -10,12 +10,32 @@ const textCharactersMax = 300;
 
 const shortened = (text: string | undefined) => text?.slice(0, textCharactersMax).toWellFormed();
 
+/** A person must see all that they approve. Past this, which is a script of a thousand lines, the text says that it is cut. */
+export const detailCharactersMax = 65_536;
+
+function whole(text: string): string {
+  const more = text.length - detailCharactersMax;
+  return more > 0 ? `${text.slice(0, detailCharactersMax).toWellFormed()}… [cut: ${more} more characters]` : text;
+}
+
+function questionsIn(questions: unknown): string | undefined {
+  if (!Array.isArray(questions)) return undefined;
+  const lines = questions.map(Object).flatMap(({ question, options }) => {
+    const labels = Array.isArray(options) ? options.map((option) => Object(option).label).join(" / ") : "";
+    return typeof question === "string" ? question + (labels && ` (${labels})`) : [];
+  });
+  return lines.join("\n") || undefined;
+}
+
 /** What a tool was given: its command if it has one, and otherwise what stands for it. */
-export function readToolInput(given: unknown): { command?: string; input?: string } {
-  const { command, file_path } = Object(given);
-  if (typeof command === "string" && command) return { command, input: shortened(command) };
-  const text = typeof file_path === "string" ? file_path : JSON.stringify(given ?? {});
-  return { input: text === "{}" ? undefined : shortened(text) };
+export function readToolInput(given: unknown, asking = false): { command?: string } & ToolCall {
+  const { command: typed, file_path, filePath, filepath, questions } = Object(given);
+  const command = typeof typed === "string" && typed ? typed : undefined;
+  const [file, asked] = [file_path ?? filePath ?? filepath, questionsIn(questions)];
+  const text = command ?? asked ?? (typeof file === "string" ? file : JSON.stringify(given ?? {}));
+  if (text === "{}") return {};
+  const detail = asking && text.length > textCharactersMax ? whole(text) : undefined;
+  return { command, input: shortened(text), detail, question: (asking && asked !== undefined) || undefined };
 }
 
 const Input = () =>
@@ -46,7 +66,7 @@ export function refine(step: Step, notification: string | undefined, error: stri
 
 export function readInput(step: Step, json: unknown): HookInput {
   const input = v.parse(Input(), json);
-  const { command, input: given } = readToolInput(input.tool_input);
+  const { command, ...given } = readToolInput(input.tool_input, step === "asking");
   const failed = step === "halt" && input.error !== undefined;
   return {
     step: refine(step, input.notification_type, input.error),
@@ -55,7 +75,7 @@ export function readInput(step: Step, json: unknown): HookInput {
     transcript: input.transcript_path,
     prompt: input.prompt,
     automatic: input.prompt?.trimStart().startsWith("<task-notification>"),
-    call: { id: input.tool_use_id, tool: input.tool_name, input: given, subagent: input.agent_id },
+    call: { id: input.tool_use_id, tool: input.tool_name, ...given, subagent: input.agent_id },
     command,
     reminder: input.notification_type !== undefined,
     subagent: input.agent_id !== undefined,

@@ -14,6 +14,9 @@ export interface ToolCall {
   /** The start of its command, or of its arguments. */
   input?: string;
   subagent?: string;
+  /** Only where it is asked about: all of `input`, if that is more, and whether it asks for an answer and not for leave. */
+  detail?: string;
+  question?: boolean;
 }
 
 /** What a hook's input says, whatever its host calls the fields. */

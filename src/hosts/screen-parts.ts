@@ -63,6 +63,20 @@ const chosen = /^[\s│┃]*[❯›>●] ?\d+\. \S/;
 const choice = /^[\s│┃]*[❯›>●]? ?\d+\. \S/;
 const keyHint = /\b(enter to (confirm|select|continue|submit)|esc to (cancel|exit|close|go back))\b(?!,)/i;
 
+/** Lines as text, without frames and blank lines. */
+export function unframed(lines: string[]): string {
+  const bare = lines.map((line) => line.replace(/^[\s\u2500-\u259f]+/, "").replace(/[\s\u2500-\u259f]+$/, ""));
+  return bare.filter(Boolean).join("\n");
+}
+
+/** From a dialog's upper edge to its first choice. One with no edge opens with its question. */
+function aboveChoices(lines: string[]): string | undefined {
+  const end = lines.findLastIndex((line) => choice.test(line) && /^\D*1\. /.test(line));
+  const above = lines.slice(0, Math.max(0, end));
+  const start = above.findLastIndex((line) => /^(─{3}|╭─)|^ {2}Would you like to .*\?$/.test(line));
+  return unframed(above.slice(start < 0 ? above.findLastIndex((line) => /\?$/.test(line)) : start)) || undefined;
+}
+
 /** A menu or question in these lines, which must be the last of the screen. */
 export function dialogIn(lines: string[]): Reading | undefined {
   const last = tail(lines, dialogLinesMax);
@@ -70,5 +84,9 @@ export function dialogIn(lines: string[]): Reading | undefined {
   if (!menu && !keyHint.test(prose(last.slice(-2)))) return undefined;
   const question = last.findLast((line) => /\?[\s│┃]*$/.test(line));
   const options = last.filter((line) => choice.test(line)).slice(0, 1);
-  return { state: "waiting", detail: prose(question ? [question] : options).replace(/^[❯›>●] /, "") || "a dialog" };
+  return {
+    state: "waiting",
+    detail: prose(question ? [question] : options).replace(/^[❯›>●] /, "") || "a dialog",
+    dialog: menu ? aboveChoices(lines) : undefined,
+  };
 }

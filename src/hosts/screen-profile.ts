@@ -8,6 +8,8 @@ export interface Reading {
   prompt?: "empty" | "draft";
   /** The question that waits, or the words about the limit or the error. */
   detail?: string;
+  /** All that a prompt shows above its choices, such as the command that it is about. */
+  dialog?: string;
   /** The host is retrying by itself, so the limited turn is still open. */
   retrying?: true;
 }

@@ -1,10 +1,15 @@
 /** Every operation of the hub. The HTTP routes, the OpenAPI document and the MCP tools are made from this. */
+
 import * as panes from "../pane/operations.ts";
+
+import * as needs from "../status/operations.ts";
+
 import type { Operation } from "./operation.ts";
+
 import * as members from "./operations/members.ts";
 import * as messages from "./operations/messages.ts";
 import * as receipts from "./operations/receipts.ts";
 
-const topics: Record<string, Operation>[] = [messages, receipts, members, panes];
+const topics: Record<string, Operation>[] = [messages, receipts, members, panes, needs];
 
 export const operations = topics.flatMap((topic) => Object.values(topic));

@@ -2,16 +2,17 @@
 
 import { digest } from "#runtime/digest";
 import { publish } from "../agents/observe.ts";
-import { type Agent, markTold } from "../agents/record.ts";
+import { ensureSupervisor } from "../agents/supervisor/start.ts";
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
+import { openNeeds } from "../needs/store.ts";
 import type { Lock } from "../runtime/lock.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
 import { plural } from "../text/table.ts";
 import { wallMs } from "../time.ts";
 import { beginRestart, restart } from "./act/restart.ts";
-import { tellPeople } from "./act/tell.ts";
+import { leaveContextOf, tell } from "./act/tell.ts";
 import { lookAgain, typeLine } from "./act/type.ts";
 import { personAt } from "./evidence.ts";
 import { watchdogLines } from "./lines.ts";
@@ -45,19 +46,8 @@ async function nudge(snapshot: Snapshot, record: PaneRecord, agent: PaneAgent, a
   if (action === "go-on") await report(snapshot, record, { kind: "retry", at: wallMs() });
 }
 
-async function tell(snapshot: Snapshot, record: PaneRecord, news: string, named: Agent | undefined): Promise<void> {
-  // The supervisor tells of agents that it knows no watchdog for, as when cron runs the checks.
-  if (named?.told && record.told === undefined) record.told = news;
-  if (news === record.told) return;
-  const { status, pane, agent } = record;
-  const to = { ...snapshot, clients: snapshot.server.clients };
-  if (!(await tellPeople(to, { text: describe(record), status, pane, name: agent?.name ?? "" }))) return;
-  Object.assign(record, { told: news, action: "told" });
-  if (named) await markTold(snapshot.db, named);
-}
-
 /** Does all but a restart. */
-async function act(snapshot: Snapshot, { record, verdict }: Finding, named: Agent | undefined): Promise<void> {
+async function act(snapshot: Snapshot, { record, verdict }: Finding): Promise<void> {
   if (!verdict) return;
   const { action, news, status } = verdict;
   const { agent } = record;
@@ -67,12 +57,12 @@ async function act(snapshot: Snapshot, { record, verdict }: Finding, named: Agen
     record.action = action ? `would-${would[action]}` : untold ? "would-tell" : null;
     return;
   }
-  if (news) await tell(snapshot, record, news, named);
+  if (untold) await tell(record, news);
   if (!news && (status === "OK" || status === "IDLE")) record.told = undefined;
   if (agent && action && action !== "restart") await nudge(snapshot, record, agent, action);
 }
 
-/** Gives the pane's claim if a restart is due, and still is after the seconds that telling the people can take. */
+/** Gives the pane's claim if a restart is due, and still is at a last look. */
 async function claimRestart(snapshot: Snapshot, { record, verdict }: Finding): Promise<Lock | undefined> {
   const { agent } = record;
   if (!agent || verdict?.action !== "restart" || snapshot.settings.dryRun) return undefined;
@@ -99,6 +89,7 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       const { snapshot, findings, closed } = await survey(watchdog);
       // One pane's trouble must not keep the others from being looked after.
       const failed = (error: unknown) => log.warn(errorMessage(error)).then(() => undefined);
+      await leaveContextOf(snapshot, findings);
       const reported = findings.map(({ record, seen }) =>
         settings.dryRun ? undefined : report(snapshot, record, ...seen).catch(failed),
       );
@@ -107,7 +98,7 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
         snapshot,
         agents.filter((named) => named !== undefined),
       ).catch(hubFailed);
-      await Promise.all(findings.map((finding, index) => act(snapshot, finding, agents[index]).catch(failed)));
+      await Promise.all(findings.map((finding) => act(snapshot, finding).catch(failed)));
       const claims = await Promise.all(findings.map((finding) => claimRestart(snapshot, finding).catch(failed)));
       await saveRecords(
         db,
@@ -115,7 +106,7 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       );
       const gone = findings.flatMap(({ record, vanished }) => (vanished && record.told === "vanished" ? [record] : []));
       for (const record of [...closed, ...gone]) {
-        await forget(db, record);
+        await forget(db, record, { vanished: gone.includes(record) });
         dropClaim(record);
       }
       return { snapshot, findings, claims };
@@ -130,6 +121,8 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       }),
       settings.dryRun || import("../drain/recover.ts").then(({ endDeadTurns }) => endDeadTurns()),
     ]);
+
+    if (!settings.dryRun && openNeeds(db).length > 0) await ensureSupervisor();
 
     const changed = findings.filter(({ record, before }) => record.action || record.status !== before);
     const lines = changed.map(({ record }) => describe(record) + (record.action ? ` [${record.action}]` : ""));

@@ -1,7 +1,11 @@
 /** What the watchdog remembers between checks. Times are epoch milliseconds. */
 
 import type { Observed } from "../agents/reduce.ts";
+import { dropContexts } from "../needs/alerts/context.ts";
+import { causesOf } from "../needs/causes.ts";
+import { closeNeeds, keepNeeds } from "../needs/store.ts";
 import type { Database } from "../store/database.ts";
+import { wallMs } from "../time.ts";
 import type { Output } from "./agents/output.ts";
 import type { Status } from "./decide.ts";
 import type { Progress } from "./progress.ts";
@@ -88,18 +92,33 @@ export function loadRecords(db: Database, socket?: string): PaneRecord[] {
     .map(({ tenant, ...rest }) => ({ ...rest, agent: tenant }));
 }
 
+const paneSource = ({ server, pane }: PaneKey) => `pane ${server} ${pane}`;
+
+/** An agent with no record has its needs by its pane's. */
+function keepNeedsOf(db: Database, record: PaneRecord): void {
+  const { agent, socket, pane } = record;
+  const subject = { name: agent?.name ?? null, host: agent?.kind ?? null, dir: null, socket, pane };
+  keepNeeds(db, paneSource(record), subject, agent?.observed ? causesOf("running", agent.observed, wallMs()) : []);
+}
+
 export async function saveRecords(db: Database, records: PaneRecord[]): Promise<void> {
   const sql = "INSERT INTO panes VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET record = excluded.record";
-  const save = ({ agent, ...rest }: PaneRecord) =>
+  const save = (record: PaneRecord) => {
+    const { agent, ...rest } = record;
     db.run(sql, rest.server, rest.pane, rest.socket, JSON.stringify({ ...rest, tenant: agent }));
+    keepNeedsOf(db, record);
+  };
   // A power cut ends every pane too.
   await db.write(() => records.forEach(save), { synced: false });
 }
 
-export async function forget(db: Database, { server, pane }: PaneKey): Promise<void> {
+/** `vanished` is for a pane whose going is itself the need. */
+export async function forget(db: Database, { server, pane }: PaneKey, { vanished = false } = {}): Promise<void> {
   await db.write(() => {
+    if (!vanished) closeNeeds(db, paneSource({ server, pane }));
     for (const table of ["panes", "pane_launches"])
       db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
     db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", serverPid(server), pane);
+    dropContexts(db);
   });
 }

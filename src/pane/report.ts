@@ -17,7 +17,7 @@ const leavingMsMax = 5000;
 
 /** A screen, weighed with the host's title or status file. `known` dates a limit. */
 export function lookOf(
-  { state, detail, retrying }: Reading,
+  { state, detail, dialog, retrying }: Reading,
   hostSays: OwnStatus["state"],
   now: number,
   known: Observed,
@@ -29,7 +29,7 @@ export function lookOf(
   if (contradicts) return { ...look, state: "unknown" };
   const metAt = known.turn.at === undefined ? now : known.hookAt;
   const resetAt = state === "limited" && detail ? limitEnd(detail, now, metAt) : undefined;
-  return { ...look, state, detail, retrying, resetAt };
+  return { ...look, state, detail, dialog, retrying, resetAt };
 }
 
 /** The record of this pane's agent, if it has a name and the name is still its own. */

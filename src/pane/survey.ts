@@ -28,12 +28,24 @@ export interface Survey {
   closed: PaneRecord[];
 }
 
+/** A prompt, a limit and a failed turn are needs by the screen alone. The rest are, once the watchdog can do no more. */
+function unaidedBy({ status, reason, news }: Verdict, seen: Observation | undefined): Observation[] {
+  if (news && status !== "WAITING" && status !== "LIMITED") return [{ kind: "unaided", news: { status, why: reason } }];
+  return seen?.kind === "screen" && status !== "STUCK" && status !== "STALE" ? [{ kind: "unaided" }] : [];
+}
+
 function findingOf(snapshot: Snapshot, record: PaneRecord, verdict: Verdict, seen?: Observation): Finding {
   const before = record.checkedAt ? record.status : undefined;
   Object.assign(record, { status: verdict.status, reason: verdict.reason, action: null, checkedAt: snapshot.now.at });
-  if (seen?.kind !== "screen") return { record, before, verdict, seen: seen ? [seen] : [] };
+  const unaided = unaidedBy(verdict, seen);
+  if (seen?.kind !== "screen") return { record, before, verdict, seen: [...(seen ? [seen] : []), ...unaided] };
   const stuck = verdict.status === "STUCK" || verdict.status === "ESCALATED";
-  return { record, before, verdict, seen: [seen, { kind: "stuck", why: stuck ? verdict.reason : undefined }] };
+  return {
+    record,
+    before,
+    verdict,
+    seen: [seen, { kind: "stuck", why: stuck ? verdict.reason : undefined }, ...unaided],
+  };
 }
 
 export async function survey(watchdog: Watchdog): Promise<Survey> {

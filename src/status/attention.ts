@@ -1,34 +1,16 @@
-/** Which agents cannot go on without a person, and where that person should go. */
+/** How a need is put to a person, and where that person should go. */
 import { quote } from "shlex";
 import { env } from "../env.ts";
 import { orUndefined } from "../errors.ts";
-import type { AgentState } from "../hub/hub.ts";
+import { sameName } from "../hub/names.ts";
+import { isGone } from "../hub/states.ts";
+import type { Need } from "../needs/list.ts";
 import { homeDir } from "../paths.ts";
 import { isInside } from "../project/repository.ts";
 import { realPath } from "../runtime/files.ts";
-import { plural } from "../text/table.ts";
-import type { Teammate } from "./team.ts";
-
-export interface Trouble {
-  /** Its state, or that it is in a loop. */
-  cause: string;
-  what: string;
-  next: string;
-}
-
-/** Most urgent first. Each has what to say when the agent gives no reason. */
-const troubles: Partial<Record<AgentState, string>> = {
-  waiting: "for an answer",
-  failed: "its last turn ended in an error",
-  stuck: "its screen has stopped changing",
-  dead: "its process has gone",
-  limited: "at a usage limit",
-};
-
-export function urgency({ state }: Teammate): number {
-  const index = Object.keys(troubles).indexOf(state ?? "");
-  return index < 0 ? Object.keys(troubles).length : index;
-}
+import { oneLine, safeLines } from "../text/escape.ts";
+import { ago } from "../time.ts";
+import type { Place, Teammate } from "./team.ts";
 
 export function shortPath(dir: string): string {
   const home = orUndefined(homeDir);
@@ -43,22 +25,45 @@ function toPane(socket: string | null, pane: string): string {
   return `tmux ${socket && socket !== usual ? `-S ${quote(socket)} ` : ""}attach -t ${quote(pane)}`;
 }
 
-export function whereToGo({ name, state, place, remote, machine }: Teammate): string {
-  const { socket, pane, dir } = place;
-  const where = remote ? ` on ${machine}` : dir ? ` in ${shortPath(dir)}` : "";
-  if (state === "dead") return pane ? `belay pane restart ${name}` : `start it again${where}`;
-  return pane ? toPane(socket, pane) : `go to its terminal${where}`;
+export function whereToGo({ socket, pane, dir }: Omit<Place, "session">): string {
+  return pane ? toPane(socket, pane) : `go to its terminal${dir ? ` in ${shortPath(dir)}` : ""}`;
 }
 
-export function troubleOf(agent: Teammate): Trouble | undefined {
-  const { name, state, reason, unread, waking, restarting } = agent;
-  if (!state || state === "ended" || restarting) return undefined;
-  const what = troubles[state];
-  if (what) return { cause: state, what: reason ?? what, next: whereToGo(agent) };
-  if (waking === unread) return undefined;
-  return {
-    cause: "in a loop",
-    what: `${plural(unread - waking, "message")} held back as a loop`,
-    next: `belay send ${name} "go on"`,
-  };
+/** A command where there is one, to be copied. */
+export function nextStep({ id, kind, name, machine, where, answerable }: Need): string {
+  if (answerable) return `belay approve ${id}, or belay deny ${id}`;
+  if (kind === "stalled") return name ? `belay status ${name}` : "belay status";
+  const place = machine ? ` on ${machine}` : where?.dir ? ` in ${shortPath(where.dir)}` : "";
+  if (kind !== "dead") return where ? whereToGo(where) : `go to its terminal${place}`;
+  const restart = where?.pane && name ? `belay pane restart ${name}` : `start it again${place}`;
+  return where ? `${restart}, or belay needs dismiss ${id}` : restart;
+}
+
+/** The state that a need of this kind leaves its agent in. */
+export const stateFor = ({ kind }: Need) => (kind === "approval" || kind === "question" ? "waiting" : kind);
+
+export const isInLoop = ({ state, unread, waking }: Teammate) => !isGone(state) && waking < unread;
+
+export const outOfLoop = ({ name }: Teammate) => `belay send ${name} "go on"`;
+
+export const whoseNeed = ({ name, host }: Need) => name ?? (host ? `(${host})` : "the team");
+
+export const whatFor = ({ tool, detail, reason }: Need) =>
+  tool ? `${tool}${detail ? `: ${detail}` : ""}` : (detail ?? reason);
+
+export const needsOf = (needs: Need[], { name }: Teammate) => needs.filter((need) => sameName(need.name ?? "", name));
+
+/** Nothing is cut short, since a person must see all that they approve. */
+export function formatNeeds(needs: Need[]): string {
+  const blocks = needs.map((need) => {
+    const { id, kind, machine, where, since, closedAt, decision } = need;
+    const place = [where?.pane, where?.dir && shortPath(where.dir), machine && `on ${machine}`].filter(Boolean);
+    const how = decision ? `${decision.answer === "approve" ? "approved" : "denied"} by ${decision.by}` : "closed";
+    const head = [id, kind, whoseNeed(need), ago(Date.parse(since)), ...place].join("  ");
+    const last = closedAt ? `${how} ${ago(Date.parse(closedAt))}` : `→ ${nextStep(need)}`;
+    // The bar keeps an agent's lines from passing for Belay's.
+    const what = safeLines(whatFor(need)).split("\n");
+    return [oneLine(head), ...what.map((line) => `  │ ${line}`), `  ${oneLine(last)}`].join("\n");
+  });
+  return blocks.join("\n\n") || "Nothing needs you.";
 }

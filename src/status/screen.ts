@@ -2,11 +2,23 @@
 import { styleText } from "node:util";
 import type { AgentState } from "../hub/hub.ts";
 import { isGone } from "../hub/states.ts";
+import type { Need } from "../needs/list.ts";
 import { oneLine } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
 import { wallMs } from "../time.ts";
-import { shortPath, troubleOf, urgency, whereToGo } from "./attention.ts";
+import {
+  isInLoop,
+  needsOf,
+  nextStep,
+  outOfLoop,
+  shortPath,
+  stateFor,
+  whatFor,
+  whereToGo,
+  whoseNeed,
+} from "./attention.ts";
 import { statusOf } from "./fields.ts";
+import type { Attention } from "./needs.ts";
 import type { Teammate } from "./team.ts";
 
 export interface Screen {
@@ -98,9 +110,12 @@ const unreadOf = ({ unread }: Teammate) => (unread > 0 ? `${unread} unread` : ""
 
 const stateCell = ({ state }: Teammate): Cell => [state ?? "", state ? stateStyles[state] : undefined];
 
+const needCell = (need: Need): Cell => [stateFor(need), stateStyles[stateFor(need) as AgentState] ?? "yellow"];
+
 /** Where it works, unless there is something to say of how. */
 function noteOn(agent: Teammate): string {
   if (agent.restarting) return "to be restarted";
+  if (isInLoop(agent)) return `in a loop: ${outOfLoop(agent)}`;
   if (agent.state === "unknown" && agent.reason) return agent.reason;
   if (agent.remote) return `on ${agent.machine}`;
   const { dir, branch } = statusOf(agent);
@@ -110,20 +125,26 @@ function noteOn(agent: Teammate): string {
 const isAgent = ({ state }: Teammate) => state !== null;
 
 /** The counts by state, with those who need a person by name while they are few. */
-export function summary(team: Teammate[], namedMax = 0): string {
+export function summary(team: Teammate[], { needs: open, failing }: Attention, namedMax = 0): string {
   const agents = team.filter(isAgent);
-  const needy = agents.filter(troubleOf).sort((a, b) => urgency(a) - urgency(b));
-  const rest = agents.filter((agent) => !needy.includes(agent));
+  const rest = agents.filter((agent) => needsOf(open, agent).length === 0);
+  const needy = [...Map.groupBy(open, (need) => need.name ?? need.where?.pane).values()].map(
+    ([first]) => first as Need,
+  );
   const needs =
     needy.length <= namedMax
-      ? needy.map((agent) => `${agent.name} ${troubleOf(agent)?.cause}`)
+      ? needy.map((need) => `${whoseNeed(need)} ${stateFor(need)}`)
       : [`${needy.length} ${needy.length === 1 ? "needs" : "need"} you`];
-  const words = { working: "working", idle: "idle", dead: "restarting", unknown: "unknown" };
-  const counts = Object.entries(words).flatMap(([state, word]) => {
-    const { length } = rest.filter((agent) => agent.state === state);
+  const wordFor = ({ state, restarting }: Teammate) => (restarting ? "restarting" : state);
+  const words = ["working", "idle", "restarting", "waiting", "limited", "failed", "stuck", "dead", "unknown"];
+  const counts = words.flatMap((word) => {
+    const { length } = rest.filter((agent) => wordFor(agent) === word);
     return length > 0 ? `${length} ${word}` : [];
   });
-  return oneLine([...needs, ...counts].join(", ")) || (agents.length > 0 ? "no agents running" : "no agents");
+  const alerts = failing.length > 0 ? ["alerts failing"] : [];
+  return (
+    oneLine([...needs, ...counts, ...alerts].join(", ")) || (agents.length > 0 ? "no agents running" : "no agents")
+  );
 }
 
 const howToBegin = [
@@ -133,35 +154,38 @@ const howToBegin = [
   "If one is running already: belay doctor",
 ];
 
-export function teamScreen(members: Teammate[], screen: Screen): string {
+export function teamScreen(members: Teammate[], attention: Attention, screen: Screen): string {
   // So that worker-2 comes before worker-10.
   const { compare } = new Intl.Collator("en", { numeric: true });
   const team = members.toSorted((a, b) => compare(a.name, b.name));
   const agents = team.filter(({ state }) => state !== null && state !== "ended");
-  const needy = agents.filter(troubleOf).sort((a, b) => urgency(a) - urgency(b));
-  const rest = agents.filter((agent) => !needy.includes(agent));
+  const rest = agents.filter((agent) => needsOf(attention.needs, agent).length === 0);
   const rows = (of: Teammate[], last: (agent: Teammate) => Cell[]) =>
     aligned(
       screen,
       of.map((agent) => [agent.name, stateCell(agent), age(agent.since).padStart(3), ...last(agent)]),
     );
-  const needs = rows(needy, (agent) => [troubleOf(agent)?.what ?? ""]).flatMap((row, index) => {
-    const agent = needy[index] as Teammate;
-    // A command is never cut short, since it is there to be copied.
-    const next = oneLine(troubleOf(agent)?.next ?? "");
-    return [row, `    ${paint(screen, "→", "dim")} ${next}`];
-  });
+  const needRows = attention.needs.map((it) => [whoseNeed(it), needCell(it), age(it.since).padStart(3), whatFor(it)]);
+  // A command is never cut short, since it is there to be copied.
+  const thenDo = (next: string) => `    ${paint(screen, "→", "dim")} ${oneLine(next)}`;
+  const needs = aligned(screen, needRows).flatMap((row, at) => [row, thenDo(nextStep(attention.needs[at] as Need))]);
+  const failures = attention.failing.flatMap(({ label, why }) => [
+    ...aligned(screen, [[[`${label} failed: ${why}`, "red"]]]),
+    thenDo("belay doctor --alerts"),
+  ]);
   const others = (label: string, is: (member: Teammate) => boolean) =>
     listed(
       screen,
       label.padEnd(8),
       team.filter(is).map((member) => member.name + (member.unread > 0 ? ` (${unreadOf(member)})` : "")),
     );
-  const headline = agents.length > 0 ? `${plural(agents.length, "agent")}: ${summary(team)}` : "No agent is running.";
+  const headline =
+    agents.length > 0 ? `${plural(agents.length, "agent")}: ${summary(team, attention)}` : "No agent is running.";
   const sections = [
     [paint(screen, headline, "bold")],
-    agents.length === 0 ? howToBegin : [],
     needs,
+    failures,
+    agents.length + needs.length === 0 ? howToBegin : [],
     rows(rest, (agent) => [[agent.host ?? "", "dim"], unreadOf(agent), [noteOn(agent), "dim"]]),
     [
       ...others("Ended", ({ state }) => state === "ended"),
@@ -179,7 +203,7 @@ export function agentLine(agent: Teammate): string {
 }
 
 /** Nothing is cut short here. */
-export function agentScreen(agent: Teammate, screen: Screen): string {
+export function agentScreen(agent: Teammate, attention: Attention, screen: Screen): string {
   const { name, human, state, reason, since, unread, waking, unseen, restarting } = agent;
   const { host, dir, branch, session, pane, machine } = statusOf(agent);
   const mail = [
@@ -187,16 +211,20 @@ export function agentScreen(agent: Teammate, screen: Screen): string {
     waking < unread ? `${unread - waking} held back as a loop` : "",
     unseen > 0 ? `${unseen} handed over and not yet seen` : "",
   ];
+  const needs = needsOf(attention.needs, agent);
+  const [need] = needs;
+  const next = restarting ? "the watchdog will restart it" : isInLoop(agent) ? outOfLoop(agent) : undefined;
   const facts = {
-    Reason: reason,
-    Next: restarting ? "the watchdog will restart it" : troubleOf(agent)?.next,
+    Reason: need ? whatFor(need) : reason,
+    Next: need ? nextStep(need) : next,
+    Also: needs.length > 1 ? `${plural(needs.length - 1, "more request")}: belay needs` : undefined,
     Mail: mail.filter(Boolean).join("; ") || "none waiting",
     Rooms: agent.rooms.join(", "),
     Host: host,
     Machine: machine,
     Folder: dir && shortPath(dir),
     Branch: branch,
-    Pane: pane && (isGone(state) || troubleOf(agent) ? pane : whereToGo(agent)),
+    Pane: pane && (isGone(state) || need ? pane : whereToGo(agent.place)),
     Session: session,
   };
   const noAgent = human ? "a person" : "no agent";

@@ -1,14 +1,16 @@
 /** Prints `status`, once or for as long as it is followed. */
 import { env } from "../env.ts";
 import type { Hub } from "../hub/hub.ts";
+import { sameName } from "../hub/names.ts";
 import { Output } from "../runtime/output.ts";
 import { printTo } from "../runtime/print.ts";
 import { isTerminal } from "../runtime/stdio.ts";
 import { jsonLine } from "../text/escape.ts";
-import { urgency } from "./attention.ts";
+import { needsOf } from "./attention.ts";
 import { statusOf } from "./fields.ts";
 import { findTeammate } from "./find.ts";
 import { changes, unannouncedMs } from "./follow.ts";
+import { type Attention, attentionTo } from "./needs.ts";
 import { agentLine, agentScreen, type Screen, summary, teamScreen } from "./screen.ts";
 import { lookAtTeam, type Teammate } from "./team.ts";
 
@@ -29,24 +31,35 @@ function screenNow(): Screen {
   return { columns, colour: terminal && !env("NO_COLOR") && env("TERM") !== "dumb" };
 }
 
-/** The named member, or else every agent, those in trouble first. */
-function chosen(team: Teammate[], { name }: Showing): Teammate[] {
-  if (name !== undefined) return [findTeammate(team, name)];
-  return team.filter(({ state }) => state !== null).sort((a, b) => urgency(a) - urgency(b));
+interface View extends Attention {
+  team: Teammate[];
 }
 
-const asJson = (agent: Teammate) => jsonLine(statusOf(agent));
+async function look(hub: Hub): Promise<View> {
+  const team = await lookAtTeam(hub);
+  return { team, ...(await attentionTo(team)) };
+}
 
-function whole(team: Teammate[], showing: Showing): string[] {
-  if (showing.json) return chosen(team, showing).map(asJson);
+/** The named member, or else every agent, those with a need first. */
+function chosen({ team, needs }: View, { name }: Showing): Teammate[] {
+  if (name !== undefined) return [findTeammate(team, name)];
+  const agents = team.filter(({ state }) => state !== null);
+  const needy = needs.flatMap((need) => agents.filter((agent) => sameName(agent.name, need.name ?? "")));
+  return [...new Set([...needy, ...agents])];
+}
+
+function whole(view: View, showing: Showing): string[] {
+  const { team, needs } = view;
+  if (showing.json)
+    return chosen(view, showing).map((agent) => jsonLine({ ...statusOf(agent), needs: needsOf(needs, agent) }));
   const agent = showing.name === undefined ? undefined : findTeammate(team, showing.name);
-  if (showing.line) return [agent ? agentLine(agent) : summary(team, lineNamesMax)];
-  return (agent ? agentScreen(agent, screenNow()) : teamScreen(team, screenNow())).split("\n");
+  if (showing.line) return [agent ? agentLine(agent) : summary(team, view, lineNamesMax)];
+  return (agent ? agentScreen(agent, view, screenNow()) : teamScreen(team, view, screenNow())).split("\n");
 }
 
 /** The lines that stand for what is followed, and that are printed again when they change. They hold no ages. */
-function news(team: Teammate[], showing: Showing): string[] {
-  return showing.json || showing.line ? whole(team, showing) : chosen(team, showing).map(agentLine);
+function news(view: View, showing: Showing): string[] {
+  return showing.json || showing.line ? whole(view, showing) : chosen(view, showing).map(agentLine);
 }
 
 const print = (lines: string[]) => printTo(1, lines.map((line) => `${line}\n`).join(""));
@@ -60,7 +73,7 @@ function redraw(lines: string[]): void {
 }
 
 export async function showStatus(hub: Hub, showing: Showing): Promise<void> {
-  print(whole(await lookAtTeam(hub), showing));
+  print(whole(await look(hub), showing));
 }
 
 export async function followStatus(hub: Hub, showing: Showing): Promise<void> {
@@ -69,11 +82,11 @@ export async function followStatus(hub: Hub, showing: Showing): Promise<void> {
   let last: Set<string> | undefined;
   for await (const _ of changes(hub, { everyMs: unannouncedMs })) {
     if (output.gone()) return;
-    const team = await lookAtTeam(hub);
-    if (inPlace) redraw(whole(team, showing));
+    const view = await look(hub);
+    if (inPlace) redraw(whole(view, showing));
     else {
-      const lines = news(team, showing);
-      print(last ? lines.filter((line) => !last?.has(line)) : whole(team, showing));
+      const lines = news(view, showing);
+      print(last ? lines.filter((line) => !last?.has(line)) : whole(view, showing));
       last = new Set(lines);
     }
   }

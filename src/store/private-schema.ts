@@ -1,6 +1,7 @@
 import type { Database } from "./database.ts";
 import { addAgents } from "./private/agents.ts";
 import { drainTables } from "./private/drain.ts";
+import { needsTables } from "./private/needs.ts";
 import { addOperators } from "./private/operators.ts";
 import { panesTables } from "./private/panes.ts";
 import { sessionsTables } from "./private/sessions.ts";
@@ -14,5 +15,6 @@ export const migrations = [
   (db: Database) => {
     addAgents(db);
     db.exec(addOperators);
+    db.exec(needsTables);
   },
 ];

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import type { Json } from "../support/running.ts";
+import { StandIn, setUp } from "../support/stand-in.ts";
 import { startTeam } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
 import { prose, rows, section } from "./pages.ts";
@@ -24,6 +25,11 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   const hub = await LocalHub.open(team.state);
   await hub.report({ name: "bob" }, { host: "claude", state: "idle" }).finally(() => hub.close());
   for (const command of ["status", "wait"]) await run(command, "bob");
+  setUp(team, ["claude"]);
+  const asking = new StandIn(team, "claude");
+  await asking.fire("start");
+  await asking.hook("PermissionRequest", { tool_name: "Bash" });
+  await run("needs dismiss", (await run("needs")).id);
   await run("hub notify", "mentions", "dev");
   await run("hub leave", "dev");
   await run("hub add", "review", "ana");
@@ -44,10 +50,11 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   for (const command of ["hub backup", "hub restore"]) await run(command, "copy.db");
   await start("hub serve", "--port", "0");
 
-  const documented = rows(section(prose("docs/reference.md"), "JSON fields")).flatMap(([commands = [], fields = []]) =>
-    commands.map((command) => [command, fields.toSorted()] as const),
-  );
+  const documented = new Map<string, string[]>();
+  for (const [commands = [], fields = []] of rows(section(prose("docs/reference.md"), "JSON fields"))) {
+    for (const command of commands) documented.set(command, [...(documented.get(command) ?? []), ...fields].sort());
+  }
   // These need a second party: NATS, and someone who replies.
   const notRun = ["hub link", "send --wait"];
-  expect(printed).toEqual(Object.fromEntries(documented.filter(([command]) => !notRun.includes(command))));
+  expect(printed).toEqual(Object.fromEntries([...documented].filter(([command]) => !notRun.includes(command))));
 });

@@ -5,6 +5,7 @@ import * as collector from "../../src/drain/otlp/send.ts";
 import * as spool from "../../src/drain/otlp/spool.ts";
 import { yamlTokensMax } from "../../src/edit/formats/yaml.ts";
 import * as hook from "../../src/hooks/stdio.ts";
+import { detailCharactersMax } from "../../src/hosts/hook-format.ts";
 import * as hub from "../../src/hub/limits.ts";
 import { envelopeBytesMax } from "../../src/link/envelope.ts";
 import * as tmux from "../../src/pane/tmux/run.ts";
@@ -39,6 +40,7 @@ test("the table of limits has the source's figures", () => {
     "A hook's input": [hook.inputLimits.bytesMax, hook.inputLimits.waitMs],
     "What a hook parses of it": [hook.parsedBytesMax, membersMax, depthMax],
     "A hook's output": [hook.outputMsMax],
+    "A need's detail": [detailCharactersMax],
     "A transcript's line": [lineBytesMax],
     "What tmux prints at one call": [tmux.outputBytesMax],
     "An HTTP request's body": [serve.requestBytesMax, hub.listItemsMax],

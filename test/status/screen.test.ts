@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { execaSync } from "execa";
 import type { AgentState } from "../../src/hub/hub.ts";
 import { agentStates } from "../../src/hub/states.ts";
+import { fromPublished, inOrder, type Need } from "../../src/needs/list.ts";
 import { branchOf } from "../../src/project/repository.ts";
 import { teamScreen } from "../../src/status/screen.ts";
 import type { Teammate } from "../../src/status/team.ts";
@@ -34,19 +35,27 @@ test("those who need a person come first, each with where to go", () => {
     agent("tests", "working", { host: "codex", unread: 2 }),
     agent("web", "waiting", { reason: "Bash: make deploy", place: { ...nowhere, socket: "/a b/s", pane: "%7" } }),
   ];
-  expect(teamScreen(team, screen)).toBe(`7 agents: 4 need you, 1 working, 1 idle, 1 restarting
+  const stored = ({ place: where, remote }: Teammate, need: Need): Need =>
+    remote ? need : { ...need, id: "7k2m9xq4", where };
+  const needs = team.flatMap((it) => (it.restarting ? [] : fromPublished(it).map((need) => stored(it, need))));
+  const failing = [{ label: "alert 2 (curl)", why: "exit code 7", at: 0 }];
+  expect(
+    teamScreen(team, { needs: inOrder(needs), failing }, screen),
+  ).toBe(`7 agents: 3 need you, 1 working, 2 idle, 1 restarting, alerts failing
 
-  web   waiting   4m  Bash: make deploy
+  web  waiting   4m  Bash: make deploy
     → tmux -S '/a b/s' attach -t %7
-  db    dead      4m  its process has gone
-    → belay pane restart db
-  far   limited   4m  at a usage limit
+  db   dead      4m  its process has gone
+    → belay pane restart db, or belay needs dismiss 7k2m9xq4
+  far  limited   4m  at a usage limit
     → go to its terminal on laptop
-  echo  idle      4m  3 messages held back as a loop
-    → belay send echo "go on"
+
+  alert 2 (curl) failed: exit code 7
+    → belay doctor --alerts
 
   api    idle      4m  claude            /nowhere/shop
   docs   dead      4m  claude            to be restarted
+  echo   idle      4m  claude  3 unread  in a loop: belay send echo "go on"
   tests  working   4m  codex   2 unread
 
 Ended   old
@@ -63,7 +72,7 @@ test("thirty agents with long, wide or hostile texts fit in 80 columns, and cont
       unread: index,
     }),
   );
-  const lines = teamScreen(team, screen).split("\n");
+  const lines = teamScreen(team, { needs: team.flatMap(fromPublished), failing: [] }, screen).split("\n");
   expect(lines.filter((line) => Bun.stringWidth(line) > 80 || /[\p{Cc}\u202e]/u.test(line))).toEqual([]);
   for (const { name } of team) expect(lines.join()).toContain(name);
 });

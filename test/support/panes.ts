@@ -208,6 +208,13 @@ export class PaneTeam extends Team {
     return this;
   }
 
+  /** The mail that pat gets for the open needs, once each has had its. */
+  async told(): Promise<string[]> {
+    const { length } = await this.scene(["needs"]);
+    await waitFor(`${length} alerts`, async () => (await this.member("pat")).unread >= length);
+    return (await this.inbox("pat")).sort();
+  }
+
   /** Kills an agent, and waits until tmux or its shell has noticed. */
   async crash(agent: FakeAgent): Promise<void> {
     await this.tmux("set-option", "-p", "-t", agent.pane, "remain-on-exit", "on");

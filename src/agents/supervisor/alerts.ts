@@ -1,23 +1,147 @@
-/** When the people should hear of an agent's state. */
+/** Runs each route once for each need that is still open at the route's time. */
+import { modifiedAt } from "#runtime/modified";
 import { loadConfig } from "../../config/load.ts";
-import type { AgentState, Hub } from "../../hub/hub.ts";
-import type { Agent } from "../record.ts";
+import { errorMessage } from "../../errors.ts";
+import type { Hub } from "../../hub/hub.ts";
+import { routeMsMax, runCommand } from "../../needs/alerts/command.ts";
+import { type Context, leftContext, ownContext } from "../../needs/alerts/context.ts";
+import { noteOutcome } from "../../needs/alerts/failures.ts";
+import { builtInRoutes, commandRoutes, dueAt, messageOf, type Route } from "../../needs/alerts/routes.ts";
+import { openNeeds, type StoredNeed } from "../../needs/store.ts";
+import { loadRecords } from "../../pane/record.ts";
+import { type Database, unsynced } from "../../store/database.ts";
+import { after, wallMs } from "../../time.ts";
+import { readAgent } from "../record.ts";
+import type { Hubs } from "./hubs.ts";
 
-/** Its person may be right there to approve, and a host's last hook can come after its exit. */
-const delayMs: Partial<Record<AgentState, number>> = { waiting: 30_000, limited: 0, failed: 0, dead: 1000 };
+/** The waits before the further tries of a route that fails: long enough for a laptop to find its network again. */
+const retriesMs = [5000, 20_000, 60_000];
 
-/** Undefined if there is nothing to tell. A one-off run is its caller's concern. */
-export function alertAt({ state, since, told, wanted }: Agent): number | undefined {
-  const delay = delayMs[state];
-  return told || wanted !== "running" || delay === undefined ? undefined : since + delay;
+/** How often it looks for a person to write to, while a need is open and the hub has none. */
+const peopleMs = 10_000;
+
+interface Alert {
+  need: StoredNeed;
+  route: Route;
+  context: Context;
+  at: number;
+  /** Those that have failed. */
+  tries: number;
 }
 
-/** For an agent that no watchdog checks. */
-export async function alert(hub: Hub | undefined, { name, host, state, reason, pane }: Agent): Promise<void> {
-  const { tellPeople } = await import("../../pane/act/tell.ts");
-  // Anyone who can read the mail reads this too.
-  const why = state === "waiting" ? "it needs a person" : reason;
-  const status = state.toUpperCase();
-  const text = `${status}: ${name} (${host})${pane ? ` in ${pane}` : ""}: ${why}`;
-  await tellPeople({ hub, config: await loadConfig(), clients: [] }, { text, status, pane: pane ?? "", name });
+/** The supervisor's. It starts no job whose name is under way, and reports what one throws. */
+interface Jobs {
+  start(job: string, work: () => Promise<unknown>): void;
+  failed(error: unknown): Promise<void>;
+}
+
+function inTime<Result>(work: Promise<Result>): Promise<Result> {
+  const { promise: late, reject } = Promise.withResolvers<never>();
+  const cancel = after(routeMsMax, () => reject(new Error(`it took more than ${routeMsMax / 1000}s`)));
+  return Promise.race([work, late]).finally(cancel);
+}
+
+export class Alerts {
+  /** The ids of the open needs, at the last look. */
+  needs: string[] = [];
+  #alerts: Alert[] = [];
+  /** By the path of each config that an open need goes by. */
+  #configs = new Map<string, { modified: unknown; routes: Route[] }>();
+  /** When to look again, for each need whose mail has nobody to go to. That keeps no supervisor running. */
+  readonly #unaddressed = new Map<string, number>();
+
+  constructor(
+    private readonly db: Database,
+    private readonly hubs: Hubs,
+    private readonly jobs: Jobs,
+  ) {}
+
+  /** A config that is broken, as while it is being edited, keeps the routes that it had. */
+  async #readConfig(path: string) {
+    const [known, modified] = [this.#configs.get(path), modifiedAt(path)];
+    if (known && known.modified === modified) return known;
+    const routes = await loadConfig(path).then(commandRoutes, (error) => this.jobs.failed(error));
+    return { modified, routes: routes ?? known?.routes ?? [] };
+  }
+
+  async #plan(): Promise<void> {
+    const { db } = this;
+    const open = openNeeds(db).map((need) => ({ need, context: leftContext(db, need.socket) ?? ownContext() }));
+    const paths = [...new Set(open.map(({ context }) => context.config))];
+    this.#configs = new Map(await Promise.all(paths.map(async (it) => [it, await this.#readConfig(it)] as const)));
+    this.#alerts = open.flatMap(({ need, context }) => {
+      const sql = "SELECT route, tries, retryAt FROM alerts WHERE need = ?";
+      const started = db.all<{ route: string; tries: number; retryAt: number | null }>(sql, need.id);
+      return [...builtInRoutes, ...(this.#configs.get(context.config)?.routes ?? [])].flatMap((route) => {
+        const { tries = 0, retryAt: at = dueAt(need, route) } = started.find((it) => it.route === route.key) ?? {};
+        return at === null || (route.key === "tmux" && !need.socket) ? [] : { need, route, context, at, tries };
+      });
+    });
+    this.needs = open.map(({ need }) => need.id);
+    for (const id of this.#unaddressed.keys()) if (!this.needs.includes(id)) this.#unaddressed.delete(id);
+  }
+
+  /** That of its agent, or else of the watchdog that found it. */
+  async #hubFor({ need: { name }, context: { env } }: Alert): Promise<Hub> {
+    const agent = name === null ? undefined : readAgent(this.db, name);
+    const hub = (agent && (await this.hubs.of(agent))) ?? (await this.hubs.named(env, agent?.remote));
+    if (!hub) throw new Error("its hub cannot be reached");
+    return hub;
+  }
+
+  async #hasAddressee(alert: Alert): Promise<boolean> {
+    const members = this.#hubFor(alert).then((hub) => hub.who());
+    // A hub that is away is a failure, and the try will say so.
+    return (await inTime(members).catch(() => undefined))?.some(({ human }) => human) ?? true;
+  }
+
+  async #send(alert: Alert): Promise<unknown> {
+    const { route, context } = alert;
+    const { socket, pane } = alert.need;
+    const need = {
+      ...alert.need,
+      target: loadRecords(this.db, socket ?? "").findLast((it) => it.pane === pane)?.target,
+    };
+    if ("run" in route) return runCommand(route, need, context);
+    if (route.key === "mail") {
+      const text = `${messageOf(need, { where: false })}. See: belay needs`;
+      return inTime(this.#hubFor(alert).then((hub) => hub.tellPeople(text)));
+    }
+    const { showMessage } = await import("../../pane/tmux/control.ts");
+    return inTime(showMessage({ socket: socket ?? "", env: context.env }, messageOf(need)));
+  }
+
+  async #run(alert: Alert): Promise<void> {
+    const { db } = this;
+    const { need, route, context, tries } = alert;
+    if (route.key === "mail") {
+      const addressed = await this.#hasAddressee(alert);
+      if (!addressed) return void this.#unaddressed.set(need.id, wallMs() + peopleMs);
+      this.#unaddressed.delete(need.id);
+    }
+    // Noted first: a command outlives a supervisor that is killed, so the next must not run it again.
+    const claim = `INSERT INTO alerts SELECT id, ?1, ?2 + 1, NULL FROM needs WHERE id = ?3 AND closedAt IS NULL
+      ON CONFLICT DO UPDATE SET tries = ?2 + 1, retryAt = NULL WHERE tries = ?2`;
+    if (!(await db.write(() => db.run(claim, route.key, tries, need.id), unsynced))) return;
+    const failure = await this.#send(alert).then(() => undefined, errorMessage);
+    const waitMs = failure === undefined ? undefined : retriesMs[tries];
+    await db.write(() => {
+      noteOutcome(db, route, context.config, failure);
+      const sql = "UPDATE alerts SET retryAt = ? WHERE need = ? AND route = ?";
+      if (waitMs !== undefined) db.run(sql, wallMs() + waitMs, need.id, route.key);
+    }, unsynced);
+  }
+
+  /** Starts what is due. Gives when the next alert is, if one is to come. `changed`: the store has, since the last call. */
+  async step(changed: boolean): Promise<number | undefined> {
+    if (changed || [...this.#configs].some(([path, { modified }]) => modified !== modifiedAt(path))) await this.#plan();
+    let next: number | undefined;
+    for (const alert of this.#alerts) {
+      const { need, route, at } = alert;
+      const lookAt = route.key === "mail" ? this.#unaddressed.get(need.id) : undefined;
+      if (wallMs() >= (lookAt ?? at)) this.jobs.start(`alert ${need.id} ${route.key}`, () => this.#run(alert));
+      else if (lookAt === undefined) next = Math.min(next ?? at, at);
+    }
+    return next;
+  }
 }

@@ -1,3 +1,4 @@
+import type { Environment } from "../../hosts/screen-profile.ts";
 import type { Hub } from "../../hub/hub.ts";
 import type { LocalHub } from "../../hub/local/local-hub.ts";
 import { openLocalHub } from "../../hub/open.ts";
@@ -37,6 +38,12 @@ export class Hubs {
       this.#remote.set(name, { process, hub });
     }
     return this.#remote.get(name)?.hub.catch(() => undefined);
+  }
+
+  /** The hub that a program with these variables would use. `remote`: no other than a remote one will do. */
+  async named({ BELAY_URL: url, BELAY_TOKEN: token }: Environment, remote = false): Promise<Hub | undefined> {
+    if (url) return (await import("../../serve/client/connect.ts")).connectHub(url, token, { patienceMs });
+    return remote ? undefined : this.of({ name: "", remote, process: null });
   }
 
   async close(): Promise<void> {

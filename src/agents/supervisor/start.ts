@@ -9,6 +9,12 @@ const kept =
 /** Held for as long as the supervisor runs. */
 export const supervisorLockFile = () => `${stateDir()}/supervisor.lock`;
 
+export function supervisorEnvironment(): Record<string, string> {
+  const inherited = Object.entries(process.env).filter(([name]) => kept.test(name));
+  const paths = [["BELAY_HOME", stateDir()], ...(env("BELAY_CONFIG") ? [["BELAY_CONFIG", configFile()]] : [])];
+  return Object.fromEntries([...inherited, ...paths]);
+}
+
 /** Starts the supervisor unless one is running. Of several that start at once, all but one leave again. */
 export async function ensureSupervisor(): Promise<void> {
   if (isLocked(supervisorLockFile())) return;
@@ -20,9 +26,7 @@ export async function ensureSupervisor(): Promise<void> {
   ]);
   // It would see nothing outside, and keep the sandbox from ending.
   if (system.sandboxed()) return;
-  const inherited = Object.entries(process.env).filter(([name]) => kept.test(name));
-  const paths = [["BELAY_HOME", stateDir()], ...(env("BELAY_CONFIG") ? [["BELAY_CONFIG", configFile()]] : [])];
-  const variables = [...inherited, ...paths].map((pair) => pair.join("="));
+  const variables = Object.entries(supervisorEnvironment()).map((pair) => pair.join("="));
   // A host waits until every pipe that it gave its hook has closed.
   spawn([...selfCommand(), "supervise"], { env: variables, quiet: true, detached: true, close: extraDescriptors() });
 }

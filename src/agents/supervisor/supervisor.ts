@@ -6,6 +6,8 @@ import { errorMessage } from "../../errors.ts";
 import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import { repeatReportMs } from "../../hub/limits.ts";
+import { reviewNeeds } from "../../needs/review.ts";
+import { openNeeds } from "../../needs/store.ts";
 import { loadRecords, type PaneRecord } from "../../pane/record.ts";
 import { covers } from "../../pane/settings.ts";
 import { isActive, needsWatching, type Watch, watches } from "../../pane/watchdogs.ts";
@@ -18,10 +20,10 @@ import { refuseNewer } from "../../store/migrate.ts";
 import { privateFormat } from "../../store/private.ts";
 import { pause, wallMs } from "../../time.ts";
 import { observe, observeStatus, publish } from "../observe.ts";
-import { type Agent, allAgents, markTold } from "../record.ts";
+import { type Agent, allAgents } from "../record.ts";
 import { limitIsUp } from "../reduce.ts";
 import { watchLockFile } from "../sessions.ts";
-import { alert, alertAt } from "./alerts.ts";
+import { Alerts } from "./alerts.ts";
 import { Checks, takeOverWatchdogs } from "./checks.ts";
 import { Hubs } from "./hubs.ts";
 import { MailAlarms } from "./mail.ts";
@@ -75,6 +77,7 @@ function readTeam(db: Database): Team {
 class Supervisor {
   readonly #hubs = new Hubs(() => this.db.stranded);
   readonly #checks: Checks;
+  readonly #alerts: Alerts;
   readonly #mail = new MailAlarms(() => this.#sleep.abort());
   /** What is under way. Nothing waits for it, so that a hub or a tmux that hangs hides no death. */
   readonly #jobs = new Set<string>();
@@ -84,9 +87,11 @@ class Supervisor {
   #lookedAt = 0;
   #publishedAt = 0;
   #lastFailure = "";
+  #alertAt: number | undefined;
 
   constructor(private readonly db: Database) {
     this.#checks = new Checks(db);
+    this.#alerts = new Alerts(db, this.#hubs, { start: (job, work) => this.#start(job, work), failed: this.#failed });
   }
 
   #failed = async (error: unknown): Promise<void> => {
@@ -186,12 +191,10 @@ class Supervisor {
         const { name, state, since, observed } = agent;
         const mail = this.#mail.newest(name);
         return [
-          ...(state === "dead" || now >= (alertAt(agent) ?? Number.POSITIVE_INFINITY)
-            ? [`${name} ${state} ${since}`]
-            : []),
+          ...(state === "dead" ? [`${name} ${state} ${since}`] : []),
           ...(limitIsUp(observed, now) ? [`${name} ${observed.limit?.retryAt}`] : []),
           ...(mail ? [`${name} ${mail}`] : []),
-        ].filter(() => !(state === "dead" && agent.told));
+        ].filter(() => !(state === "dead" && observed.unaided));
       }),
     ];
   }
@@ -214,28 +217,18 @@ class Supervisor {
     }
   }
 
-  /** Gives whether an alert is still to come. Where a watchdog checks, it tells the people itself. */
-  #alert({ agents, watched }: Team, now: number): boolean {
-    const due = agents.filter(
-      (agent) => alertAt(agent) !== undefined && !watched.some((it) => it.agents.includes(agent)),
-    );
-    for (const agent of due.filter((it) => now >= (alertAt(it) as number))) {
-      this.#start(`alert ${agent.name}`, async () =>
-        alert(await this.#hubs.of(agent), agent).finally(() => markTold(this.db, agent)),
-      );
-    }
-    return due.length > 0;
-  }
-
   /** One round. Gives whether there is still anything to look after. */
   async step(): Promise<boolean> {
     this.db.check();
     // A newer Belay has migrated the store, and its supervisor needs the lock.
     refuseNewer(this.db, privateFormat);
+    const last = this.#team;
     const [team, now] = [this.#refresh(), wallMs()];
     this.#observe(team, now);
     this.#watch(team, now);
-    const alerting = this.#alert(team, now);
+    if (team !== last) await reviewNeeds(this.db, team.agents).catch(this.#failed);
+    this.#alertAt = await this.#alerts.step(team !== last);
+    const alerting = this.#alertAt !== undefined;
     if (!this.#checks.busy) await this.#dropIdleWatches(team);
     return (
       team.running.length > 0 || alerting || this.#checks.busy || team.watched.some(({ panes }) => panes.length > 0)
@@ -255,9 +248,15 @@ class Supervisor {
   async run(): Promise<void> {
     while ((await this.step()) || this.#jobs.size > 0) {
       const waiting = this.#team.running.every(({ observed, state }) => !observed.turn.open && state !== "waiting");
-      await pause(waiting && this.#jobs.size === 0 ? restingMs : busyMs, this.#sleep.signal);
+      const restMs = waiting && this.#jobs.size === 0 ? restingMs : busyMs;
+      await pause(Math.min(restMs, (this.#alertAt ?? Number.POSITIVE_INFINITY) - wallMs()), this.#sleep.signal);
       if (this.#sleep.signal.aborted) this.#sleep = new AbortController();
     }
+  }
+
+  /** The ids of the open needs that it has seen. */
+  get needs(): string[] {
+    return this.#alerts.needs;
   }
 
   async close(): Promise<void> {
@@ -273,6 +272,7 @@ export async function supervise(): Promise<void> {
   process.chdir("/");
   const db = await openIfThere();
   if (!db) return;
+  let known: string[];
   try {
     do {
       const lock = await awaitLock(supervisorLockFile(), lockMsMax);
@@ -281,11 +281,12 @@ export async function supervise(): Promise<void> {
       try {
         await takeOverWatchdogs(db);
         await supervisor.run();
+        known = supervisor.needs;
       } finally {
         await supervisor.close().finally(lock.release);
       }
-      // An agent that came just now found the lock held, and started no other.
-    } while (hasWork(readTeam(db)));
+      // An agent or a need that came just now found the lock held, and started no other.
+    } while (hasWork(readTeam(db)) || openNeeds(db).some(({ id }) => !known.includes(id)));
   } finally {
     db.close();
   }

@@ -1,8 +1,22 @@
 import * as v from "valibot";
-import { readInput, Text, writeReply } from "../hook-format.ts";
-import type { HookProfile } from "../hook-profile.ts";
+import { readInput, readToolInput, Text, writeReply } from "../hook-format.ts";
+import type { HookInput, HookProfile } from "../hook-profile.ts";
 
 const Input = () => v.object({ source: Text });
+
+const askingTools = new Map([
+  ["exec", "run_shell_command"],
+  ["ask_user", "ask_user"],
+]);
+
+/** Gemini's only word of a request is a notification, whose details say what it is about, but not by which tool. */
+function requestIn(json: unknown): Partial<HookInput> {
+  const { type, title, ...details } = Object(Object(json).details);
+  if (typeof type !== "string") return {};
+  const { command, ...given } = readToolInput(details, true);
+  const tool = askingTools.get(type) ?? type;
+  return { call: { tool, ...given, question: type === "ask_user" || undefined }, reminder: false };
+}
 
 export const geminiHooks: HookProfile = {
   events: {
@@ -17,7 +31,7 @@ export const geminiHooks: HookProfile = {
   read(step, json) {
     // On a resume the old history replaces what SessionStart added, and after /clear it is never added.
     const unread = step === "start" && (v.parse(Input(), json).source ?? "startup") !== "startup";
-    return { ...readInput(step, json), unread };
+    return { ...readInput(step, json), unread, ...(step === "asking" && requestIn(json)) };
   },
   carries: ["start", "prompt", "tool-end", "turn-end"],
   reply: writeReply,

@@ -1,4 +1,4 @@
-import { endedBy, findAtBottom, promptHolding, prose, retried, tail, unknown } from "../screen-parts.ts";
+import { endedBy, findAtBottom, promptHolding, prose, retried, tail, unframed, unknown } from "../screen-parts.ts";
 import type { Reading, ScreenProfile } from "../screen-profile.ts";
 import { onlyShows } from "../screen-profile.ts";
 import { verb } from "./process.ts";
@@ -34,7 +34,9 @@ function read(lines: string[]): Reading {
     const last = tail(lines, dialogLinesMax);
     const question = last.find((line) => /^\s*┃\s+△ /.test(line));
     const asking = question || /enter (confirm|submit|toggle)|esc dismiss/.test(prose(last.slice(-4)));
-    return asking ? { state: "waiting", detail: question ? prose([question]).slice(2) : "a question" } : unknown;
+    if (!question) return asking ? { state: "waiting", detail: "a question" } : unknown;
+    const shown = last.slice(last.indexOf(question)).filter((line) => !/Allow once|enter confirm/.test(line));
+    return { state: "waiting", detail: prose([question]).slice(2), dialog: unframed(shown).slice(2) };
   }
   // A menu floats over the conversation and takes the keys, while the prompt stays in view.
   if (lines.some((line) => /\S {8,}esc( {2}|$)/.test(line))) return { state: "waiting", detail: "a menu" };

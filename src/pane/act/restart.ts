@@ -13,7 +13,7 @@ import { loadLaunch } from "../agents/launch.ts";
 import { recollect } from "../agents/pane-agent.ts";
 import { restartsMax } from "../decide.ts";
 import { type PaneAgent, type PaneRecord, saveRecords } from "../record.ts";
-import { lookOf, reportNow, want } from "../report.ts";
+import { lookOf, report, reportNow, want } from "../report.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { keepPane } from "../tmux/control.ts";
 import { observeOne } from "../tmux/observe.ts";
@@ -119,6 +119,7 @@ export async function restart(snapshot: Snapshot, record: PaneRecord): Promise<v
       action: "restart-failed",
       reason: `${why}; the restart failed: ${errorMessage(error)}`,
     });
+    await report(snapshot, record, { kind: "unaided", news: { status, why: record.reason } });
   }
   // The wait before the next try starts only now.
   record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? wallMs() : at));

@@ -1,62 +1,24 @@
-/** Gets word to the people. */
-import type { Config } from "../../config/load.ts";
+/** The watchdog's part in telling the people. What it observes opens needs, and the supervisor runs their alerts. */
 import { orUndefined } from "../../errors.ts";
-import type { Hub } from "../../hub/hub.ts";
-import { log } from "../../log.ts";
+import { leaveContext } from "../../needs/alerts/context.ts";
 import { printTo } from "../../runtime/print.ts";
+import { unsynced } from "../../store/database.ts";
 import { oneLine } from "../../text/escape.ts";
-import { writeLog } from "../log.ts";
-import { hubFailed } from "../snapshot.ts";
-import { showMessage } from "../tmux/control.ts";
+import { describe, writeLog } from "../log.ts";
+import type { PaneRecord } from "../record.ts";
+import type { Snapshot } from "../snapshot.ts";
+import type { Finding } from "../survey.ts";
 
-/** Time for a request to a push service. The check waits for it. */
-const alertMsMax = 10_000;
-
-/** As a whole word of `pane.alert`, stands for the text. Inside a word it could end up in a shell's script. */
-const placeholder = "{message}";
-
-export interface Alert {
-  text: string;
-  status: string;
-  pane: string;
-  name: string;
+/** Before any need opens, so that its alerts run with this check's variables, config and hub. */
+export async function leaveContextOf({ db, settings }: Snapshot, findings: Finding[]): Promise<void> {
+  const socket = findings.find(({ record }) => record.agent)?.record.socket;
+  if (socket && !settings.dryRun) await db.write(() => leaveContext(db, socket), unsynced);
 }
 
-async function runAlert([program = "", ...args]: string[], { text, status, pane, name }: Alert): Promise<boolean> {
-  const { execa } = await import("execa");
-  const result = await execa(
-    program,
-    args.map((word) => (word === placeholder ? text : word)),
-    {
-      input: `${text}\n`,
-      env: { BELAY_MESSAGE: text, BELAY_STATUS: status, BELAY_PANE: pane, BELAY_NAME: name },
-      stdout: "ignore",
-      stderr: "ignore",
-      timeout: alertMsMax,
-      killSignal: "SIGKILL",
-      reject: false,
-    },
-  );
-  if (!result.failed) return true;
-  const why = result.timedOut ? "it took too long" : (result.code ?? result.signal ?? `exit code ${result.exitCode}`);
-  await log.warn(`pane.alert (${oneLine(program)}) failed: ${why}`, "correct it in the config");
-  return false;
-}
-
-/** Gives whether the word got anywhere that lasts. */
-export async function tellPeople(to: { hub: Hub | undefined; config: Config; clients: string[] }, news: Alert) {
-  const { hub, config, clients } = to;
-  const text = oneLine(news.text);
-  if (news.status === "ESCALATED") {
-    await writeLog(`ALERT: ${text}`);
-    // With stderr gone, the other ways matter all the more.
-    orUndefined(() => printTo(2, `ALERT: ${text}\n`));
-  }
-  const alert = config.pane?.alert;
-  const [stored, alerted] = await Promise.all([
-    hub?.tellPeople(text).catch(hubFailed),
-    alert && runAlert(alert, { ...news, text }),
-    showMessage(clients, text),
-  ]);
-  return stored !== undefined || alerted === true;
+export async function tell(record: PaneRecord, news: string): Promise<void> {
+  Object.assign(record, { told: news, action: "told" });
+  if (record.status !== "ESCALATED") return;
+  const line = `ALERT: ${oneLine(describe(record))}`;
+  await writeLog(line);
+  orUndefined(() => printTo(2, `${line}\n`));
 }

@@ -68,9 +68,13 @@ export async function openWindow(session: string, name: string, env: Environment
   }
 }
 
-export async function showMessage(clients: string[], text: string): Promise<void> {
+export async function showMessage(server: { socket: string; env: Environment }, text: string): Promise<void> {
+  // With no server there is nobody to show it to.
+  const clients = (await tmux([["list-clients", "-F", "#{client_name}"]], server).catch(() => ""))
+    .split("\n")
+    .filter(Boolean);
   const show = (...client: string[]) =>
-    tmux([["display-message", ...client, "-d", String(statusMessageMs), "--", literal(oneLine(text))]]);
+    tmux([["display-message", ...client, "-d", String(statusMessageMs), "--", literal(oneLine(text))]], server);
   // A client may have detached meanwhile.
   const results = await Promise.allSettled(clients.map((client) => show("-c", client)));
   // tmux 3.2 rejects its own -c, and can show a message only to the client that was last used.

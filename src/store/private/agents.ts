@@ -20,8 +20,7 @@ const tables = `
     run INTEGER,
     observed TEXT NOT NULL,
     state TEXT NOT NULL,
-    since INTEGER NOT NULL,
-    told INTEGER NOT NULL
+    since INTEGER NOT NULL
   ) WITHOUT ROWID;
 
   -- The tmux servers that the supervisor has the watchdog check, and the environment to check in.
@@ -111,7 +110,7 @@ export function addAgents(db: Database): void {
     db.run("UPDATE sessions SET task = ? WHERE run = ?", latest.task, row.run);
     db.run(
       `INSERT INTO agents SELECT name, host, iif(headless, 'nothing', 'running'), owner, cwd, tmuxSocket, pane, ?, run,
-       ?, ?, ?, 1 FROM sessions WHERE run = ?`,
+       ?, ?, ? FROM sessions WHERE run = ?`,
       ...[
         Number(Boolean(readEnviron(pidOf(row.owner))?.get("BELAY_URL"))),
         JSON.stringify(observed),

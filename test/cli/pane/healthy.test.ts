@@ -41,19 +41,20 @@ test("a person's editor, command or long draft keeps an agent alive, and so does
   expect(agents.map(({ starts }) => starts.length)).toEqual([1, 1, 1, 1]);
 });
 
-test("an agent that moves again while the people are told of another is not restarted", async () => {
+test("an agent that moves again between the verdict and the restart is not restarted", async () => {
   await using team = new PaneTeam();
   team.env.STUCK_CYCLES = "1";
-  team.configure('[pane]\nalert = ["sh", "-c", "touch alerting; until test -e go; do sleep 0.05; done"]');
   const slow = await team.agent("claude", working);
   await team.check();
-  await team.agent("claude", screen("claude-permission"));
+  // The check's second look is held up.
+  const hold = "mkdir looked || { mkdir holding && until test -e go; do sleep 0.05; done; }";
+  team.wrapTmux(`[[ $* = *list-panes* ]] && { ${hold}; } 2> /dev/null\nexec "$tmux" "$@"`);
   const { pid } = slow;
   const checking = team.result(slow);
-  await waitFor("the alert", () => existsSync(`${team.project}/alerting`));
+  await waitFor("the second look", () => existsSync(`${team.project}/holding`));
   await slow.show(idle);
   team.write(`${team.project}/go`, "");
-  expect([(await checking).restarts, isRunning(pid)]).toEqual([0, true]);
+  expect([await checking, isRunning(pid)]).toMatchObject([{ status: "STUCK", restarts: 0 }, true]);
 });
 
 test("a shell that was closed, and a wrapper that failed after a clean quit, bring no agent back", async () => {

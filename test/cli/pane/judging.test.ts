@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { watchdogLines } from "../../../src/pane/lines.ts";
 import { PaneTeam, screen } from "../../support/panes.ts";
 import { isRunning } from "../../support/running.ts";
@@ -68,11 +68,11 @@ test("an agent whose spinner and clock alone move is stuck in the end", async ()
 });
 
 test("a menu that would buy an upgrade and a permission prompt get no key, and the people hear of each once", async () => {
-  await using team = await new PaneTeam().withPerson();
-  team.configure(
-    `[pane]\nalert = ["sh", "-c", 'cat >> "$HOME/alerts"; echo "$1" >> "$HOME/words"', "sh", "{message}"]`,
-  );
+  await using team = await new PaneTeam().useClock().withPerson();
+  team.configure(`[pane]\nalert = ["sh", "-c", 'cat >> alerts; echo "$1" >> "$WORDS"', "sh", "{message}"]`);
   await team.ok(["hub", "join", "--as", "ana"]);
+  // The route has the check's folder and variables, though the check is over by then.
+  team.env.WORDS = `${team.project}/words`;
   const menu = await team.agent("claude", limitMenu);
   const asking = await team.agent("claude", screen("claude-permission"), { name: "ana" });
   await team.send("pat", "ana", "hello");
@@ -80,13 +80,23 @@ test("a menu that would buy an upgrade and a permission prompt get no key, and t
   for (const agent of [menu, asking]) {
     expect([results[agent.pane].status, agent.keys, agent.starts.length]).toEqual(["WAITING", "", 1]);
   }
-  const told = (await team.inbox("pat")).sort();
-  expect(told).toEqual([
-    expect.stringContaining("Do you want to proceed?"),
-    expect.stringContaining("What do you want"),
+  expect(await team.json(["needs"])).toMatchObject([
+    { kind: "approval", name: "ana", detail: expect.stringContaining("probe.sh fg\nDo you want to proceed?") },
+    { kind: "question", name: null, detail: expect.stringContaining("What do you want"), where: { pane: menu.pane } },
+  ]);
+  team.skip("30s");
+  expect(await team.told()).toEqual([
+    "WAITING: ana (claude): it needs a person's approval. See: belay needs",
+    "WAITING: claude: it needs a person. See: belay needs",
   ]);
   for (const file of ["alerts", "words"]) {
-    expect(readFileSync(`${team.home}/${file}`, "utf8").trim().split("\n").sort()).toEqual(told);
+    const path = `${team.project}/${file}`;
+    const lines = () => (existsSync(path) ? readFileSync(path, "utf8").trim().split("\n").sort() : []);
+    await waitFor(file, () => lines().length >= 2);
+    expect(lines()).toEqual([
+      "WAITING: ana (claude) in work:1.0 (%1): it needs a person's approval",
+      "WAITING: claude in work:0.0 (%0): it needs a person",
+    ]);
   }
   expect((await team.member("ana")).activity.state).toBe("waiting");
   await (await asking.show(screen("claude-working-1"))).team.check();
@@ -127,9 +137,9 @@ test("a running tool call, by hooks or by the process tree, is only reported, an
   await bare.run("sh -c 'sleep 600; true' &");
   const statuses = async (times: number) => Object.values(await team.check(times)).map(({ status }) => status);
   expect(await statuses(15)).toEqual(["STALE", "STALE"]);
-  expect(await team.inbox("pat")).toEqual([]);
+  expect(await team.told()).toEqual([]);
   expect(await statuses(2)).toEqual(["STUCK", "STUCK"]);
-  expect(await team.inbox("pat")).toHaveLength(2);
+  expect(await team.told()).toHaveLength(2);
   expect([hooked.starts.length, bare.starts.length]).toEqual([1, 1]);
 });
 
@@ -147,7 +157,7 @@ test("what may not be restarted is reported with the reason", async () => {
   expect(results[scrolled.pane]).toMatchObject({ status: "STUCK", reason: expect.stringContaining("scrolling") });
   for (const agent of [strange, shared, timmy, scrolled])
     expect([isRunning(agent.pid), agent.starts.length]).toEqual([true, 1]);
-  expect(await team.inbox("pat")).toHaveLength(4);
+  expect(await team.told()).toHaveLength(4);
 });
 
 test("a pane that someone is typing in is not restarted, and they see the notice as plain text", async () => {

@@ -93,9 +93,9 @@ test("a clean quit, a closed pane and a half-typed shell command are never resta
   expect([quit, exited, closed, typed].map(({ pane }) => results[pane].status)).toEqual(["OK", "OK", "DEAD", "DEAD"]);
   expect(await team.check(2)).not.toHaveProperty(closed.pane);
   for (const agent of [quit, exited, closed, typed]) expect(agent.starts).toHaveLength(1);
-  expect((await team.inbox("pat")).sort()).toEqual([
-    expect.stringContaining("its pane is gone"),
+  expect(await team.told()).toEqual([
     expect.stringContaining("not at an empty prompt"),
+    expect.stringContaining("its pane is gone"),
   ]);
 });
 
@@ -161,6 +161,7 @@ test("a restart that fails at once is reported, and three escalate once, however
   await team.crash(agent);
   const failed = { status: "DEAD", action: "restart-failed", reason: expect.stringContaining("exited at once") };
   expect(await team.result(agent)).toMatchObject({ ...failed, restarts: 1, target: "work:1.0" });
+  expect(await team.told()).toEqual([expect.stringContaining("the restart failed")]);
   const patient = await team.json(["pane"], { env: { PANE_CHECK_INTERVAL: "10m" } });
   expect(patient[1]).toMatchObject({ action: null, reason: expect.stringContaining("next restart is due") });
   await team.tmux("rename-session", "play", ";", "move-window", "-s", agent.pane, "-t", ":7");
@@ -168,7 +169,7 @@ test("a restart that fails at once is reported, and three escalate once, however
   expect(await team.result(agent, 2)).toMatchObject({ ...failed, restarts: 3, target: "play:7.0" });
   const [first, second] = [await team.ok(["pane"]), await team.ok(["pane"])];
   expect([first.stderr, second.stderr]).toEqual([expect.stringMatching(/^ALERT: ESCALATED/), ""]);
-  expect(await team.inbox("pat")).toEqual([expect.stringContaining("3 restarts in the last hour")]);
+  expect(await team.told()).toEqual([expect.stringContaining("3 restarts in the last hour")]);
   expect(agent.starts).toHaveLength(4);
 });
 

@@ -13,13 +13,14 @@ test("kill -9 is a crash on tmux 3.2, which has no format for the signal", async
 });
 
 test("a person sees the notice on tmux 3.2, which rejects its own -c", async () => {
-  await using team = new PaneTeam();
+  await using team = new PaneTeam().useClock();
   team.wrapTmux(
     '[ "$2 $3" = "display-message -c" ] && { echo "usage: display-message" >&2; exit 1; }\nexec "$tmux" "$@"',
   );
   await team.agent("claude", screen("claude-permission"));
   const person = await team.attach();
   await team.check();
+  team.skip("30s");
   await waitFor("the notice", () => person.stdout.includes("WAITING: claude"));
 });
 

@@ -1,0 +1,73 @@
+/** What an agent needs a person for, by what is known of it. Pure. */
+import { isAsking, type Observed, standingOf, type Wanted } from "../agents/reduce.ts";
+
+export const needKinds = ["approval", "question", "failed", "stuck", "dead", "stalled", "limited"] as const;
+
+/** In order of urgency. `stalled` is the team's, and follows from no one record. */
+export type NeedKind = (typeof needKinds)[number];
+
+export interface Cause {
+  /** The same for as long as it lasts, and never that of a later request. */
+  key: string;
+  kind: NeedKind;
+  /** The watchdog's word for it, which an alert begins with. */
+  status: string;
+  /** What anyone may know. */
+  reason: string;
+  /** For its person alone. Left out while it is not known, or no longer in view. */
+  tool?: string;
+  detail?: string;
+}
+
+export const askingReasons = { approval: "it needs a person's approval", question: "it needs a person" };
+
+/** `askedAt` is its time in `Observed`, which no other open request has. */
+export const requestKey = (askedAt: number) => `request ${askedAt}`;
+
+const promptKey = "prompt";
+
+/** A status file or a title says that there is a prompt, and only the screen says which. */
+export function isSameCause(a: string, b: string): boolean {
+  return a === b || ([a, b].includes(promptKey) && a.startsWith(promptKey) && b.startsWith(promptKey));
+}
+
+const approvalWords = /\b(proceed|allow|permission|approve|run the following|(make|apply) (this|the following))\b/i;
+
+const kindOnScreen = (words: string) => (approvalWords.test(words) ? "approval" : "question");
+
+function asking(key: string, kind: "approval" | "question", detail?: string, tool?: string): Cause {
+  return { key, kind, status: "WAITING", reason: askingReasons[kind], tool, detail };
+}
+
+function requests(known: Observed): Cause[] {
+  const { calls, approvals, screen } = known;
+  const shown = screen?.state === "waiting" ? (screen.dialog ?? screen.detail) : undefined;
+  if (!isAsking(known)) {
+    // A pane of another width breaks its lines elsewhere.
+    const key = shown ? `${promptKey} ${shown.replace(/\s/g, "")}` : promptKey;
+    return [asking(key, kindOnScreen(shown ?? ""), shown)];
+  }
+  const named = calls.flatMap(({ askedAt, question, detail, input, tool }) =>
+    askedAt === undefined ? [] : asking(requestKey(askedAt), question ? "question" : "approval", detail ?? input, tool),
+  );
+  // A screen shows one request, and with several nothing says which.
+  const own = named.length + approvals.length === 1 ? shown : undefined;
+  return [...named, ...approvals.map((at) => asking(requestKey(at), "approval", own))];
+}
+
+export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] {
+  // A one-off run is its caller's concern.
+  if (wanted === "nothing" || wanted === "stopped") return [];
+  const { state, reason } = standingOf(wanted, known, now);
+  const { unaided, limit } = known;
+  if (state === "waiting") return requests(known);
+  if (state === "limited" || state === "failed") {
+    const why = reason ?? state;
+    const resetAt = state === "limited" && limit?.tries === 0 ? limit.resetAt : undefined;
+    const detail = resetAt === undefined ? why : `until ${new Date(resetAt).toISOString()}: ${why}`;
+    return [{ key: state, kind: state, status: state === "failed" ? "FAILED" : "LIMITED", reason: why, detail }];
+  }
+  if (!unaided || state === "ended") return [];
+  const { status, why } = unaided;
+  return [{ key: status, kind: state === "dead" ? "dead" : "stuck", status, reason: why, detail: why }];
+}
