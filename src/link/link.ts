@@ -93,13 +93,14 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   const stop = new AbortController();
   const ended = Promise.withResolvers<void>();
   const { signal } = stop;
-  for (const ending of endingSignals()) process.on(ending, () => stop.abort());
   process.on("uncaughtException", (error) => isStray(error) || ended.reject(error));
   signal.addEventListener("abort", () => void pause(stopMsMax).then(ended.resolve));
 
   using _suspend = suspendBetweenTurns();
   await enrol(hub, team, name);
   await retryAside(hub);
+  // Until now a signal simply ends it, also while it waits for a lock.
+  for (const ending of endingSignals()) process.on(ending, () => stop.abort());
   using _store = followStores([hub.db], ended.reject);
   using _config = followConfig(hub);
   let opened = false;

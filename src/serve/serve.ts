@@ -44,7 +44,6 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
     neverWaitForReaders();
     using _suspend = suspendBetweenTurns();
     const end = Promise.withResolvers<Error | undefined>();
-    for (const signal of endingSignals()) process.on(signal, () => end.resolve(undefined));
     using _stores = followStores([hub.db, tokens.db], end.resolve);
     const { tcp } = options;
     const person = tcp && localPerson(hub, as);
@@ -53,6 +52,8 @@ export function serve(options: ServerOptions, as: string | undefined, ready: (ad
       throw new UsageError("--operator is for the link, and this server would print none", { hint });
     }
     const { stop, ...addresses } = await startServer(hub, tokens, { ...options, person });
+    // Until now a signal simply ends it, also while it waits for a lock.
+    for (const signal of endingSignals()) process.on(signal, () => end.resolve(undefined));
     if (tcp && !tcp.tls && !isLoopback(tcp.bind)) {
       const hint = "add --cert and --key, or keep to loopback and reach it through ssh or a proxy that has TLS";
       await log.warn(`${tcp.bind} is exposed without TLS: tokens and mail cross the network unencrypted`, hint);

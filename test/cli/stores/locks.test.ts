@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { constants } from "node:os";
 import { join } from "shlex";
 import { expectError } from "../../support/expect.ts";
+import { Nats } from "../../support/linked.ts";
 import { killSupervisor } from "../../support/sessions.ts";
 import { bodies, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
@@ -116,6 +118,24 @@ test("a server whose stores are locked answers reads, and stops in good order wi
   expect(team.server.stderr).not.toContain("accepted requests");
   await Promise.all(holders.map(end));
   expect(await team.inbox("bob")).toEqual([]);
+});
+
+test("a server or a link that meets the lock as it starts ends at a signal", async () => {
+  await using team = await startTeam(["ana"]);
+  await team.ok(["hub", "token", "ana"]);
+  const { url } = await Nats.start(team);
+  await Promise.all([mailStore, privateStore].map((store) => stoppedHolder(team, store(team))));
+  for (const args of [
+    ["serve", "--port", "0", "--as", "ana"],
+    ["link", url],
+  ]) {
+    const starting = team.start(["hub", ...args]);
+    // Each takes over Ctrl-Z just before its first write.
+    const caught = () => /SigCgt:\s(\w+)/.exec(readFileSync(`/proc/${starting.pid}/status`, "utf8"))?.[1];
+    await waitFor("its first write", () => BigInt(`0x${caught()}`) & (1n << BigInt(constants.signals.SIGTSTP - 1)));
+    starting.kill();
+    expect(await starting.done).toMatchObject({ stdout: "", stderr: "" });
+  }
 });
 
 test("a stopped send --wait keeps its reply from other readers for 10 s from when that came", async () => {

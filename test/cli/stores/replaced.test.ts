@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { orUndefined } from "../../../src/errors.ts";
 import { expectError } from "../../support/expect.ts";
+import { Nats } from "../../support/linked.ts";
 import { StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
@@ -86,6 +87,14 @@ test("a server acknowledges nothing once its store's log has been deleted [Deno 
   await expect(team.post("ana", "bob", "after")).rejects.toThrow();
   expect(await team.server.done).toMatchObject({ code: 1, stderr: expect.stringContaining("deleted or replaced") });
   expect(await team.inbox("bob")).toEqual(["before"]);
+});
+
+test("a link with nothing to do exits 1 when its store is moved aside", async () => {
+  await using team = await startTeam(["ana"]);
+  const link = team.start(["hub", "link", (await Nats.start(team)).url]);
+  await link.waitForLines(1);
+  await followManual(team, "Start afresh");
+  expect(await link.done).toMatchObject({ code: 1, stderr: expect.stringContaining("deleted or replaced") });
 });
 
 test("a store that is moved without its log is not made anew over it", async () => {
