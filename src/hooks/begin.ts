@@ -62,7 +62,7 @@ async function namesInUse(hub: Hub) {
 /** Ends what this process has moved on from, and gives it, the newest first. */
 function endEarlier(db: Database, { runner, owner, profile }: Hook): Agent[] {
   const own = runner?.role === "session" ? allAgents(db).filter(({ process }) => process === owner) : [];
-  const left = own.filter(({ observed }) => !(profile.concurrent && observed.turn.open));
+  const left = own.filter(({ observed }) => observed.offScreen || !(profile.concurrent && observed.turn.open));
   for (const agent of left) updateAgent(db, agent, [{ kind: "hook", at: wallMs(), step: "end" }]);
   return left.sort((a, b) => (b.session?.run ?? 0) - (a.session?.run ?? 0));
 }

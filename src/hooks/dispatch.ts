@@ -64,9 +64,10 @@ async function respond(db: Database, hub: Hub, hook: Hook, agent: Hooked, before
   const { name, session } = agent;
   const markers = markersIn(`${input.prompt ?? ""} ${input.shown ?? ""}`);
   if (markers.length > 0) await hub.confirm({ name }, markers);
+  const isOver = step === "end" || step === "leave";
   // Only the time that it sat idle before this hook can make a marker overdue.
-  await checkReceipts({ db, hub }, session, step === "end" ? "over" : before);
-  if (step === "end") return "nothing";
+  await checkReceipts({ db, hub }, session, isOver ? "over" : before);
+  if (isOver) return "nothing";
 
   const watcher = watcherState(session);
   const background = watcher === "due" && session.unattended && profile.wake?.background?.();

@@ -17,6 +17,14 @@ const names = [
   ["like-project", "project"],
 ];
 
+const switching = [
+  "  >_ OpenAI Codex (v0.177.3)",
+  "     /home/demo",
+  "› Ask Codex to do anything",
+  "  ? for shortcuts",
+];
+const talking = switching.toSpliced(2, 0, "› fix the build", "• It is fixed.");
+
 // The titles and the locks are as the real Codex has them.
 test.each([
   ["at its prompt", "own", "fix the build | project", ["own"], true],
@@ -46,7 +54,8 @@ test.each([
   const locks = loaded.map((each) => openSync(team.write(`${home}/thread-writer-locks/${each}.lock`, ""), "r"));
   const owner = formatIdentity(identityOf(readProcess(process.pid) as Process));
   const transcript = `${home}/sessions/2026/01/02/rollout-${id}.jsonl`;
-  const found = isOnScreen({ id, owner, transcript, cwd: team.project, unattended: false }, { title });
+  const session = { id, owner, transcript, cwd: team.project, unattended: false };
+  const found = [talking, switching].map((lines) => isOnScreen(session, { title, lines }));
   for (const lock of locks) closeSync(lock);
-  expect(found).toBe(wanted);
+  expect(found).toEqual([wanted, false]);
 });

@@ -33,7 +33,15 @@ function isNamedIn(title: string, name: string): boolean {
   return rest.startsWith(`${name} | `) || (cut !== undefined && name.startsWith(cut));
 }
 
-export function isOnScreen({ id, owner, transcript }: HostSession, { title }: { title: string }): boolean {
+/** While it starts the next conversation it shows only its banner and prompt, and the title is still the last one's. */
+const isSwitching = (lines: string[]) =>
+  lines.some((line) => line.includes(">_ OpenAI Codex")) && !lines.some((line) => /^• | · /.test(line));
+
+export function isOnScreen(
+  { id, owner, transcript }: HostSession,
+  { title, lines }: { title: string; lines: string[] },
+): boolean {
+  if (isSwitching(lines)) return false;
   const home = /^(.*)\/sessions\/\d{4}\//.exec(transcript ?? "")?.[1];
   const named = [...(home ? namesIn(home) : [])].filter(([, name]) => isNamedIn(title, name)).map(([each]) => each);
   const loaded = loadedBy(owner);

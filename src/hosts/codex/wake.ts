@@ -3,6 +3,7 @@ import { liveness, pidOf } from "../../process/identity.ts";
 import { readLink } from "../../runtime/files.ts";
 import { tailOf } from "../../runtime/long-file.ts";
 import type { HostSession, Waker } from "../wake-profile.ts";
+import { isOnScreen } from "./on-screen.ts";
 
 /** `codex queue` takes a second or two. */
 const queueMsMax = 30_000;
@@ -24,6 +25,7 @@ function turnEvents({ transcript }: HostSession): string[] {
 
 export const codexWaker: Waker = {
   startMs: 12_000,
+  isOnScreen,
 
   async wake({ id, owner }, text, cancelSignal) {
     const { execa } = await import("execa");

@@ -9,6 +9,8 @@ const hookMsMax = 15_000;
 
 const markers = /\[belay receipt \w+\]/g;
 
+const toolFields = (name, id, args) => ({ tool_name: name, tool_use_id: id, tool_input: { command: args?.command } });
+
 export const Belay = async ({ client, directory }) => {
   /** By id: the top session, for a subagent's as well as its own. */
   const roots = new Map();
@@ -16,6 +18,11 @@ export const Belay = async ({ client, directory }) => {
   const sessions = new Map();
   /** Calls run one at a time, so that Belay hears of events in their order. */
   let queue = Promise.resolve();
+  /** The top session on screen, or null at the home screen. Undefined where nothing says, as under `opencode serve`. */
+  let onScreen;
+  /** The top session that Belay takes to be on screen. */
+  let current;
+  const screen = new BroadcastChannel("belay-screen");
 
   const start = (args, options) =>
     spawn(program, [...prefix, "hook", "opencode", ...args], { cwd: directory, ...options }).on("error", () => {});
@@ -33,15 +40,21 @@ export const Belay = async ({ client, directory }) => {
     return roots.get(id);
   }
 
-  function prompt(id, text) {
+  async function lastPrompt(id) {
+    const { data } = await client.session.messages({ path: { id } });
+    return data.findLast(({ info }) => info.role === "user")?.info ?? {};
+  }
+
+  /** Text that is dropped here, or fails, shows no marker, and so comes again. */
+  async function prompt(id, text) {
     // Left out, these fall back to the defaults, and mail would switch a planning session to building.
-    const { agent, model } = session(id);
-    return client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } });
+    const { agent, model } = session(id).agent ? session(id) : await lastPrompt(id);
+    if (onScreen !== undefined && onScreen !== id) return;
+    await client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } });
   }
 
   function watch(id) {
     const { stdout } = start(["watch", id], { stdio: ["ignore", "pipe", "ignore"] });
-    // What fails here shows no marker, and so comes again.
     createInterface({ input: stdout }).on("line", (line) => prompt(id, JSON.parse(line).text).catch(() => {}));
   }
 
@@ -64,30 +77,71 @@ export const Belay = async ({ client, directory }) => {
     if (shown) input.shown = [...shown].join(" ");
     shown?.clear();
     const reply = JSON.parse((await run(event, input)) || "{}");
+    if (event === "chat.message" && root === id) current = id;
+    // The session of a command line's `--session`.
+    if (event === "load") current = reply.watch;
     if (reply.watch) watch(reply.watch);
     return reply.text;
   }
 
-  /** Gives the text for the model, if there is any. It never fails, since that would fail the turn. */
-  function hook(event, id, fields) {
-    const text = queue.then(() => call(event, id, fields)).catch(() => undefined);
-    queue = text;
-    return text;
+  /** It never fails, since that would fail the turn. */
+  function inOrder(job) {
+    queue = queue.then(job).catch(() => undefined);
+    return queue;
   }
+
+  /** Gives the text for the model, if there is any. */
+  const hook = (event, id, fields) => inOrder(() => call(event, id, fields));
+
+  async function tellScreen() {
+    const [left, entered] = [current, onScreen];
+    if (entered === undefined || entered === left) return;
+    current = entered;
+    if (left) await call("screen.leave", left);
+    if (entered) await call("screen.enter", entered);
+  }
+
+  let changes = 0;
+  screen.onmessage = async ({ data }) => {
+    if (data === "ask") return;
+    const change = ++changes;
+    // Nothing is prompted while a subagent's top session is looked up.
+    onScreen = null;
+    const root = data.id && (await rootOf(data.id).catch(() => null));
+    if (change !== changes) return;
+    onScreen = root;
+    inOrder(tellScreen);
+  };
 
   async function onStatus(id, { type, message }) {
     const own = sessions.get(id);
     if (!own) return;
     if (type === "retry" && /rate.?limit|too many requests|quota/i.test(message)) {
-      await hook("session.error", id, { error: "rate_limit" });
+      await hook("session.error", id, { error: "rate_limit", error_details: message });
     }
     if (type === "busy") own.busy = true;
     // OpenCode can report one pause twice.
     if (type !== "idle" || !own.busy) return;
     const { error } = own;
     Object.assign(own, { busy: false, error: undefined });
-    const text = await hook(error ? "session.error" : "session.idle", id, { error });
+    const failure =
+      error?.name === "MessageAbortedError" ? {} : { error: error?.name, error_details: error?.data?.message };
+    const text = await hook(error ? "session.error" : "session.idle", id, failure);
     if (text) await prompt(id, text);
+  }
+
+  /** By the id of a request that is open: the call that it is about. */
+  const requests = new Map();
+
+  function ask({ id, permission = "question", metadata, tool }) {
+    requests.set(id, toolFields(permission, tool?.callID, metadata));
+    return requests.get(id);
+  }
+
+  function answer({ requestID }) {
+    const fields = requests.get(requestID);
+    requests.delete(requestID);
+    return fields;
   }
 
   async function onEvent({ type, properties }) {
@@ -97,33 +151,37 @@ export const Belay = async ({ client, directory }) => {
       for (const marker of text?.match(markers) ?? []) sessions.get(part.sessionID)?.shown.add(marker);
     }
     if (type === "session.error" && sessions.has(sessionID))
-      session(sessionID).error = properties.error?.name ?? "unknown";
+      session(sessionID).error = { name: "unknown", ...properties.error };
     if (type === "session.status") await onStatus(sessionID, properties.status);
-    if (/^(permission|question)\.asked$/.test(type)) await hook("permission.asked", sessionID);
-    if (/^(permission|question)\.re(plied|jected)$/.test(type)) await hook("permission.replied", sessionID);
+    if (/^(permission|question)\.asked$/.test(type)) await hook("permission.asked", sessionID, ask(properties));
+    if (/^(permission|question)\.re(plied|jected)$/.test(type))
+      await hook("permission.replied", sessionID, answer(properties));
   }
 
   hook("load");
+  screen.postMessage("ask");
 
   return {
     event: ({ event }) => onEvent(event).catch(() => {}),
 
     async "chat.message"({ sessionID }, { message, parts }) {
+      const left = sessions.has(sessionID) && onScreen !== sessionID;
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       const text = await hook("chat.message", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
       if (sessions.has(sessionID)) Object.assign(session(sessionID), { agent: message.agent, model: message.model });
+      // A job in the background can prompt a conversation that was left.
+      if (left) inOrder(tellScreen);
       // Parts are kept in the order of their ids.
       const id = `${parts.at(-1)?.id ?? "prt_"}z`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
 
-    async "tool.execute.before"({ sessionID, tool }) {
-      await hook("tool.execute.before", sessionID, { tool_name: tool });
+    async "tool.execute.before"({ sessionID, tool, callID }, { args }) {
+      await hook("tool.execute.before", sessionID, toolFields(tool, callID, args));
     },
 
-    async "tool.execute.after"({ sessionID, tool, args }, result) {
-      const fields = { tool_name: tool, tool_input: { command: args?.command } };
-      const text = await hook("tool.execute.after", sessionID, fields);
+    async "tool.execute.after"({ sessionID, tool, callID, args }, result) {
+      const text = await hook("tool.execute.after", sessionID, toolFields(tool, callID, args));
       if (!text) return;
       // An MCP tool's result is a list of parts.
       if (Array.isArray(result.content)) result.content.push({ type: "text", text });
@@ -136,6 +194,7 @@ export const Belay = async ({ client, directory }) => {
 
     // The one hook that OpenCode waits for on its way out, so the last turn's events are still delivered.
     async dispose() {
+      screen.close();
       await queue;
       for (const id of sessions.keys()) await hook("dispose", id);
     },

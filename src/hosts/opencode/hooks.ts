@@ -15,6 +15,8 @@ export const opencodeHooks: HookProfile = {
     "permission.replied": "answered",
     "session.idle": "turn-end",
     "session.error": "halt",
+    "screen.leave": "leave",
+    "screen.enter": "start",
     dispose: "end",
   },
   read(step, json) {

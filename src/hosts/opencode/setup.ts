@@ -3,6 +3,7 @@ import { approvedCommands, belayWord } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
 import approvals from "./approvals.plugin.js" with { type: "text" };
 import { pluginText } from "./plugin.ts";
+import screen from "./screen.plugin.js" with { type: "text" };
 
 /** `OPENCODE_CONFIG_DIR` only adds a folder, so this one is always read. */
 const home = () => `${configHome()}/opencode`;
@@ -19,6 +20,14 @@ export const opencodeSetup: SetupProfile = {
         path: `${home()}/plugins/belay-approvals.js`,
         what: "approval to send and read",
         text: approvals.replace('["belay send *"]', () => patterns),
+      },
+      // Outside `plugins/`, where every file is taken for the server's.
+      { path: `${home()}/belay-screen.js`, what: "the plugin that sees which conversation is on screen", text: screen },
+      {
+        path: `${home()}/tui.json`,
+        what: "the entry that loads belay-screen.js",
+        format: "json",
+        entries: [{ path: ["plugin"], item: "./belay-screen.js" }],
       },
     ];
   },
