@@ -19,7 +19,7 @@ import { openIfThere } from "../../store/existing.ts";
 import { refuseNewer } from "../../store/migrate.ts";
 import { privateFormat } from "../../store/private.ts";
 import { pause, wallMs } from "../../time.ts";
-import { observe, observeStatus, publish } from "../observe.ts";
+import { lagMsMax, observe, observeStatus, publish } from "../observe.ts";
 import { type Agent, allAgents } from "../record.ts";
 import { limitIsUp } from "../reduce.ts";
 import { watchLockFile } from "../sessions.ts";
@@ -41,9 +41,14 @@ const lockMsMax = 100;
 
 const isHost = (label: string): label is HostName => hostNames.includes(label as HostName);
 
+/** Gemini ends a turn that failed like any other, so a screen is still read for this long after the last hook. */
+const afterTurnMs = lagMsMax + 2 * screenMs;
+
 /** Its hooks say when it has something to do, so nothing need look at it. */
-const isAtRest = ({ state, session, observed }: Agent) =>
-  state === "idle" && session !== undefined && !observed.offScreen;
+function isAtRest({ state, session, observed }: Agent, now: number): boolean {
+  const isSettled = observed.screen !== undefined || now - (observed.hookAt ?? 0) > afterTurnMs;
+  return state === "idle" && session !== undefined && !observed.offScreen && isSettled;
+}
 
 /** What there is to look after, as the private store has it. */
 interface Team {
@@ -167,7 +172,7 @@ class Supervisor {
       this.#start(`death ${agent.name}`, async () => observeDeath(await this.#stores(agent), agent));
       return false;
     });
-    const active = alive.filter((agent) => !isAtRest(agent));
+    const active = alive.filter((agent) => !isAtRest(agent, now));
     for (const agent of active) {
       if (agent.session)
         this.#start(`status ${agent.name}`, async () => observeStatus(await this.#stores(agent), agent));
