@@ -1,7 +1,8 @@
 /** What every real host must show. */
 import { expect } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
-import { isRunning } from "../support/running.ts";
+import { pidOf } from "../../src/process/identity.ts";
+import { isRunning, type Json } from "../support/running.ts";
 import { sessionRows } from "../support/sessions.ts";
 import { receipt } from "../support/stand-in.ts";
 import { numbered } from "../support/wait.ts";
@@ -13,8 +14,34 @@ export const nameOf = ({ host }: Agent) => `project-${host}`;
 
 export const belay = (team: RealTeam) => `${team.state}/bin/belay`;
 
-export function idle(agent: Agent, name = nameOf(agent)) {
-  return agent.until(`${name} to be idle`, async () => (await agent.team.member(name))?.activity?.state === "idle");
+export async function statusOf(agent: Agent, name = nameOf(agent)): Promise<Json> {
+  return (await agent.team.json(["status"])).find((status) => status.name === name);
+}
+
+/** Gives its status, once that is in this state. */
+export function reaches(agent: Agent, state: string, name = nameOf(agent)): Promise<Json> {
+  return agent.until(`${name} to be ${state}`, async () => {
+    const status = await statusOf(agent, name);
+    return status?.state === state && status;
+  });
+}
+
+export const idle = (agent: Agent, name?: string) => reaches(agent, "idle", name);
+
+/** Long enough for a status file, a screen and a watcher to have had their say. */
+const settleMs = 2000;
+
+export async function expectToStay(probe: () => Promise<string>, value: string): Promise<void> {
+  for (const end = performance.now() + settleMs; performance.now() < end; await Bun.sleep(250)) {
+    expect(await probe()).toBe(value);
+  }
+}
+
+/** Sends a message that nothing may hand over. Gives its id. */
+export async function sendHeld(agent: Agent, body: string): Promise<string> {
+  const { id } = await agent.team.send("ana", nameOf(agent), body);
+  await expectToStay(async () => `${body}: ${await receipt(agent.team, id)}`, `${body}: pending`);
+  return id;
 }
 
 export function listening(agent: Agent, name = nameOf(agent)) {
@@ -59,12 +86,17 @@ export async function expectBurst(agent: Agent, nudge?: () => Promise<unknown>):
   for (const id of ids) await seen(agent, id);
 }
 
+/** The process that runs the team's latest session. */
+export function ownerOf({ team }: Agent): number {
+  const owner = pidOf(sessionRows(team).at(-1).owner);
+  expect(team.pids()).toContain(owner);
+  return owner;
+}
+
 export async function expectNoWatcherAfterKill(agent: Agent): Promise<void> {
-  const [, owner] = /\.(\d+)$/.exec((await agent.team.member(nameOf(agent))).instance) ?? [];
   const watchers = agent.team.pids("watch");
   expect(watchers).toHaveLength(1);
-  expect(agent.team.pids()).toContain(Number(owner));
-  process.kill(Number(owner), "SIGKILL");
+  process.kill(ownerOf(agent), "SIGKILL");
   await agent.until("the watcher to end", () => !watchers.some(isRunning));
   expect((await agent.team.member(nameOf(agent))).listening).toBe(false);
 }

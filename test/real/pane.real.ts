@@ -2,6 +2,7 @@ import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
 import { watchdogLines } from "../../src/pane/lines.ts";
 import { isRunning, type Json } from "../support/running.ts";
+import { reaches as becomes } from "./delivery.ts";
 import type { Agent } from "./support/agent.ts";
 import { type RealHost, testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
@@ -81,6 +82,26 @@ testWith("claude", "codex")(
     expect([await idle.pid(), (await idle.screen()).includes("watchdog")]).toEqual([idlePid, false]);
   },
 );
+
+testWith("codex")("Codex is waiting at its review of hooks, ended when stopped, and idle when resumed", async () => {
+  await using team = await watchedTeam(["codex"]);
+  const open = async (...args: string[]) =>
+    team.agent("codex", (await team.json(["pane", "start", "ana", "--host", "codex", "--", ...args]))[0].pane);
+  const first = await open();
+  await first.waitForScreen("Hooks need review");
+  await becomes(first, "waiting", "ana");
+  await (await first.ready()).waitForScreen("mock reply");
+  await becomes(first, "idle", "ana");
+  const [{ session }] = await team.json(["status", "ana"]);
+
+  await team.ok(["pane", "stop", "ana"]);
+  expect(await team.json(["status", "ana"])).toMatchObject([{ state: "ended" }]);
+
+  const resumed = await open("resume", session);
+  await becomes(resumed, "idle", "ana");
+  await team.send("pat", "ana", "mail for the resumed one");
+  expect((await resumed.waitForRequest("mail for the resumed one")).text).toContain(watchdogLines.started);
+});
 
 testWith("gemini")("Gemini comes back after kill -9 of its launcher, though it then reports an end", async () => {
   await using team = await watchedTeam(["gemini"]);

@@ -59,12 +59,14 @@ export class Agent {
     return this.waitForRequest(text, from);
   }
 
-  /** As `waitFor`, with the screen in the error. */
+  /** As `waitFor`, with the screen and the team's status in the error. */
   async until<T>(what: string, probe: () => T | Promise<T>) {
     try {
       return await waitFor(what, probe, waitMsMax);
     } catch (error) {
-      throw new Error(`${(error as Error).message}. The screen of ${this.host}:\n${await this.screen().catch(String)}`);
+      const screen = (await this.screen().catch(String)).replace(/\n{3,}/g, "\n\n");
+      const { stdout } = await this.team.belay(["status", "--json"]);
+      throw new Error(`${(error as Error).message}. The screen of ${this.host}:\n${screen}\nThe team:\n${stdout}`);
     }
   }
 
@@ -94,11 +96,26 @@ export class Agent {
     });
   }
 
-  /** Waits for a permission prompt, and allows the command once. */
-  async allow(): Promise<void> {
-    const { asking } = offline[this.host];
+  async #answer(key: string, asking: RegExp): Promise<void> {
     await this.waitForScreen(asking);
-    await this.#insist("the permission to be taken", ["Enter"], (screen) => !asking.test(screen));
+    await this.#insist("the answer to be taken", [key], (screen) => !asking.test(screen));
+  }
+
+  /** Waits for a permission prompt, and allows the command once. */
+  allow(asking = offline[this.host].asking): Promise<void> {
+    return this.#answer("Enter", asking);
+  }
+
+  refuse(): Promise<void> {
+    return this.#answer("Escape", offline[this.host].asking);
+  }
+
+  /** Stops the turn under way. */
+  async interrupt(): Promise<void> {
+    await this.press("Escape");
+    if (this.host !== "opencode") return;
+    await this.waitForScreen("again to interrupt");
+    await this.press("Escape");
   }
 
   /** Waits until it takes a prompt, approving new hooks on Codex's review screen as its user would. */
