@@ -20,6 +20,7 @@ const belay = command({
     status: () => import("./status.ts"),
     needs: () => import("./needs.ts"),
     wait: () => import("./wait.ts"),
+    task: () => import("./task.ts"),
     watch: () => import("./watch.ts"),
     hub: () => import("./hub.ts"),
     setup: () => import("./setup.ts"),
@@ -35,7 +36,7 @@ const belay = command({
     }),
   },
   groups: {
-    "TEAM COMMANDS": ["status", "needs", "wait", "pane"],
+    "TEAM COMMANDS": ["status", "needs", "wait", "task", "pane"],
     "MAIL COMMANDS": ["send", "inbox", "watch", "hub"],
     "SETUP COMMANDS": ["setup", "doctor", "rules", "completions"],
     "CLEAN-UP COMMANDS": ["reap", "drain"],

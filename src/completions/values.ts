@@ -2,10 +2,13 @@
 import * as v from "valibot";
 import type { Arg } from "../cli/command.ts";
 import { env } from "../env.ts";
+import type { Hub } from "../hub/hub.ts";
 import { Name } from "../hub/names.ts";
-import { openLocalHub } from "../hub/open.ts";
+import { withLocalHub } from "../hub/open.ts";
+import { titleOf } from "../hub/tasks/wording.ts";
 import { mailDir } from "../paths.ts";
 import { exists } from "../runtime/files.ts";
+import { oneLine } from "../text/escape.ts";
 
 export interface Offer {
   word: string;
@@ -28,21 +31,24 @@ const pathKinds: Record<string, string> = { dir: ":folders", file: ":files", pat
 const Choice = v.object({ type: v.literal("picklist"), options: v.array(v.string()) });
 
 /** A Tab makes no store and waits for no server. */
-async function names(kinds: Kind[]): Promise<Offer[]> {
+async function fromStore(look: (hub: Hub) => Promise<Offer[]>): Promise<Offer[]> {
   if (env("BELAY_URL") || !exists(`${mailDir()}/mail.db`)) return [];
-  const hub = await openLocalHub();
-  try {
-    const offers: Offer[] = [];
-    for (const kind of kinds) {
-      for (const { name } of await (kind === "room" ? hub.rooms() : hub.who())) {
-        // A sandbox can write any text there, and the shell puts an offer on its command line.
-        if (v.is(Name, name) && v.parse(Name, name) === name) offers.push({ word: name, about: kind });
-      }
+  return withLocalHub(look);
+}
+
+async function names(hub: Hub, kinds: Kind[]): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  for (const kind of kinds) {
+    for (const { name } of await (kind === "room" ? hub.rooms() : hub.who())) {
+      // A sandbox can write any text there, and the shell puts an offer on its command line.
+      if (v.is(Name, name) && v.parse(Name, name) === name) offers.push({ word: name, about: kind });
     }
-    return offers;
-  } finally {
-    await hub.close();
   }
+  return offers;
+}
+
+async function tasks(hub: Hub): Promise<Offer[]> {
+  return (await hub.tasks()).map(({ id, body }) => ({ word: id, about: oneLine(titleOf(body)) }));
 }
 
 export async function valuesOf(name: string, arg: Arg): Promise<Offer[]> {
@@ -52,6 +58,7 @@ export async function valuesOf(name: string, arg: Arg): Promise<Offer[]> {
   if (choice) return choice.options.map((word) => ({ word, about: "" }));
   const path = pathKinds[arg.valueHint ?? ""];
   if (path) return [{ word: path, about: "" }];
+  if (arg.valueHint === "task") return fromStore(tasks);
   const kinds = nameKinds[name];
-  return kinds ? names(kinds) : [];
+  return kinds ? fromStore((hub) => names(hub, kinds)) : [];
 }

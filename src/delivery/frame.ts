@@ -1,6 +1,6 @@
 /** How a message reads on every way into a model, so that no body can pass for a host's words or for Belay's. */
 import type { Message } from "../hub/hub.ts";
-import { jsonLine, oneLine } from "../text/escape.ts";
+import { jsonLine, oneLine, safeLines } from "../text/escape.ts";
 
 /** Starts every prompt that Belay itself gives, which is then no task and does not end a loop. */
 export const ownPromptPrefix = "[belay]";
@@ -32,9 +32,21 @@ export function escapeBody(body: string): string {
   return disarm(oneLine(body.replaceAll("\\", "\\\\")));
 }
 
+/** A whole body. Every line is indented, so that none can pass for a header or for another message. */
+export function indented(body: string): string {
+  return disarm(safeLines(body.replaceAll("\r\n", "\n").replace(/\n$/, ""))).replace(/^(?=.)/gm, "  ");
+}
+
+function taskHint({ id, next }: NonNullable<Message["task"]>): string {
+  if (next === "take") return `open task; to do it, first run: belay task take ${id}`;
+  if (next === "done") return `your task; when finished, run: belay task done ${id} RESULT`;
+  return `task ${id}, now closed or another's; leave it`;
+}
+
 /** `[id] from ana in dev (re id)`. */
-export function frame({ id, from, to, kind, replyTo }: Message): string {
-  return oneLine(`[${id}] from ${from}${kind === "room" ? ` in ${to}` : ""}${replyTo ? ` (re ${replyTo})` : ""}`);
+export function frame({ id, from, to, kind, replyTo, task }: Message): string {
+  const note = task ? taskHint(task) : replyTo && `re ${replyTo}`;
+  return oneLine(`[${id}] from ${from}${kind === "room" ? ` in ${to}` : ""}${note ? ` (${note})` : ""}`);
 }
 
 /** `at [id] from ana to bob (re id)`, since history holds other people's mail too. */

@@ -3,7 +3,7 @@
 const hereDocument = /(?<!<)<<-?[ \t]*['"\\]?([\w-]+)['"]?/;
 const token = /(?:'[^']*'?|"(?:[^"\\]|\\[\s\S])*"?|\\[\s\S]|[<>]&|[^\s;|&'"\\])+|[;|&\n]/g;
 const program = /(^|\/)(belay|src\/main\.ts)$/;
-const messaging = /^(send|inbox|hub|watch)$/;
+const messaging = /^(send|inbox|hub|watch|task)$/;
 
 /** What goes around a `belay send` without being work. */
 const fillers = /^(cd|echo|printf|cat|sleep|true|head|tail|jq|export)$/;
@@ -46,7 +46,7 @@ function isBelay(words: string[]): boolean {
 
 /** Whether a tool call did anything but send or read mail. */
 export function isWork({ tool = "", command = "" }: { tool?: string; command?: string }): boolean {
-  if (/(^|_)belay_+(send|inbox|who|log)$/.test(tool)) return false;
+  if (/(^|_)belay_+(send|inbox|who|log|task_[a-z]+)$/.test(tool)) return false;
   if (!/belay|main\.ts/.test(command) || command.length > commandCharactersMax) return true;
   const commands = simpleCommands(command);
   return !commands.some(isBelay) || !commands.every((words) => isBelay(words) || fillers.test(words[0] ?? ""));

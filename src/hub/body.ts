@@ -1,6 +1,7 @@
 import { TimeoutError, TooLargeError } from "../errors.ts";
 import { log } from "../log.ts";
 import { readToEnd } from "../runtime/input.ts";
+import { poll, pollEvents } from "../runtime/poll.ts";
 import { isTerminal } from "../runtime/stdio.ts";
 import { bodyNotText, bodyTooLarge } from "./draft.ts";
 import { bodyBytesMax } from "./limits.ts";
@@ -29,4 +30,12 @@ export async function readBody(words: string[], waitMs = Number.POSITIVE_INFINIT
   } catch {
     throw bodyNotText();
   }
+}
+
+/** As `readBody`, for a text that may be left out. An agent's shell may hold standard input open and never write. */
+export async function readOptionalBody(words: string[]): Promise<string> {
+  if (words.length > 0 || isTerminal(0)) return words.join(" ");
+  if (poll(0, pollEvents.readable, inputMsMin)) return readBody([]);
+  await log.warn(`nothing came on standard input within ${inputMsMin / 1000} s, so there is no text`);
+  return "";
 }

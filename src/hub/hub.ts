@@ -5,6 +5,7 @@ import { join, leave, notify, report, resetHops, rooms, who } from "./operations
 import { blocked, send, show } from "./operations/messages.ts";
 import { ack, confirm, redeliver, requeue, unconfirmed } from "./operations/receipts.ts";
 import { type agentStates, type basicStates, type blockedStates, toBasic } from "./states.ts";
+import type { TaskLabel, TaskQuery } from "./tasks/task.ts";
 
 export interface Message {
   id: string;
@@ -15,6 +16,8 @@ export interface Message {
   kind: "direct" | "room";
   body: string;
   replyTo: string | null;
+  /** Only as a reader gets it, and only if it hands a task over. */
+  task?: TaskLabel;
 }
 
 export type ReceiptState = "pending" | "delivered" | "seen";
@@ -75,6 +78,8 @@ export interface Member {
   /** The messages that were handed to its host, and have yet to show in its conversation. */
   unseen: number;
   oldestUnreadAt: string | null;
+  /** The ids of the unclosed tasks that it owns, oldest first. */
+  tasks: string[];
   rooms: string[];
   instance: string | null;
   lastSeenAt: string | null;
@@ -225,6 +230,16 @@ export abstract class Hub {
   redeliver = async (me: Actor, markers: string[]) => (await this.call(redeliver, { markers }, me)).ids;
   /** A person also frees the mail that the count held back. */
   resetHops = (me: Actor, cause: "tool" | "person") => this.call(resetHops, { cause }, me);
+
+  /** Oldest first, and unless the query says otherwise only those that are not closed. */
+  async tasks(query: Omit<TaskQuery, "visibleTo"> = {}) {
+    return (await this.call((await import("./operations/tasks.ts")).list, query)).tasks;
+  }
+
+  /** With its history. */
+  async task(id: string) {
+    return this.call((await import("./operations/tasks.ts")).show, { id });
+  }
 
   send(me: Actor, draft: Draft) {
     return this.call(send, draft, me);

@@ -45,6 +45,8 @@ interface Tool<Output> {
   lines(output: Output, me: Actor | undefined): string[];
   /** How to see the lines that do not fit in one result. */
   rest?: string;
+  /** Inputs that a model is not asked for, since the tool finds them out where it runs. */
+  supplies?: Record<string, (input: Record<string, unknown>) => Promise<unknown>>;
 }
 
 export function operation<Output, May extends Who, Fields extends v.ObjectEntries = Record<never, never>>(

@@ -26,6 +26,12 @@ export const Message = () =>
     kind: v.picklist(["direct", "room"]),
     body: v.string(),
     replyTo: v.nullable(v.string()),
+    task: v.optional(
+      described(
+        v.looseObject({ id: v.string(), next: v.nullable(v.picklist(["take", "done"])) }),
+        "The task that it hands over, and what its reader can do with that now",
+      ),
+    ),
   });
 
 export const TrackedMessage = () => v.looseObject({ ...Message().entries, receipts: v.array(Receipt()) });
@@ -48,6 +54,7 @@ const SentMember = () =>
     waking: v.number(),
     unseen: v.optional(v.number(), 0),
     oldestUnreadAt: v.nullable(Time()),
+    tasks: v.optional(v.array(v.string()), []),
     rooms: v.array(v.string()),
     instance: v.nullable(v.string()),
     lastSeenAt: v.nullable(Time()),

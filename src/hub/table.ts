@@ -9,7 +9,8 @@ import type { Operation } from "./operation.ts";
 import * as members from "./operations/members.ts";
 import * as messages from "./operations/messages.ts";
 import * as receipts from "./operations/receipts.ts";
+import * as tasks from "./operations/tasks.ts";
 
-const topics: Record<string, Operation>[] = [messages, receipts, members, panes, needs];
+const topics: Record<string, Operation>[] = [messages, receipts, members, tasks, panes, needs];
 
 export const operations = topics.flatMap((topic) => Object.values(topic));

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { bodyBytesMax, keyCharactersMax } from "../hub/limits.ts";
 import { namePattern, sameName, systemName } from "../hub/names.ts";
+import { TaskEvent } from "../hub/tasks/events.ts";
 
 export const wireVersion = 1;
 
@@ -44,6 +45,9 @@ const MessageChange = v.object({
 
 const ReceiptChange = v.object({ type: v.literal("receipt"), id: Id, ...mark });
 
+/** `place` is set when an event is sent again, and is where it first came in the stream. */
+const TaskChange = v.object({ type: v.literal("task"), event: TaskEvent, place: v.nullable(Whole) });
+
 const fact = { name: TeamName, member: v.literal(""), stamp: Whole };
 const Level = ["all", "mentions"] as const;
 
@@ -62,7 +66,7 @@ const facts = [
 
 export const Change = v.pipe(
   // A machine that has missed changes asks the others to say again what still matters.
-  v.variant("type", [MessageChange, ReceiptChange, ...facts, v.object({ type: v.literal("ask") })]),
+  v.variant("type", [MessageChange, ReceiptChange, TaskChange, ...facts, v.object({ type: v.literal("ask") })]),
   v.check(
     (change) => !(change.type === "member" || change.type === "room") || sameName(change.name, change.value),
     "the spelling is of another name",
@@ -72,6 +76,7 @@ export const Change = v.pipe(
 export type Change = v.InferOutput<typeof Change>;
 export type Machine = v.InferOutput<typeof Machine>;
 export type MessageChange = v.InferOutput<typeof MessageChange>;
+export type TaskChange = v.InferOutput<typeof TaskChange>;
 export type Mark = MessageChange["receipts"][number];
 export type Fact = v.InferOutput<(typeof facts)[number]>;
 

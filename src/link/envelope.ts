@@ -7,7 +7,11 @@ import { Change, describeIssue, Machine, wireVersion } from "./changes.ts";
 export const envelopeBytesMax = 8 * 1024 * 1024;
 
 const Versioned = v.object({ v: v.number() });
-const Envelope = v.object({ machine: Machine, changes: v.array(v.unknown()) });
+const Envelope = v.object({
+  machine: Machine,
+  changes: v.array(v.unknown()),
+  tasks: v.optional(v.array(v.unknown()), []),
+});
 
 export interface Opened {
   machine?: Machine;
@@ -16,8 +20,11 @@ export interface Opened {
   refused: { reason: string; bytes: Uint8Array }[];
 }
 
-export function seal(machine: Machine, changes: unknown[]): Uint8Array {
-  return Buffer.from(JSON.stringify({ v: wireVersion, machine, changes }));
+/** Tasks have a field of their own, which an older Belay passes over. Among the changes it would warn of each. */
+export function seal(machine: Machine, all: unknown[]): Uint8Array {
+  const isTask = (change: unknown) => (change as { type?: unknown } | null)?.type === "task";
+  const { changes = [], tasks } = Object.groupBy(all, (change) => (isTask(change) ? "tasks" : "changes"));
+  return Buffer.from(JSON.stringify({ v: wireVersion, machine, changes, tasks }));
 }
 
 /** Gives a way to tell a machine's envelopes by their first bytes. */
@@ -46,7 +53,7 @@ export function open(bytes: Uint8Array): Opened {
   const envelope = v.safeParse(Envelope, json);
   if (!envelope.success) return refuse(describeIssue(envelope.issues));
   const { machine } = envelope.output;
-  const checked = envelope.output.changes.map((change) => ({
+  const checked = [...envelope.output.tasks, ...envelope.output.changes].map((change) => ({
     change,
     ...v.safeParse(Change, change, { abortEarly: true }),
   }));

@@ -1,10 +1,14 @@
 /** The changes that this machine has made and JetStream has yet to acknowledge. */
 import { safeParse } from "valibot";
+import { orUndefined } from "../errors.ts";
 import { batchBytesMax } from "../hub/limits.ts";
 import { loadMessage, receiptStates } from "../hub/local/messages.ts";
 import { eachInTurns } from "../hub/local/upkeep.ts";
+import { takeMsMax } from "../hub/tasks/limits.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { isShared } from "../store/link-schema.ts";
+import { wallMs } from "../time.ts";
+import { resendTask, teamTasks } from "./apply/tasks.ts";
 import { Change, describeIssue } from "./changes.ts";
 import { noteProblem } from "./problems.ts";
 
@@ -46,8 +50,16 @@ function messageChange(db: Database, seq: number) {
   return { type: "message", ...message, ...rest, receipts: marks };
 }
 
+function taskChange(json: string) {
+  const change = { type: "task", ...orUndefined(() => JSON.parse(json)) };
+  // Its taker has been killed, since one that gives up withdraws it. It must not win a task hours later.
+  const contested = change.event?.kind === "take" && change.event.was === null && !change.place;
+  return contested && wallMs() - change.event.at > takeMsMax ? undefined : change;
+}
+
 function changeOf(db: Database, { about, seq, name, member, value, stamp }: Row): object | undefined {
   if (about === "message") return messageChange(db, seq);
+  if (about === "task") return taskChange(value);
   if (about === "receipt") return { type: about, id: name, name: member, state: value, round: stamp };
   return { type: about, name, member, value, stamp };
 }
@@ -96,7 +108,7 @@ export function askTeam(db: Database): void {
 /** `link.asked` while an answer is being queued. Another ask sets it back to 1, and a kill leaves it set. */
 const answering = 2;
 
-/** For a machine that has missed changes: all names and rooms, and all mail that someone is still owed. */
+/** For a machine that has missed changes: all names and rooms, the unclosed tasks, and all mail that someone is still owed. */
 export async function answerAsk(db: Database): Promise<void> {
   await db.write(() => db.run("UPDATE link SET asked = ?", answering), unsynced);
   // Removals go first, so that no name seems for a moment to be both a member and a room.
@@ -106,6 +118,7 @@ export async function answerAsk(db: Database): Promise<void> {
   const say = `INSERT INTO link_queue (about, name, member, value, stamp) SELECT about, name, member, value, stamp
     FROM link_facts WHERE name = ? AND about = ? AND member = ?`;
   await eachInTurns(db, facts, ({ name, about, member }) => db.run(say, name, about, member));
+  await eachInTurns(db, teamTasks(db), (id) => resendTask(db, id));
   const owed = db.all<{ seq: number }>(
     `SELECT DISTINCT seq FROM receipts r WHERE state = 0 AND ${isShared("r.seq")} ORDER BY seq`,
   );

@@ -20,7 +20,7 @@ export interface Status {
   tokens: { input: number; output: number; cached: number } | null;
 }
 
-export function statusOf({ name, host, state, reason, since, place, machine, unread }: Teammate): Status {
+export function statusOf({ name, host, state, reason, since, place, machine, unread, tasks }: Teammate): Status {
   const { session, dir, pane } = place;
   const branch = (dir && branchOf(dir)) ?? null;
   return {
@@ -35,7 +35,7 @@ export function statusOf({ name, host, state, reason, since, place, machine, unr
     pane,
     machine,
     unread,
-    tasks: [],
+    tasks,
     waitsFor: [],
     tokens: null,
   };

@@ -1,5 +1,5 @@
 /** Tells a sender when its message is not going to be read soon. */
-import type { Blocked, BlockedState, Hub, TrackedMessage } from "../hub/hub.ts";
+import type { Blocked, BlockedState, Hub } from "../hub/hub.ts";
 import { log } from "../log.ts";
 import { oneLine } from "../text/escape.ts";
 
@@ -26,7 +26,7 @@ function warning(blocked: Blocked[]): string {
 }
 
 /** Says what differs from `before`, and gives what to pass next time. The message is stored, so this never fails. */
-export async function warnOfBlocked(hub: Hub, { id }: TrackedMessage, before: Blocked[] = []): Promise<Blocked[]> {
+export async function warnOfBlocked(hub: Hub, { id }: { id: string }, before: Blocked[] = []): Promise<Blocked[]> {
   const blocked = await hub.blocked(id).catch(() => before);
   const fresh = blocked.filter((now) => !before.some(({ name, state }) => name === now.name && state === now.state));
   const freed = before.filter(({ name }) => !blocked.some((now) => now.name === name));
@@ -37,7 +37,7 @@ export async function warnOfBlocked(hub: Hub, { id }: TrackedMessage, before: Bl
 }
 
 /** Warns now, and at each change until `signal` aborts. */
-export async function keepWarning(hub: Hub, sent: TrackedMessage, signal: AbortSignal): Promise<void> {
+export async function keepWarning(hub: Hub, sent: { id: string }, signal: AbortSignal): Promise<void> {
   const { changes } = await import("./follow.ts");
   let blocked: Blocked[] = [];
   for await (const _ of changes(hub, { signal, topic: "states" })) blocked = await warnOfBlocked(hub, sent, blocked);

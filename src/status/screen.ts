@@ -219,6 +219,7 @@ export function agentScreen(agent: Teammate, attention: Attention, screen: Scree
     Next: need ? nextStep(need) : next,
     Also: needs.length > 1 ? `${plural(needs.length - 1, "more request")}: belay needs` : undefined,
     Mail: mail.filter(Boolean).join("; ") || "none waiting",
+    Tasks: agent.tasks.join(", "),
     Rooms: agent.rooms.join(", "),
     Host: host,
     Machine: machine,

@@ -161,4 +161,19 @@ export const linkMigrations = [
     INSERT INTO link_queue (about, seq) VALUES ('message', NEW.seq);
   END;
   `,
+  `
+  -- A task's event is queued with its id as name, and JSON as value.
+  DROP TRIGGER link_fact;
+  CREATE TRIGGER link_fact AFTER INSERT ON link_queue WHEN NEW.about NOT IN ('message', 'receipt', 'ask', 'task') BEGIN
+    INSERT INTO link_facts VALUES (NEW.about, NEW.name, NEW.member, NEW.value, NEW.stamp)
+    ON CONFLICT (name, about, member) DO UPDATE SET value = excluded.value, stamp = excluded.stamp
+    WHERE (excluded.stamp, excluded.value) > (stamp, value);
+  END;
+
+  -- An older link has passed over the team's tasks.
+  INSERT INTO link_queue (about) SELECT 'ask' FROM link WHERE joined IS NOT NULL;
+  `,
 ];
+
+/** The first format whose link carries tasks. */
+export const tasksLinkFormat = 2;

@@ -33,11 +33,13 @@ const bodiesIn = (text: string) => [...text.matchAll(/\[\w{12}\] from [^:]+: (.*
 const request = (id: number, name: string, input = {}) =>
   `${JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name, arguments: input } })}\n`;
 
-test("offers four tools, and a conversation goes both ways through them", async () => {
+const taskTools = ["add", "close", "give", "list", "show", "take"].map((verb) => `task_${verb}`);
+
+test("offers its tools, and a conversation goes both ways through them", async () => {
   await using team = await startTeam(["ana"]);
   await using bob = await connect(team, ["--as", "bob"]);
   const { tools } = await bob.client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(["send", "who", "inbox", "log"]);
+  expect(tools.map(({ name }) => name)).toEqual(["send", "who", ...taskTools, "inbox", "log"]);
   expect(tools[0]?.inputSchema).toMatchObject({ required: ["to", "body"], properties: { to: { type: "string" } } });
 
   // Starting the server registered the name.
@@ -200,5 +202,5 @@ test("it works through BELAY_URL as the token's name, and outlives the hub", asy
   server.kill();
   await server.done;
   expect(await bob.call("inbox")).toStartWith("ERROR");
-  expect((await bob.client.listTools()).tools).toHaveLength(4);
+  expect((await bob.client.listTools()).tools).toHaveLength(4 + taskTools.length);
 });

@@ -43,6 +43,12 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   for (const command of ["hub link --dismiss", "hub unlink", "--version"]) await run(command);
   for (const command of ["hub token", "hub token --revoke"]) await run(command, "ana");
   for (const command of ["setup", "rules"]) await run(command, "claude");
+  for (const closing of ["done", "fail", "cancel"]) {
+    const task = await run("task add", "bob", "work");
+    await run("task give", task.id, "ana");
+    for (const command of ["take", "show", closing]) await run(`task ${command}`, task.id);
+  }
+  await run("task list", "--all");
   await run("completions", "bash");
   await run("drain emit", "tests.passed");
   await run("hub prune", "--stale", "1h");

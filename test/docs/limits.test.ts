@@ -7,6 +7,7 @@ import { yamlTokensMax } from "../../src/edit/formats/yaml.ts";
 import * as hook from "../../src/hooks/stdio.ts";
 import { detailCharactersMax } from "../../src/hosts/hook-format.ts";
 import * as hub from "../../src/hub/limits.ts";
+import { afterMax, taskBytesMax } from "../../src/hub/tasks/limits.ts";
 import { envelopeBytesMax } from "../../src/link/envelope.ts";
 import * as tmux from "../../src/pane/tmux/run.ts";
 import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
@@ -34,6 +35,8 @@ test("the table of limits has the source's figures", () => {
   expect(Object.fromEntries(rows.map(([, what, limit = ""]) => [what, figures(limit)]))).toEqual({
     "A message's body": [hub.bodyBytesMax],
     "A message's key": [hub.keyCharactersMax],
+    "A task's text or result": [taskBytesMax],
+    "The tasks that one waits for": [afterMax],
     "A file that is read whole": [fileLimits.bytesMax],
     "A pipe or device in a file's place": [fileLimits.waitMs, credentialLimits.waitMs],
     "The config, and a host's settings": [valuesMax, levelsMax, yamlTokensMax],

@@ -3,6 +3,7 @@ import { wallMs } from "../../time.ts";
 import type { Blocked, Member, Room } from "../hub.ts";
 import { leaseMs } from "../limits.ts";
 import { blockedStates } from "../states.ts";
+import { ownedTasks } from "../tasks/glance.ts";
 import { hopsMax, mayWake } from "./hops.ts";
 import { isLinked, whereabouts } from "./linked.ts";
 import { iso, requireHead } from "./messages.ts";
@@ -49,7 +50,7 @@ function countUnseen(db: Database, member: number, { remote, state, since }: Pre
   );
 }
 
-function describe(parts: Parts, row: MemberRow, rooms: string[], where: Whereabouts): Member {
+function describe(parts: Parts, row: MemberRow, rooms: string[], tasks: string[], where: Whereabouts): Member {
   const mail = parts.db.get<{ unread: number; waking: number; oldest: number | null }>(
     `SELECT count(*) AS unread, total(${mayWake}) AS waking, min(m.at) AS oldest FROM receipts r
      CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0`,
@@ -67,6 +68,7 @@ function describe(parts: Parts, row: MemberRow, rooms: string[], where: Whereabo
     waking: mail?.waking ?? 0,
     unseen: countUnseen(parts.db, row.id, presence),
     oldestUnreadAt: iso(mail?.oldest ?? null),
+    tasks,
     rooms,
     instance,
     ...rest,
@@ -78,9 +80,18 @@ export function who(parts: Parts, roomName?: string): Member[] {
   const room = roomName === undefined ? [] : [requireName(db, roomName, "room").id];
   const joined = Map.groupBy(memberships(db, ...room), ({ member }) => member);
   const where = whereabouts(db);
+  const owned = ownedTasks(db);
   return db
     .all<MemberRow>(`${memberRows} ${room.length > 0 ? `AND id IN ${roomMembers}` : ""} ORDER BY name`, ...room)
-    .map((row) => describe(parts, row, joined.get(row.name)?.map((entry) => entry.room) ?? [], where));
+    .map((row) =>
+      describe(
+        parts,
+        row,
+        joined.get(row.name)?.map((entry) => entry.room) ?? [],
+        owned.get(row.name.toLowerCase()) ?? [],
+        where,
+      ),
+    );
 }
 
 /** Every send asks, so it counts no mail, and looks closely only at names whose stored state is a blocked one. */

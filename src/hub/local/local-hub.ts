@@ -12,6 +12,8 @@ import {
   type TrackedMessage,
 } from "../hub.ts";
 import type { Operation, Who } from "../operation.ts";
+import { hasUntaken } from "../tasks/glance.ts";
+import type { Notice } from "../tasks/task.ts";
 import { Bell } from "./bell.ts";
 import { Holders } from "./holders.ts";
 import { connect, reconnect } from "./membership.ts";
@@ -67,7 +69,7 @@ export class LocalHub extends Hub implements Parts {
 
   async remove(name: string, { force }: { force: boolean }) {
     const row = requireName(this.db, name);
-    const removed = await (await import("./remove.ts")).removeName(this.db, name, force);
+    const removed = await (await import("./remove.ts")).removeName(this, name, force);
     this.bell.ring();
     await (await import("./removed-tokens.ts")).disownTokens(this.state, row);
     return removed;
@@ -100,6 +102,12 @@ export class LocalHub extends Hub implements Parts {
   async reportAll(reports: Report[]) {
     const news = await this.db.write(() => reports.filter((report) => publish(this, report)), unsynced);
     if (news.length > 0) this.bell.ringStates();
+    if (hasUntaken(this.db)) await (await import("../tasks/offers.ts")).offerOpenTasks(this);
+  }
+
+  /** Tells a task's asker something, once for each key, in Belay's own name. Gives whether it was news. */
+  async noticeTask(id: string, notice: Notice) {
+    return (await import("../tasks/actions.ts")).noticeTask(this, id, notice);
   }
 
   async *log(query: LogQuery) {

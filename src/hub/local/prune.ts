@@ -1,6 +1,8 @@
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import { presenceMs } from "../limits.ts";
+import { hasTasks } from "../tasks/glance.ts";
+import { pruneTasks } from "../tasks/prune.ts";
 import { sweepDead } from "./claims.ts";
 import { firstUnsent } from "./linked.ts";
 import type { Parts } from "./parts.ts";
@@ -18,6 +20,8 @@ const isOwed = `EXISTS (SELECT 1 FROM receipts r WHERE r.seq = m.seq AND (r.stat
 /** Gives whether it did, which it does not if the message has been requeued since it was found. */
 function deleteMessage(db: Database, seq: number): boolean {
   if (!db.get(`SELECT 1 FROM messages m WHERE seq = +? AND NOT ${isOwed}`, seq)) return false;
+  // A task that is kept keeps its mail.
+  if (hasTasks(db) && db.get("SELECT 1 FROM messages JOIN task_events USING (id) WHERE seq = ?", seq)) return false;
   unindex(db, seq);
   db.run("DELETE FROM offers WHERE seq = ? AND member IN (SELECT member FROM receipts WHERE seq = ?)", seq, seq);
   db.run("DELETE FROM receipts WHERE seq = ?", seq);
@@ -26,6 +30,7 @@ function deleteMessage(db: Database, seq: number): boolean {
 }
 
 async function deleteHistory(db: Database, before: number): Promise<number> {
+  if (hasTasks(db)) await pruneTasks(db, before);
   const beforeSeq = db.snapshot(() => firstUnsent(db) ?? lastSeq(db) + 1);
   const sql = `SELECT seq FROM messages m WHERE seq > ? AND seq < ? AND at <= ? AND NOT ${isOwed} ORDER BY seq LIMIT ?`;
   let deleted = 0;

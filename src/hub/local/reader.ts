@@ -5,6 +5,7 @@ import { after } from "../../time.ts";
 import { SupersededError } from "../errors.ts";
 import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
 import { newNumber } from "../ids.ts";
+import { labelled } from "../tasks/glance.ts";
 import { awaitReplies, blockedFor, claim, release } from "./claims.ts";
 import { hopsMax } from "./hops.ts";
 import { findHead, type Head, loadMessages, requireHead, withinBatch } from "./messages.ts";
@@ -137,7 +138,7 @@ export class LocalReader implements Reader {
     const load = (heads: Head[]) => {
       this.#batch = new Map(heads.map((head) => [head.id, head]));
       this.#offered.clear();
-      return loadMessages(db, heads);
+      return labelled(db, this.member.name, loadMessages(db, heads));
     };
     this.#checkStanding();
     if (question) return db.snapshot(() => load(this.#advance(replies(db, this.member.id, question, window), window)));

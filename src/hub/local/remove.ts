@@ -4,8 +4,12 @@ import type { Database } from "../../store/database.ts";
 import { isShared } from "../../store/link-schema.ts";
 import { asFlag } from "../../text/as-flag.ts";
 import { plural } from "../../text/table.ts";
+import { afterRemoval } from "../tasks/consequences.ts";
+import { hasTasks } from "../tasks/glance.ts";
+import { Ledger } from "../tasks/ledger.ts";
 import { isLinked } from "./linked.ts";
 import { type Kind, type NameRow, requireName, retire } from "./names.ts";
+import type { Parts } from "./parts.ts";
 import { hasPending } from "./queue.ts";
 import { oneTurn, stepRowsMax, takeTurns } from "./upkeep.ts";
 
@@ -37,7 +41,8 @@ function dropSome(db: Database, { id, name }: NameRow): number {
 }
 
 /** The name goes with the last of its mail, so a removal that was killed is finished by running it again. */
-export async function removeName(db: Database, typed: string, force: boolean) {
+export async function removeName(parts: Parts, typed: string, force: boolean) {
+  const { db } = parts;
   const { name, kind } = requireName(db, typed);
   // Counting is slow, so it is done without the lock. A room's posts are delivered even if one comes meanwhile.
   if (!force) refuseOwed(db, requireName(db, name));
@@ -46,6 +51,7 @@ export async function removeName(db: Database, typed: string, force: boolean) {
     const row = requireName(db, name, kind as Kind);
     if (!hasPending(db, row.id)) {
       retire(db, row.id);
+      if (hasTasks(db)) afterRemoval(new Ledger(parts));
       return false;
     }
     if (!force) refuseOwed(db, row);

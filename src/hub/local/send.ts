@@ -12,11 +12,15 @@ import { type Head, headColumns, insertMessage, iso, loadTracked, requireHead } 
 import { type NameRow, nameColumns, requireName, systemSender } from "./names.ts";
 import { recipients } from "./recipients.ts";
 
-type Content = Omit<Draft, "to"> & { id: string };
+interface Content extends Pick<Draft, "body" | "key"> {
+  id: string;
+  parent?: Pick<Head, "id" | "thread">;
+  /** For what Belay sends in an agent's name, or as a step of its own in their exchange. */
+  hops?: number;
+}
 
-function store(db: Database, sender: NameRow, target: NameRow, { id, body, key }: Content, parent?: Head) {
-  const owed = recipients(db, sender, target, body, parent?.sender);
-  const hops = spendHops(db, sender);
+function store(db: Database, sender: NameRow, target: NameRow, owed: NameRow[], content: Content) {
+  const { id, body, key, parent, hops = spendHops(db, sender) } = content;
   const at = wallMs();
   const [replyTo, thread] = parent ? [parent.id, parent.thread ?? parent.id] : [null, null];
   const seq = insertMessage(db, sender.id, target.id, { id, at, replyTo, thread, key: key ?? null, hops, body });
@@ -36,7 +40,7 @@ function store(db: Database, sender: NameRow, target: NameRow, { id, body, key }
       .map(({ name }) => ({ name, state: "pending" as const }))
       .sort((a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1)),
   };
-  return { message, owed, hops };
+  return { message, hops };
 }
 
 function firstWithKey(db: Database, sender: NameRow, draft: Draft): TrackedMessage | undefined {
@@ -58,8 +62,22 @@ function firstWithKey(db: Database, sender: NameRow, draft: Draft): TrackedMessa
 /** Gives the people who are told. */
 export function tellPeople(db: Database, body: string): NameRow[] {
   const people = db.all<NameRow>(`SELECT ${nameColumns} FROM names n WHERE human AND NOT removed ORDER BY name`);
-  for (const person of people) store(db, systemSender(db), person, { id: newMessageId(), body });
+  for (const person of people) store(db, systemSender(db), person, [person], { id: newMessageId(), body });
   return people;
+}
+
+/** Stores a message for `owed`, and tells the people if it is held back as a loop. Gives all who have new mail. */
+export function post(
+  db: Database,
+  config: Config,
+  sender: NameRow,
+  target: NameRow,
+  owed: NameRow[],
+  content: Content,
+) {
+  const { message, hops } = store(db, sender, target, owed, content);
+  const notice = loopNotice(db, hopsMax(config), hops, sender, owed);
+  return { message, owed: notice ? [...owed, ...tellPeople(db, notice)] : owed };
 }
 
 /** Stores a message and who is owed it. Call it inside a synced transaction. */
@@ -75,7 +93,6 @@ export function send(
   if (first) return { message: first, owed: [] };
   const target = requireName(db, draft.to);
   const parent = draft.replyTo === undefined ? undefined : requireHead(db, draft.replyTo);
-  const { message, owed, hops } = store(db, sender, target, { ...draft, id }, parent);
-  const notice = loopNotice(db, hopsMax(config), hops, sender, owed);
-  return { message, owed: notice ? [...owed, ...tellPeople(db, notice)] : owed };
+  const owed = recipients(db, sender, target, draft.body, parent?.sender);
+  return post(db, config, sender, target, owed, { id, body: draft.body, key: draft.key, parent });
 }

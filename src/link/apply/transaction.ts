@@ -4,6 +4,10 @@ import { errorMessage } from "../../errors.ts";
 import { hopsMax, loopNotice } from "../../hub/local/hops.ts";
 import type { Parts } from "../../hub/local/parts.ts";
 import { tellPeople } from "../../hub/local/send.ts";
+import { afterEcho, afterRemoval } from "../../hub/tasks/consequences.ts";
+import type { TaskEvent } from "../../hub/tasks/events.ts";
+import { hasTasks } from "../../hub/tasks/glance.ts";
+import { Ledger } from "../../hub/tasks/ledger.ts";
 import { unsynced } from "../../store/database.ts";
 import type { Change, Machine } from "../changes.ts";
 import { type Opened, seal } from "../envelope.ts";
@@ -11,6 +15,7 @@ import { noteHome } from "../presence.ts";
 import { isCatchingUp, linkRow } from "../state.ts";
 import { applyFact, settleWaiting } from "./directory.ts";
 import { applyMessage, applyReceipt, ConflictError } from "./mail.ts";
+import { applyTaskEvent } from "./tasks.ts";
 
 const sqliteConstraint = 19;
 
@@ -23,6 +28,7 @@ const isChangesFault = (error: unknown) => error instanceof ConflictError || res
 export class Transaction {
   readonly #notices: string[] = [];
   readonly #homes = new Map<string, Machine>();
+  readonly #echoes: TaskEvent[] = [];
   readonly #own: string;
   readonly #catchingUp: boolean;
   #stamp = 0;
@@ -47,6 +53,8 @@ export class Transaction {
       db.run("UPDATE link SET asked = 1 WHERE machine != ? AND joined < ?", machine.id, seq);
     } else if (change.type === "receipt") {
       for (const { id } of applyReceipt(db, change.id, change)) this.owed.add(id);
+    } else if (change.type === "task") {
+      if (applyTaskEvent(db, change, seq, machine.id === this.#own)) this.#echoes.push(change.event);
     } else if (change.type === "message") {
       const { sender, owed } = applyMessage(db, change, machine.id === this.#own);
       for (const { id } of owed) this.owed.add(id);
@@ -76,7 +84,22 @@ export class Transaction {
         return { reason: errorMessage(error), bytes: seal(machine, [change]) };
       }
     });
+    this.#followEchoes();
     return [...refused, ...failed];
+  }
+
+  #changeTasks(work: (ledger: Ledger) => void): void {
+    const ledger = new Ledger(this.parts);
+    work(ledger);
+    for (const id of ledger.owed) this.owed.add(id);
+  }
+
+  /** Before the next entry is in view, or the machine that made that one would do the same. */
+  #followEchoes(): void {
+    if (this.#echoes.length === 0) return;
+    this.parts.db.run("UPDATE link SET applying = 0");
+    for (const event of this.#echoes.splice(0)) this.#changeTasks((ledger) => afterEcho(ledger, event));
+    this.parts.db.run("UPDATE link SET applying = 1");
   }
 
   finish(): void {
@@ -88,6 +111,8 @@ export class Transaction {
     db.run("UPDATE link SET applying = 0, clock = max(clock, ?)", this.#stamp);
     for (const [name, machine] of this.#homes) if (machine.id !== this.#own) noteHome(db, name, machine);
     for (const notice of this.#notices) for (const { id } of tellPeople(db, notice)) this.owed.add(id);
+    // Whoever removed a name may not have known of all its tasks, or may be an older Belay.
+    if (this.stirred && hasTasks(db) && !isCatchingUp(db)) this.#changeTasks((ledger) => afterRemoval(ledger, true));
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Tool as Listing, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
+import { disarm } from "../../delivery/frame.ts";
 import { UsageError } from "../../errors.ts";
 import type { Actor, Hub } from "../../hub/hub.ts";
 import { type Operation, splitRoute } from "../../hub/operation.ts";
@@ -69,16 +70,19 @@ export function tool<const Entries extends v.ObjectEntries>(definition: Definiti
 /** The tool that an operation offers, if it offers one. */
 export function toolOf(operation: Operation): Tool[] {
   if (!operation.tool || operation.who === "operator") return [];
-  const { name, description, lines, rest } = operation.tool;
+  const { name, description, lines, rest, supplies = {} } = operation.tool;
   const effect = splitRoute(operation)[0] === "GET" ? { readOnlyHint: true } : { destructiveHint: false };
   // Not every host takes a schema that allows null.
-  const fields = Object.entries(operation.input?.() ?? {}).map(([key, field]) => [
-    key,
-    field.type === "nullish" && "wrapped" in field ? v.optional(field.wrapped as v.GenericSchema) : field,
-  ]);
-  async function run(input: unknown, call: Call): Promise<Answer> {
+  const fields = Object.entries(operation.input?.() ?? {})
+    .filter(([key]) => !(key in supplies))
+    .map(([key, field]) => [
+      key,
+      field.type === "nullish" && "wrapped" in field ? v.optional(field.wrapped as v.GenericSchema) : field,
+    ]);
+  async function run(input: Record<string, unknown>, call: Call): Promise<Answer> {
+    for (const [key, supply] of Object.entries(supplies)) input[key] = await supply(input);
     const me = await (operation.who === "member" ? call.me() : call.me().catch(() => undefined));
-    const all = lines(await call.hub.call(operation, input, me), me);
+    const all = lines(await call.hub.call(operation, input, me), me).map(disarm);
     const shown = fitting(all);
     if (shown.length < all.length) shown.push(`(${all.length - shown.length} more${rest ? `; ${rest}` : ""}.)`);
     return { text: shown.join("\n") };

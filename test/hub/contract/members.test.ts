@@ -76,6 +76,7 @@ onBothHubs((start, overHttp) => {
         unread: 1,
         waking: 1,
         unseen: 0,
+        tasks: [],
         host: "claude",
         state: "waiting",
         reason: "approval",

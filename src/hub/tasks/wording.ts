@@ -1,0 +1,46 @@
+/** The bodies of a task's mail. Each stands by itself, since an older Belay shows it as plain mail. */
+import { handedResultCharactersMax } from "./limits.ts";
+import type { Standing } from "./rules.ts";
+import type { Evidence } from "./task.ts";
+
+const titleCharactersMax = 60;
+
+function shortened(text: string, charactersMax: number, rest = ""): string {
+  return text.length > charactersMax ? `${text.slice(0, charactersMax).toWellFormed()}…${rest}` : text;
+}
+
+export const titleOf = (body: string): string => shortened(body.trim().replace(/\s+/g, " "), titleCharactersMax);
+
+export const named = ({ added }: Standing): string => `Task ${added.id} ("${titleOf(added.text)}")`;
+
+export function formatEvidence({ commit, branch, uncommitted }: Evidence): string {
+  const files = uncommitted === null ? "" : `, ${uncommitted} uncommitted file${uncommitted === 1 ? "" : "s"}`;
+  return `${commit ? `commit ${commit.slice(0, 12)}` : "no commit"}${branch ? ` on ${branch}` : ""}${files}`;
+}
+
+/** What follows a task's name to say how it stands. */
+export function standing({ state, owner, to }: Standing): string {
+  if (state === "done") return "is done";
+  if (state === "failed") return "has failed";
+  if (state === "cancelled") return "was cancelled";
+  return owner ? `is ${owner}'s` : `is open to ${to}`;
+}
+
+export function closingNews(task: Standing): string {
+  const { result, evidence } = task;
+  return `${named(task)} ${standing(task)}${evidence ? ` (${formatEvidence(evidence)})` : ""}${result ? `: ${result}` : "."}`;
+}
+
+/** The task's text, and then the results of those that it waited for. */
+export function withResults({ added }: Standing, before: Standing[]): string {
+  const results = before.map((task) => {
+    const rest = ` (the rest: belay task show ${task.added.id})`;
+    return closingNews({ ...task, result: task.result && shortened(task.result, handedResultCharactersMax, rest) });
+  });
+  return [added.text, ...results].join("\n\n");
+}
+
+/** For any hand-over but the first, whose id is the task's own. */
+export function handOver(task: Standing, before: Standing[]): string {
+  return `Task ${task.added.id}, asked by ${task.added.by}: ${withResults(task, before)}`;
+}
