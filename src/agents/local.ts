@@ -1,16 +1,18 @@
 import { observeDeath } from "../delivery/receipts.ts";
 import { env } from "../env.ts";
 import { openHub } from "../hub/open.ts";
+import { type Alert, planAlerts } from "../needs/alerts/plan.ts";
 import { reviewNeeds } from "../needs/review.ts";
 import { willRestart } from "../pane/watchdogs.ts";
 import { liveness } from "../process/identity.ts";
+import { isLocked } from "../runtime/lock.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
 import { limitLockWaits } from "../store/waiting.ts";
 import { wallMs } from "../time.ts";
 import { type Agent, allAgents } from "./record.ts";
 import { reduce, standingOf } from "./reduce.ts";
-import { ensureSupervisor } from "./supervisor/start.ts";
+import { ensureSupervisor, supervisorLockFile } from "./supervisor/start.ts";
 
 /** Whoever looks wants an answer, and the supervisor records the same. */
 const lockWaitsMsMax = 500;
@@ -33,7 +35,11 @@ async function recordDeaths(db: Database, dead: Agent[]): Promise<void> {
 
 async function review(db: Database, agents: Agent[]): Promise<void> {
   using _waits = limitLockWaits(lockWaitsMsMax);
-  if (await reviewNeeds(db, agents)) await ensureSupervisor();
+  const changed = await reviewNeeds(db, agents);
+  if (isLocked(supervisorLockFile())) return;
+  // Mail that has nobody to go to is owed for ever, and is no reason to start one at each look.
+  const isOwed = ({ route, tries }: Alert) => route.key !== "mail" || tries > 0;
+  if (changed || (await planAlerts(db)).alerts.some(isOwed)) await ensureSupervisor();
 }
 
 async function read(db: Database): Promise<LocalAgent[]> {

@@ -124,17 +124,18 @@ function withApproval(known: Observed, hook: HookObservation): Partial<Observed>
   const [{ calls, approvals, askedAt: last = 0 }, { call = {}, reminder }] = [known, hook];
   if (reminder && isAsking(known)) return {};
   const at = Math.max(hook.at, last + 1);
-  if (call.tool === undefined || reminder)
+  if (reminder || (call.tool ?? call.detail ?? call.question) === undefined)
     return { askedAt: at, approvals: [...approvals, at], calls: calls.length > 0 ? calls : [{}] };
   const unasked = calls.filter(({ askedAt }) => askedAt === undefined);
   const match =
+    unasked.find(({ id }) => id !== undefined && id === call.id) ??
     unasked.find((it) => isSame(it, call)) ??
     unasked.findLast(({ input }) => input !== undefined && input === call.input) ??
-    unasked.findLast(({ tool }) => (tool ?? call.tool) === call.tool);
-  return {
-    askedAt: at,
-    calls: [...calls.filter((it) => it !== match), { ...call, id: match?.id ?? call.id, askedAt: at }],
-  };
+    unasked.findLast(({ tool = call.tool }) => tool === (call.tool ?? tool));
+  // A request that names no tool leaves the call as its end will name it.
+  const asked = call.tool ? call : { ...call, ...match, detail: call.detail ?? match?.detail };
+  const others = calls.filter((it) => it !== match);
+  return { askedAt: at, calls: [...others, { ...asked, id: match?.id ?? call.id, askedAt: at }] };
 }
 
 function withAnswer({ calls, approvals }: Observed): Partial<Observed> {

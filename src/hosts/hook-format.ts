@@ -34,8 +34,9 @@ export function readToolInput(given: unknown, asking = false): { command?: strin
   const [file, asked] = [file_path ?? filePath ?? filepath, questionsIn(questions)];
   const text = command ?? asked ?? (typeof file === "string" ? file : JSON.stringify(given ?? {}));
   if (text === "{}") return {};
-  const detail = asking && text.length > textCharactersMax ? whole(text) : undefined;
-  return { command, input: shortened(text), detail, question: (asking && asked !== undefined) || undefined };
+  const question = asked !== undefined || undefined;
+  const detail = (asking || question) && text.length > textCharactersMax ? whole(text) : undefined;
+  return { command, input: shortened(text), detail, question };
 }
 
 const Input = () =>

@@ -14,7 +14,7 @@ export interface ToolCall {
   /** The start of its command, or of its arguments. */
   input?: string;
   subagent?: string;
-  /** Only where it is asked about: all of `input`, if that is more, and whether it asks for an answer and not for leave. */
+  /** Only for a request or a question: all of `input`, if that is more, and whether it asks for an answer and not for leave. */
   detail?: string;
   question?: boolean;
 }

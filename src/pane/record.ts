@@ -116,9 +116,11 @@ export async function saveRecords(db: Database, records: PaneRecord[]): Promise<
 export async function forget(db: Database, { server, pane }: PaneKey, { vanished = false } = {}): Promise<void> {
   await db.write(() => {
     if (!vanished) closeNeeds(db, paneSource({ server, pane }));
+    const sql = "SELECT socket FROM panes WHERE server = ? AND pane = ?";
+    const socket = db.get<{ socket: string }>(sql, server, pane)?.socket;
     for (const table of ["panes", "pane_launches"])
       db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
     db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", serverPid(server), pane);
-    dropContexts(db);
+    dropContexts(db, socket);
   });
 }

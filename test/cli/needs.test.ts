@@ -102,8 +102,11 @@ test("a route runs once at its time, across a restart of the supervisor, which s
   );
   expect(linesOf(team, "usual")).toEqual([]);
 
-  for (const pid of team.pids("supervise")) process.kill(pid, "SIGKILL");
-  await waitFor("the supervisor to go", () => team.pids("supervise").length === 0);
+  const killSupervisor = async () => {
+    for (const pid of team.pids("supervise")) process.kill(pid, "SIGKILL");
+    await waitFor("the supervisor to go", () => team.pids("supervise").length === 0);
+  };
+  await killSupervisor();
   team.skip("30s");
   await team.ok(["needs"]);
   await waitFor("the usual alert", () => linesOf(team, "usual").length > 0);
@@ -114,7 +117,14 @@ test("a route runs once at its time, across a restart of the supervisor, which s
 
   await agent.kill();
   await waitFor("word of the death", () => linesOf(team, "usual").length > 1);
+  await waitFor(
+    "all that was due",
+    async () => linesOf(team, "now").length > 2 && (await team.member("pat")).unread > 0,
+  );
+  await killSupervisor();
+  await team.ok(["status"]);
   team.skip("1h");
+  await waitFor("the last alert", () => linesOf(team, "late").length > 0);
   await waitFor("the supervisor to end", () => team.pids("supervise").length === 0);
   expect(linesOf(team, "late")).toEqual(["dead ana"]);
   expect(linesOf(team, "now")).toHaveLength(3);

@@ -24,6 +24,7 @@ const causes = (seen: Observation[], wanted: Wanted = "running", now = 3000) =>
 const long = `echo ${"x".repeat(5000)} end`;
 const questions = [{ question: "Which one?", options: [{ label: "red" }, { label: "blue" }] }];
 const notice = (details: object) => hook("asking", { notification_type: "ToolPermission", details }, "gemini");
+const edit = (step: Step) => hook(step, { tool_name: "replace", tool_input: { file_path: "a" } });
 const limit: Observation = { kind: "hook", at: 1000, step: "limit", cause: "resets soon", resetAt: 60_000 };
 const unaided = (status: string): Observation => ({ kind: "unaided", news: { status, why: "why" } });
 const exit: Observation = { kind: "exit" };
@@ -41,6 +42,12 @@ test.each<[string, Observation[], string[]]>([
   ],
   ["Gemini's command", [notice({ type: "exec", command: long })], [`approval ${long}`]],
   ["Gemini's edit", [notice({ type: "edit", filePath: "/a", fileDiff: "+b" })], ["approval /a"]],
+  ["its end", [edit("tool"), notice({ type: "edit", filePath: "/a" }), edit("tool-end")], []],
+  [
+    "Gemini's question",
+    [hook("tool", { tool_name: "ask_user", tool_input: { questions } }), notice({ type: "ask_user" })],
+    ["question Which one? (red / blue)"],
+  ],
   ["a limit", [limit], ["limited until 1970-01-01T00:01:00.000Z: resets soon"]],
   ["a failed turn", [hook("halt", { error: "authentication_failed" })], ["failed authentication_failed"]],
   ["a death that may be seen to", [bash("asking", "a"), exit], []],

@@ -1,13 +1,11 @@
 /** Runs each route once for each need that is still open at the route's time. */
-import { modifiedAt } from "#runtime/modified";
-import { loadConfig } from "../../config/load.ts";
 import { errorMessage } from "../../errors.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { routeMsMax, runCommand } from "../../needs/alerts/command.ts";
-import { type Context, leftContext, ownContext } from "../../needs/alerts/context.ts";
+import { dropContexts, hasSpentContexts } from "../../needs/alerts/context.ts";
 import { noteOutcome } from "../../needs/alerts/failures.ts";
-import { builtInRoutes, commandRoutes, dueAt, messageOf, type Route } from "../../needs/alerts/routes.ts";
-import { openNeeds, type StoredNeed } from "../../needs/store.ts";
+import { type Alert, isOutdated, type Plan, planAlerts } from "../../needs/alerts/plan.ts";
+import { messageOf } from "../../needs/alerts/routes.ts";
 import { loadRecords } from "../../pane/record.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { after, wallMs } from "../../time.ts";
@@ -19,15 +17,6 @@ const retriesMs = [5000, 20_000, 60_000];
 
 /** How often it looks for a person to write to, while a need is open and the hub has none. */
 const peopleMs = 10_000;
-
-interface Alert {
-  need: StoredNeed;
-  route: Route;
-  context: Context;
-  at: number;
-  /** Those that have failed. */
-  tries: number;
-}
 
 /** The supervisor's. It starts no job whose name is under way, and reports what one throws. */
 interface Jobs {
@@ -42,11 +31,7 @@ function inTime<Result>(work: Promise<Result>): Promise<Result> {
 }
 
 export class Alerts {
-  /** The ids of the open needs, at the last look. */
-  needs: string[] = [];
-  #alerts: Alert[] = [];
-  /** By the path of each config that an open need goes by. */
-  #configs = new Map<string, { modified: unknown; routes: Route[] }>();
+  #plan: Plan | undefined;
   /** When to look again, for each need whose mail has nobody to go to. That keeps no supervisor running. */
   readonly #unaddressed = new Map<string, number>();
 
@@ -56,29 +41,18 @@ export class Alerts {
     private readonly jobs: Jobs,
   ) {}
 
-  /** A config that is broken, as while it is being edited, keeps the routes that it had. */
-  async #readConfig(path: string) {
-    const [known, modified] = [this.#configs.get(path), modifiedAt(path)];
-    if (known && known.modified === modified) return known;
-    const routes = await loadConfig(path).then(commandRoutes, (error) => this.jobs.failed(error));
-    return { modified, routes: routes ?? known?.routes ?? [] };
+  /** The ids of the open needs, at the last look. */
+  get needs(): string[] {
+    return this.#plan?.needs.map(({ id }) => id) ?? [];
   }
 
-  async #plan(): Promise<void> {
+  async #replan(): Promise<Plan> {
     const { db } = this;
-    const open = openNeeds(db).map((need) => ({ need, context: leftContext(db, need.socket) ?? ownContext() }));
-    const paths = [...new Set(open.map(({ context }) => context.config))];
-    this.#configs = new Map(await Promise.all(paths.map(async (it) => [it, await this.#readConfig(it)] as const)));
-    this.#alerts = open.flatMap(({ need, context }) => {
-      const sql = "SELECT route, tries, retryAt FROM alerts WHERE need = ?";
-      const started = db.all<{ route: string; tries: number; retryAt: number | null }>(sql, need.id);
-      return [...builtInRoutes, ...(this.#configs.get(context.config)?.routes ?? [])].flatMap((route) => {
-        const { tries = 0, retryAt: at = dueAt(need, route) } = started.find((it) => it.route === route.key) ?? {};
-        return at === null || (route.key === "tmux" && !need.socket) ? [] : { need, route, context, at, tries };
-      });
-    });
-    this.needs = open.map(({ need }) => need.id);
+    this.#plan = await planAlerts(db, this.#plan);
+    for (const { error } of this.#plan.configs.values()) if (error) await this.jobs.failed(error);
     for (const id of this.#unaddressed.keys()) if (!this.needs.includes(id)) this.#unaddressed.delete(id);
+    if (hasSpentContexts(db)) this.jobs.start("contexts", () => db.write(() => dropContexts(db), unsynced));
+    return this.#plan;
   }
 
   /** That of its agent, or else of the watchdog that found it. */
@@ -134,9 +108,9 @@ export class Alerts {
 
   /** Starts what is due. Gives when the next alert is, if one is to come. `changed`: the store has, since the last call. */
   async step(changed: boolean): Promise<number | undefined> {
-    if (changed || [...this.#configs].some(([path, { modified }]) => modified !== modifiedAt(path))) await this.#plan();
+    const { alerts } = this.#plan && !changed && !isOutdated(this.#plan) ? this.#plan : await this.#replan();
     let next: number | undefined;
-    for (const alert of this.#alerts) {
+    for (const alert of alerts) {
       const { need, route, at } = alert;
       const lookAt = route.key === "mail" ? this.#unaddressed.get(need.id) : undefined;
       if (wallMs() >= (lookAt ?? at)) this.jobs.start(`alert ${need.id} ${route.key}`, () => this.#run(alert));

@@ -4,18 +4,13 @@ import type { HookInput, HookProfile } from "../hook-profile.ts";
 
 const Input = () => v.object({ source: Text });
 
-const askingTools = new Map([
-  ["exec", "run_shell_command"],
-  ["ask_user", "ask_user"],
-]);
-
 /** Gemini's only word of a request is a notification, whose details say what it is about, but not by which tool. */
 function requestIn(json: unknown): Partial<HookInput> {
   const { type, title, ...details } = Object(Object(json).details);
   if (typeof type !== "string") return {};
-  const { command, ...given } = readToolInput(details, true);
-  const tool = askingTools.get(type) ?? type;
-  return { call: { tool, ...given, question: type === "ask_user" || undefined }, reminder: false };
+  if (type === "ask_user") return { call: { question: true }, reminder: false };
+  const { input, detail = input } = readToolInput(details, true);
+  return { call: { tool: type === "exec" ? "run_shell_command" : undefined, input, detail }, reminder: false };
 }
 
 export const geminiHooks: HookProfile = {

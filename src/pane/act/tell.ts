@@ -12,7 +12,7 @@ import type { Finding } from "../survey.ts";
 /** Before any need opens, so that its alerts run with this check's variables, config and hub. */
 export async function leaveContextOf({ db, settings }: Snapshot, findings: Finding[]): Promise<void> {
   const socket = findings.find(({ record }) => record.agent)?.record.socket;
-  if (socket && !settings.dryRun) await db.write(() => leaveContext(db, socket), unsynced);
+  if (socket && !settings.dryRun) await db.write(() => leaveContext(db, socket, settings.intervalMs), unsynced);
 }
 
 export async function tell(record: PaneRecord, news: string): Promise<void> {

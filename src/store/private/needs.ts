@@ -40,5 +40,5 @@ export const needsTables = `
   CREATE TABLE failing_routes (route TEXT PRIMARY KEY, config TEXT NOT NULL, why TEXT NOT NULL, at INTEGER NOT NULL);
 
   -- Where the watchdog of a tmux server last ran, as JSON. See needs/alerts/context.ts.
-  CREATE TABLE alert_contexts (socket TEXT PRIMARY KEY, context TEXT NOT NULL);
+  CREATE TABLE alert_contexts (socket TEXT PRIMARY KEY, context TEXT NOT NULL, until INTEGER NOT NULL);
 `;
