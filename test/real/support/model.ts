@@ -1,7 +1,7 @@
 import type { Json } from "../../support/running.ts";
 import { anthropic } from "./protocols/anthropic.ts";
 import { gemini } from "./protocols/gemini.ts";
-import type { Answer } from "./protocols/protocol.ts";
+import { type Answer, usageOf } from "./protocols/protocol.ts";
 import { responses } from "./protocols/responses.ts";
 
 export interface ModelRequest {
@@ -38,6 +38,8 @@ function strings(value: Json): string[] {
 export class ModelMock {
   /** The conversation's requests. Side jobs, such as making a title, are answered but neither scripted nor kept. */
   readonly requests: ModelRequest[] = [];
+  /** The sum of what the answers to those requests have reported. */
+  readonly tokens = { input: 0, output: 0, cached: 0 };
   /** The answer when no step is waiting. */
   otherwise: Step = () => ({ text: `mock reply ${this.requests.length}` });
   readonly #steps: { match: string | RegExp; step: Step }[] = [];
@@ -83,6 +85,7 @@ export class ModelMock {
       .map((part) =>
         "shell" in part ? { tool: shellTool, input: { ...shellInputs[shellTool]?.(part.shell), ...part.more } } : part,
       );
+    for (const kind of ["input", "output", "cached"] as const) this.tokens[kind] += usageOf(id)[kind];
     return protocol.respond(parts, id, body, path);
   }
 

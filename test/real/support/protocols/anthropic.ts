@@ -1,5 +1,5 @@
 import type { Json } from "../../../support/running.ts";
-import { events, type Protocol } from "./protocol.ts";
+import { events, type Protocol, usageOf } from "./protocol.ts";
 
 export const anthropic: Protocol = {
   path: /\/messages$/,
@@ -7,7 +7,13 @@ export const anthropic: Protocol = {
   fromModel: (turn) => turn.role === "assistant",
   tools: (body) => (body.tools ?? []).map((tool: Json) => tool.name),
   respond(parts, id, body) {
-    const usage = { input_tokens: 10, output_tokens: 5 };
+    const { input, cached, stored, output } = usageOf(id);
+    const usage = {
+      input_tokens: input - cached - stored,
+      cache_read_input_tokens: cached,
+      cache_creation_input_tokens: stored,
+      output_tokens: output,
+    };
     const message = { id: `msg_${id}`, type: "message", role: "assistant", model: body.model, usage };
     const content = parts.map((part, index) =>
       "text" in part
@@ -17,7 +23,10 @@ export const anthropic: Protocol = {
     const stop_reason = parts.every((part) => "text" in part) ? "end_turn" : "tool_use";
     if (!body.stream) return Response.json({ ...message, content, stop_reason });
     return events([
-      { type: "message_start", message: { ...message, content: [], stop_reason: null } },
+      {
+        type: "message_start",
+        message: { ...message, usage: { ...usage, output_tokens: 1 }, content: [], stop_reason: null },
+      },
       ...content.flatMap((block, index) => {
         const [empty, delta] =
           block.type === "text"

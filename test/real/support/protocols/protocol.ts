@@ -2,6 +2,15 @@ import type { Json } from "../../../support/running.ts";
 
 export type Answer = { text: string } | { tool: string; input: Json; namespace?: string };
 
+/** What the response with this id reports. `input` includes `cached` and `stored`, and `output` includes `thinking`. */
+export const usageOf = (id: number) => ({
+  input: 300 + 2 * id,
+  cached: 200 + id,
+  stored: 30,
+  output: 9 + id,
+  thinking: 4,
+});
+
 /** One model API, as far as an agent CLI needs it. */
 export interface Protocol {
   path: RegExp;

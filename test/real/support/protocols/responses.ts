@@ -1,5 +1,5 @@
 import type { Json } from "../../../support/running.ts";
-import { events, type Protocol } from "./protocol.ts";
+import { events, type Protocol, usageOf } from "./protocol.ts";
 
 /** OpenAI's Responses API. */
 export const responses: Protocol = {
@@ -19,7 +19,14 @@ export const responses: Protocol = {
             arguments: JSON.stringify(answer.input),
           },
     );
-    const usage = { input_tokens: 10, output_tokens: 5, total_tokens: 15 };
+    const { input, cached, output, thinking } = usageOf(id);
+    const usage = {
+      input_tokens: input,
+      input_tokens_details: { cached_tokens: cached },
+      output_tokens: output,
+      output_tokens_details: { reasoning_tokens: thinking },
+      total_tokens: input + output,
+    };
     return events([
       { type: "response.created", response: { id: `resp_${id}` } },
       ...items.map((item) => ({ type: "response.output_item.done", item })),
