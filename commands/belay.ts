@@ -21,6 +21,7 @@ const belay = command({
     needs: () => import("./needs.ts"),
     wait: () => import("./wait.ts"),
     task: () => import("./task.ts"),
+    transcript: () => import("./transcript.ts"),
     watch: () => import("./watch.ts"),
     hub: () => import("./hub.ts"),
     setup: () => import("./setup.ts"),
@@ -36,7 +37,7 @@ const belay = command({
     }),
   },
   groups: {
-    "TEAM COMMANDS": ["status", "needs", "wait", "task", "pane"],
+    "TEAM COMMANDS": ["status", "needs", "wait", "transcript", "task", "pane"],
     "MAIL COMMANDS": ["send", "inbox", "watch", "hub"],
     "SETUP COMMANDS": ["setup", "doctor", "rules", "completions"],
     "CLEAN-UP COMMANDS": ["reap", "drain"],

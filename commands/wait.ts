@@ -4,6 +4,7 @@ import { withHub } from "../src/cli/with-hub.ts";
 import { Name } from "../src/hub/names.ts";
 import { agentStates } from "../src/hub/states.ts";
 import { statusOf } from "../src/status/fields.ts";
+import { withTokens } from "../src/status/tokens.ts";
 import { waitFor } from "../src/status/wait.ts";
 import { lockDeadline } from "../src/store/waiting.ts";
 import { oneLine } from "../src/text/escape.ts";
@@ -47,6 +48,8 @@ export default command({
   async run({ args, printAll }) {
     using _waits = lockDeadline(args.timeout);
     const agents = await withHub((hub) => waitFor(hub, args.name, args.until ?? ["idle"], args.timeout));
-    printAll(agents.map(statusOf), (all) => all.map(({ name, state }) => oneLine(`${name} ${state}`)).join("\n"));
+    printAll((args.json ? await withTokens(agents) : agents).map(statusOf), (all) =>
+      all.map(({ name, state }) => oneLine(`${name} ${state}`)).join("\n"),
+    );
   },
 });

@@ -21,6 +21,7 @@ const layers = [
   // A record opens and closes its needs.
   ...["src/agents/reduce.ts", "src/needs/causes.ts", "src/needs/store.ts", "src/needs/alerts/"],
   ...["src/agents/", "src/pane/tmux/", "src/delivery/"],
+  ...["src/pane/lines.ts", "src/transcript/"],
   ...[
     "src/setup/",
     "src/reap/",

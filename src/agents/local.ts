@@ -7,7 +7,7 @@ import { willRestart } from "../pane/watchdogs.ts";
 import { liveness } from "../process/identity.ts";
 import { isLocked } from "../runtime/lock.ts";
 import type { Database } from "../store/database.ts";
-import { looking } from "../store/existing.ts";
+import { looking, ownsPrivateStore } from "../store/existing.ts";
 import { limitLockWaits } from "../store/waiting.ts";
 import { wallMs } from "../time.ts";
 import { type Agent, allAgents } from "./record.ts";
@@ -64,7 +64,8 @@ async function read(db: Database): Promise<LocalAgent[]> {
   });
 }
 
-/** This machine's records, true as of now. None where the private store cannot be read, as in a sandbox. */
-export function localAgents(): Promise<LocalAgent[]> {
+/** This machine's records, true as of now. None in a sandbox, or where the private store cannot be read. */
+export async function localAgents(): Promise<LocalAgent[]> {
+  if (!ownsPrivateStore()) return [];
   return looking((db) => (db ? read(db) : [])).catch(() => []);
 }

@@ -1,6 +1,6 @@
 /** How a message reads on every way into a model, so that no body can pass for a host's words or for Belay's. */
 import type { Message } from "../hub/hub.ts";
-import { jsonLine, oneLine, safeLines } from "../text/escape.ts";
+import { fromOneLine, jsonLine, oneLine, safeLines } from "../text/escape.ts";
 
 /** Starts every prompt that Belay itself gives, which is then no task and does not end a loop. */
 export const ownPromptPrefix = "[belay]";
@@ -61,3 +61,11 @@ export const textLine = (message: Message): string => `${frame(message)}: ${esca
 export const jsonMessage = (message: Message & { more?: string }): string => disarm(jsonLine(message));
 
 export const lineFormat = (json: boolean): ((message: Message) => string) => (json ? jsonMessage : textLine);
+
+/** The messages in a text that Belay handed over, each with its frame and its body as it was sent. */
+export function deliveredIn(text: string): string[] {
+  if (!text.includes(markerLead)) return [];
+  // A batch may follow a tool's output. A monitor's lines have no head, and a marker each.
+  const lines = text.slice(Math.max(0, text.indexOf(caution))).match(/\[\w{12}\] from .*/g) ?? [];
+  return lines.map((line) => fromOneLine(line.split(` ${markerLead}`)[0] as string));
+}

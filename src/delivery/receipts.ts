@@ -6,14 +6,20 @@ import { type Session, saveSession } from "../agents/sessions.ts";
 import { hosts } from "../hosts/hosts.ts";
 import { isSuspended } from "../process/identity.ts";
 import { wallMs } from "../time.ts";
+import { markerLead, markersIn } from "./frame.ts";
 import { isOverdue, type OpenOffer } from "./plan.ts";
 
 /** A hook or a channel has marked what it handed over within this. */
 const handOverMs = 5000;
 
+/** The markers that have entered the conversation since the last scan, and where the next one starts. */
+export async function scanTranscript({ host, transcript, scanned }: Pick<Session, "host" | "transcript" | "scanned">) {
+  const found = (await hosts[host].transcript()).entered?.(transcript, markerLead, scanned);
+  return { markers: found?.lines.flatMap(markersIn) ?? [], scanned: found?.next ?? scanned };
+}
+
 async function confirmFromTranscript({ db, hub }: Stores, session: Session): Promise<Set<string>> {
-  const { scanTranscript } = await import("./transcript.ts");
-  const { markers, scanned } = scanTranscript(session.transcript, session.scanned, hosts[session.host].hooks.entered);
+  const { markers, scanned } = await scanTranscript(session);
   if (markers.length > 0) await hub?.confirm({ name: session.name }, markers);
   if (scanned !== session.scanned) await saveSession(db, session, { scanned });
   return new Set(markers);

@@ -74,7 +74,7 @@ function placeOf({ runner }: Hook, headless: boolean) {
 
 /** Undefined for a run that stays out of the team. */
 export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, settings: Settings) {
-  const { host, id = "", runner, owner, input, profile } = hook;
+  const { host, id = "", runner, owner, input } = hook;
   const { project, mode, unattended } = settings;
   const args = runner?.args ?? [];
   const headless = hosts[host].process.headless(args);
@@ -83,7 +83,7 @@ export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, set
   // A token speaks as one name.
   const [fixed, { isMember, isAnothers, isRoom }] = await Promise.all([hub.identify([]), namesInUse(hub)]);
   const asked = askedName(hook, isRoom);
-  const transcript = input.transcript ?? profile.transcript?.({ id, cwd }) ?? null;
+  const transcript = input.transcript ?? (await hosts[host].transcript()).locate({ id, cwd, transcript: null });
   const scanned = readableSize(transcript) ?? 0;
   const { socket, pane } = placeOf(hook, headless);
   let left: Agent[] = [];

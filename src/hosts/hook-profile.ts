@@ -75,10 +75,6 @@ export interface HookProfile {
   concurrent?: boolean;
   /** The host waits for its last hook, so the last turn's events can be delivered before it exits. */
   awaitsEnd?: boolean;
-  /** Where the conversation is kept, if the input does not say. */
-  transcript?(session: Pick<HostSession, "id" | "cwd">): string;
-  /** Whether a line of the transcript is part of the conversation, rather than a note of what is queued. */
-  entered?(line: string): boolean;
   /** Whether a marker that arrived would have shown by now. If not, its absence proves nothing. */
   showsMarkers(session: HostSession): boolean;
   /** The longest that an idle host leaves a message in its queue. */

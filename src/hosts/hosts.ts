@@ -9,6 +9,7 @@ import type { ProcessProfile } from "./process-profile.ts";
 import type { HostName } from "./profile.ts";
 import type { ScreenProfile } from "./screen-profile.ts";
 import type { SetupProfile } from "./setup-profile.ts";
+import type { TranscriptReader } from "./transcript-profile.ts";
 
 /** All that Belay knows of a host. Every hook loads the plain fields, so they must import nothing heavy. */
 export interface HostProfile {
@@ -16,6 +17,7 @@ export interface HostProfile {
   hooks: HookProfile;
   screen: ScreenProfile;
   setup(): Promise<SetupProfile>;
+  transcript(): Promise<TranscriptReader>;
 }
 
 export const hosts: Record<HostName, HostProfile> = { claude, codex, gemini, opencode, grok, hermes };

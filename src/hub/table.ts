@@ -1,9 +1,8 @@
 /** Every operation of the hub. The HTTP routes, the OpenAPI document and the MCP tools are made from this. */
 
 import * as panes from "../pane/operations.ts";
-
 import * as needs from "../status/operations.ts";
-
+import * as transcripts from "../status/transcript/operation.ts";
 import type { Operation } from "./operation.ts";
 
 import * as members from "./operations/members.ts";
@@ -11,6 +10,6 @@ import * as messages from "./operations/messages.ts";
 import * as receipts from "./operations/receipts.ts";
 import * as tasks from "./operations/tasks.ts";
 
-const topics: Record<string, Operation>[] = [messages, receipts, members, tasks, panes, needs];
+const topics: Record<string, Operation>[] = [messages, receipts, members, tasks, panes, needs, transcripts];
 
 export const operations = topics.flatMap((topic) => Object.values(topic));

@@ -1,3 +1,4 @@
+import type { Tokens } from "../hosts/transcript-profile.ts";
 import type { AgentState } from "../hub/hub.ts";
 import { branchOf } from "../project/repository.ts";
 import type { Teammate } from "./team.ts";
@@ -17,10 +18,18 @@ export interface Status {
   unread: number;
   tasks: string[];
   waitsFor: { name: string; why: string }[];
-  tokens: { input: number; output: number; cached: number } | null;
+  tool: string | null;
+  tokens: Tokens | null;
 }
 
-export function statusOf({ name, host, state, reason, since, place, machine, unread, tasks }: Teammate): Status {
+/** The call that began last, of those under way. */
+function toolOf({ state, record }: Teammate): string | null {
+  const call = state === "working" || state === "waiting" ? record?.observed.calls.at(-1) : undefined;
+  return call?.tool ? [call.tool, call.input].filter(Boolean).join(": ") : null;
+}
+
+export function statusOf(agent: Teammate): Status {
+  const { name, host, state, reason, since, place, machine, unread, tasks } = agent;
   const { session, dir, pane } = place;
   const branch = (dir && branchOf(dir)) ?? null;
   return {
@@ -37,6 +46,7 @@ export function statusOf({ name, host, state, reason, since, place, machine, unr
     unread,
     tasks,
     waitsFor: [],
-    tokens: null,
+    tool: toolOf(agent),
+    tokens: agent.tokens ?? null,
   };
 }

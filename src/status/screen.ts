@@ -26,7 +26,7 @@ export interface Screen {
   colour: boolean;
 }
 
-type Style = "bold" | "dim" | "red" | "yellow" | "green";
+type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan";
 type Cell = string | [text: string, style: Style | undefined];
 
 const stateStyles: Partial<Record<AgentState, Style>> = {
@@ -46,9 +46,9 @@ const alignedColumnsMax = 28;
 const wide =
   /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff01-\uff60]/gu;
 
-const widthOf = (text: string) => Array.from(text.replace(wide, "  ")).length;
+export const widthOf = (text: string) => Array.from(text.replace(wide, "  ")).length;
 
-function clip(text: string, columns: number): string {
+export function clip(text: string, columns: number): string {
   const characters = Array.from(oneLine(text.slice(0, 2 * columns + 2).toWellFormed()));
   if (widthOf(characters.join("")) <= columns) return characters.join("");
   let used = 0;
@@ -59,7 +59,7 @@ function clip(text: string, columns: number): string {
   return columns > 0 ? `${fitting.join("")}…` : "";
 }
 
-function paint({ colour }: Screen, text: string, style?: Style): string {
+export function paint({ colour }: Screen, text: string, style?: Style): string {
   return colour && style && text ? styleText(style, text, { validateStream: false }) : text;
 }
 
@@ -106,6 +106,8 @@ function age(since: string | null): string {
   return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
 
+const grouped = (count: number) => count.toLocaleString("en");
+
 const unreadOf = ({ unread }: Teammate) => (unread > 0 ? `${unread} unread` : "");
 
 const stateCell = ({ state }: Teammate): Cell => [state ?? "", state ? stateStyles[state] : undefined];
@@ -118,8 +120,8 @@ function noteOn(agent: Teammate): string {
   if (isInLoop(agent)) return `in a loop: ${outOfLoop(agent)}`;
   if (agent.state === "unknown" && agent.reason) return agent.reason;
   if (agent.remote) return `on ${agent.machine}`;
-  const { dir, branch } = statusOf(agent);
-  return branch ?? (dir ? shortPath(dir) : "");
+  const { dir, branch, tool } = statusOf(agent);
+  return tool ?? branch ?? (dir ? shortPath(dir) : "");
 }
 
 const isAgent = ({ state }: Teammate) => state !== null;
@@ -205,7 +207,7 @@ export function agentLine(agent: Teammate): string {
 /** Nothing is cut short here. */
 export function agentScreen(agent: Teammate, attention: Attention, screen: Screen): string {
   const { name, human, state, reason, since, unread, waking, unseen, restarting } = agent;
-  const { host, dir, branch, session, pane, machine } = statusOf(agent);
+  const { host, dir, branch, session, pane, machine, tool, tokens } = statusOf(agent);
   const mail = [
     unread > 0 ? `${unread} unread, the oldest for ${age(agent.oldestUnreadAt)}` : "",
     waking < unread ? `${unread - waking} held back as a loop` : "",
@@ -218,6 +220,7 @@ export function agentScreen(agent: Teammate, attention: Attention, screen: Scree
     Reason: need ? whatFor(need) : reason,
     Next: need ? nextStep(need) : next,
     Also: needs.length > 1 ? `${plural(needs.length - 1, "more request")}: belay needs` : undefined,
+    Tool: state === "working" && tool,
     Mail: mail.filter(Boolean).join("; ") || "none waiting",
     Tasks: agent.tasks.join(", "),
     Rooms: agent.rooms.join(", "),
@@ -227,6 +230,7 @@ export function agentScreen(agent: Teammate, attention: Attention, screen: Scree
     Branch: branch,
     Pane: pane && (isGone(state) || need ? pane : whereToGo(agent.place)),
     Session: session,
+    Tokens: tokens && `${grouped(tokens.input)} in (${grouped(tokens.cached)} cached), ${grouped(tokens.output)} out`,
   };
   const noAgent = human ? "a person" : "no agent";
   const doing = state ? `${paint(screen, state, stateStyles[state])} for ${age(since)}` : noAgent;

@@ -13,6 +13,7 @@ import { changes, unannouncedMs } from "./follow.ts";
 import { type Attention, attentionTo } from "./needs.ts";
 import { agentLine, agentScreen, type Screen, summary, teamScreen } from "./screen.ts";
 import { lookAtTeam, type Teammate } from "./team.ts";
+import { withTokens } from "./tokens.ts";
 
 export interface Showing {
   name: string | undefined;
@@ -25,7 +26,7 @@ const usualColumns = 80;
 /** A status bar has room for this many names. */
 const lineNamesMax = 2;
 
-function screenNow(): Screen {
+export function screenNow(): Screen {
   const terminal = isTerminal(1);
   const columns = (terminal && process.stdout.columns) || usualColumns;
   return { columns, colour: terminal && !env("NO_COLOR") && env("TERM") !== "dumb" };
@@ -35,8 +36,9 @@ interface View extends Attention {
   team: Teammate[];
 }
 
-async function look(hub: Hub): Promise<View> {
-  const team = await lookAtTeam(hub);
+async function look(hub: Hub, { name, json, line }: Showing): Promise<View> {
+  const hasTokens = (member: Teammate) => (name === undefined ? json : sameName(member.name, name) && (json || !line));
+  const team = await withTokens(await lookAtTeam(hub), hasTokens);
   return { team, ...(await attentionTo(team)) };
 }
 
@@ -73,7 +75,7 @@ function redraw(lines: string[]): void {
 }
 
 export async function showStatus(hub: Hub, showing: Showing): Promise<void> {
-  print(whole(await look(hub), showing));
+  print(whole(await look(hub, showing), showing));
 }
 
 export async function followStatus(hub: Hub, showing: Showing): Promise<void> {
@@ -82,7 +84,7 @@ export async function followStatus(hub: Hub, showing: Showing): Promise<void> {
   let last: Set<string> | undefined;
   for await (const _ of changes(hub, { everyMs: unannouncedMs })) {
     if (output.gone()) return;
-    const view = await look(hub);
+    const view = await look(hub, showing);
     if (inPlace) redraw(whole(view, showing));
     else {
       const lines = news(view, showing);

@@ -2,6 +2,7 @@
 import { type LocalAgent, localAgents } from "../agents/local.ts";
 import { reportOf } from "../agents/observe.ts";
 import { env } from "../env.ts";
+import type { Tokens } from "../hosts/transcript-profile.ts";
 import type { Hub, Member } from "../hub/hub.ts";
 import { isGone, standingOf, toBasic } from "../hub/states.ts";
 import { liveness } from "../process/identity.ts";
@@ -21,6 +22,8 @@ export interface Teammate extends Member {
   restarting: boolean;
   /** Its record, if it runs or ran on this machine. */
   record?: LocalAgent;
+  /** Only after `withTokens`. */
+  tokens?: Tokens | null;
 }
 
 const elsewhere: Place = { session: null, dir: null, socket: null, pane: null };

@@ -6,6 +6,7 @@ import { addOperators } from "./private/operators.ts";
 import { panesTables } from "./private/panes.ts";
 import { sessionsTables } from "./private/sessions.ts";
 import { setupTables } from "./private/setup.ts";
+import { talliesTables } from "./private/tallies.ts";
 import { tokensTables } from "./private/tokens.ts";
 import { watchersTables } from "./private/watchers.ts";
 
@@ -16,5 +17,6 @@ export const migrations = [
     addAgents(db);
     db.exec(addOperators);
     db.exec(needsTables);
+    db.exec(talliesTables);
   },
 ];

@@ -11,6 +11,11 @@ export function oneLine(text: string): string {
   return text.replace(unsafe, escapeCharacter);
 }
 
+/** Undoes `oneLine`, for a text whose own backslashes were doubled first. */
+export function fromOneLine(line: string): string {
+  return line.replace(/\\(?:[\\nrt]|u[0-9a-f]{4})/g, (escaped) => JSON.parse(`"${escaped}"`));
+}
+
 /** As `oneLine`, but keeping line breaks and tabs. */
 export function safeLines(text: string): string {
   return text.replace(unsafe, (found) => (found === "\n" || found === "\t" ? found : escapeCharacter(found)));

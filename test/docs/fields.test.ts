@@ -30,6 +30,8 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   await asking.fire("start");
   await asking.hook("PermissionRequest", { tool_name: "Bash" });
   await run("needs dismiss", (await run("needs")).id);
+  team.write(asking.transcript, JSON.stringify({ type: "user", message: { content: "go" } }));
+  await run("transcript", "project-claude");
   await run("hub notify", "mentions", "dev");
   await run("hub leave", "dev");
   await run("hub add", "review", "ana");

@@ -1,21 +1,24 @@
 import { expect, test } from "bun:test";
 import { STDIO_DEFAULT_MAX_BUFFER_SIZE } from "@modelcontextprotocol/sdk/shared/stdio.js";
-import { lineBytesMax } from "../../src/delivery/transcript.ts";
 import * as collector from "../../src/drain/otlp/send.ts";
 import * as spool from "../../src/drain/otlp/spool.ts";
 import { yamlTokensMax } from "../../src/edit/formats/yaml.ts";
 import * as hook from "../../src/hooks/stdio.ts";
 import { detailCharactersMax } from "../../src/hosts/hook-format.ts";
+import { unpackedBytesMax } from "../../src/hosts/transcript-parts.ts";
 import * as hub from "../../src/hub/limits.ts";
 import { afterMax, taskBytesMax } from "../../src/hub/tasks/limits.ts";
 import { envelopeBytesMax } from "../../src/link/envelope.ts";
 import * as tmux from "../../src/pane/tmux/run.ts";
 import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
+import { lineBytesMax } from "../../src/runtime/long-file.ts";
 import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";
 import * as remote from "../../src/serve/client/wire.ts";
 import * as serve from "../../src/serve/limits.ts";
 import { depthMax, membersMax } from "../../src/text/outline-json.ts";
 import { levelsMax, valuesMax } from "../../src/text/shape.ts";
+import { entriesMax } from "../../src/transcript/read.ts";
+import { countMsMax } from "../../src/transcript/tokens.ts";
 import { prose, section } from "./pages.ts";
 
 const units: Record<string, number> = { KiB: 2 ** 10, MiB: 2 ** 20, s: 1000 };
@@ -45,6 +48,9 @@ test("the table of limits has the source's figures", () => {
     "A hook's output": [hook.outputMsMax],
     "A need's detail": [detailCharactersMax],
     "A transcript's line": [lineBytesMax],
+    "A compressed transcript": [unpackedBytesMax],
+    "Entries of a transcript at one call": [entriesMax],
+    "Counting a team's tokens": [countMsMax],
     "What tmux prints at one call": [tmux.outputBytesMax],
     "An HTTP request's body": [serve.requestBytesMax, hub.listItemsMax],
     "A remote hub's answer": [remote.answerBytesMax],

@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { quote } from "shlex";
 import { markerText } from "../../src/delivery/frame.ts";
-import { scanTranscript } from "../../src/delivery/transcript.ts";
+import { scanTranscript } from "../../src/delivery/receipts.ts";
 import { isWork } from "../../src/hooks/work.ts";
 import { hosts } from "../../src/hosts/hosts.ts";
 import { hostNames } from "../../src/hosts/profile.ts";
@@ -98,8 +98,8 @@ test("a transcript gives exactly its markers, however it is cut as it grows", as
     { weight: 30, arbitrary: textOf(["[belay receipt ", "[belay receipt short]", "\n", '{"a":"', " "], 5) },
     fc.integer({ min: -30, max: 30 }).map((off) => "x".repeat(1024 * 1024 + off)),
   );
-  fc.assert(
-    fc.property(fc.array(noise, { maxLength: 6 }), fc.array(fc.nat(), { maxLength: 4 }), (noises, cuts) => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(noise, { maxLength: 6 }), fc.array(fc.nat(), { maxLength: 4 }), async (noises, cuts) => {
       const markers = noises.map((_, index) => String(index).padStart(12, "m"));
       const bytes = Buffer.from(noises.map((text, index) => text + markerText(markers[index])).join(""));
       const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
@@ -108,7 +108,7 @@ test("a transcript gives exactly its markers, however it is cut as it grows", as
       let from = 0;
       for (const [index, end] of ends.entries()) {
         appendFileSync(file, bytes.subarray(ends[index - 1] ?? 0, end));
-        const scan = scanTranscript(file, from);
+        const scan = await scanTranscript({ host: "codex", transcript: file, scanned: from });
         for (const marker of scan.markers) found.add(marker);
         expect(scan.scanned).toBeWithin(from, end + 1);
         from = scan.scanned;

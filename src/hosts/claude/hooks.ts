@@ -22,7 +22,6 @@ export const claudeHooks: HookProfile = {
   // Grok's variable is also inherited by a Claude that Grok started, but then Claude's own id is set too.
   borrowed: (json) =>
     Object.hasOwn(Object(json), "hookEventName") || Boolean(env("GROK_SESSION_ID") && !env("CLAUDE_CODE_SESSION_ID")),
-  entered: (line) => !line.includes('"type":"queue-operation"'),
   showsMarkers: () => true,
   queueMs: 10_000,
   wake: {

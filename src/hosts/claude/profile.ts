@@ -7,4 +7,5 @@ export const claude = {
   hooks: claudeHooks,
   screen: claudeScreen,
   setup: async () => (await import("./setup.ts")).claudeSetup,
+  transcript: async () => (await import("./transcript.ts")).claudeTranscript,
 };

@@ -7,4 +7,5 @@ export const codex = {
   hooks: codexHooks,
   screen: codexScreen,
   setup: async () => (await import("./setup.ts")).codexSetup,
+  transcript: async () => (await import("./transcript.ts")).codexTranscript,
 };

@@ -7,4 +7,5 @@ export const gemini = {
   hooks: geminiHooks,
   screen: geminiScreen,
   setup: async () => (await import("./setup.ts")).geminiSetup,
+  transcript: async () => (await import("./transcript.ts")).geminiTranscript,
 };

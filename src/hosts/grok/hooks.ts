@@ -2,7 +2,6 @@ import * as v from "valibot";
 import { exists } from "../../runtime/files.ts";
 import { readInput, readToolInput, refine, Text, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
-import { grokProcess } from "./process.ts";
 
 const Input = () =>
   v.object({
@@ -48,7 +47,6 @@ export const grokHooks: HookProfile = {
   carries: ["tool-end", "turn-end"],
   reply: writeReply,
   prolongMax: 8,
-  transcript: ({ id, cwd }) => `${grokProcess.sessions?.folder(cwd)}/${id}/chat_history.jsonl`,
   showsMarkers: ({ transcript }) => transcript !== null && exists(transcript),
   queueMs: 10_000,
   monitor: { lineCharactersMax: 500, batchCharactersMax: 3000, burst: 10, refillMs: 2000 },

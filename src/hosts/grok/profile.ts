@@ -7,4 +7,5 @@ export const grok = {
   hooks: grokHooks,
   screen: grokScreen,
   setup: async () => (await import("./setup.ts")).grokSetup,
+  transcript: async () => (await import("./transcript.ts")).grokTranscript,
 };

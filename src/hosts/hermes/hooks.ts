@@ -31,7 +31,7 @@ export const hermesHooks: HookProfile = {
   },
   carries: ["prompt"],
   reply: (_event, _step, { text }) => ({ context: text }),
-  // Hermes keeps what a hook adds out of its history.
+  // Not every Hermes keeps what a hook adds in its history.
   showsMarkers: () => false,
   queueMs: 0,
 };

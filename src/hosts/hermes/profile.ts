@@ -7,4 +7,5 @@ export const hermes = {
   hooks: hermesHooks,
   screen: hermesScreen,
   setup: async () => (await import("./setup.ts")).hermesSetup,
+  transcript: async () => (await import("./transcript.ts")).hermesTranscript,
 };

@@ -7,4 +7,5 @@ export const opencode = {
   hooks: opencodeHooks,
   screen: opencodeScreen,
   setup: async () => (await import("./setup.ts")).opencodeSetup,
+  transcript: async () => (await import("./transcript.ts")).opencodeTranscript,
 };

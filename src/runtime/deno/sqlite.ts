@@ -17,6 +17,11 @@ export function connect(path: string): SqlConnection {
   return new DatabaseSync(path);
 }
 
+/** For another program's file. */
+export function connectReadOnly(path: string): SqlConnection {
+  return new DatabaseSync(path, { readOnly: true });
+}
+
 /** SQLite's primary result code, if the error is SQLite's. */
 export function resultCode(error: unknown): number | undefined {
   const { code, errcode, message = "" } = (error ?? {}) as { code?: string; errcode?: number; message?: string };

@@ -3,7 +3,8 @@ import { expect, test } from "bun:test";
 import { appendFileSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { parseConfig } from "../../../src/config/parse.ts";
-import { lineBytesMax, scanTranscript } from "../../../src/delivery/transcript.ts";
+import { scanTranscript } from "../../../src/delivery/receipts.ts";
+import { lineBytesMax } from "../../../src/runtime/long-file.ts";
 import { expectError } from "../../support/expect.ts";
 import { StandIn, setUp } from "../../support/stand-in.ts";
 import { onDeno, startTeam, Team } from "../../support/team.ts";
@@ -66,9 +67,10 @@ test("an empty settings file is not said to have comments", async () => {
 test("a transcript is read past a line that is over the limit, and that line only once", async () => {
   await using team = new Team();
   const file = team.write("transcript", new Uint8Array(lineBytesMax + 1));
-  expect(scanTranscript(file, 0)).toEqual({ markers: [], scanned: lineBytesMax });
+  const scan = (scanned: number) => scanTranscript({ host: "codex", transcript: file, scanned });
+  expect(await scan(0)).toEqual({ markers: [], scanned: lineBytesMax });
   appendFileSync(file, "\n[belay receipt 0123456789ab]\n");
-  expect(scanTranscript(file, lineBytesMax).markers).toEqual(["0123456789ab"]);
+  expect((await scan(lineBytesMax)).markers).toEqual(["0123456789ab"]);
 });
 
 test("a config may come through a pipe [Deno too]", async () => {

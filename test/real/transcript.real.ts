@@ -1,0 +1,67 @@
+import { expect } from "bun:test";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { finalText } from "../../src/transcript/read.ts";
+import { sessionRows } from "../support/sessions.ts";
+import { expectNoFailedHook, idle, join, nameOf, seen } from "./delivery.ts";
+import { realHosts, testWith } from "./support/hosts.ts";
+import { RealTeam } from "./support/real-team.ts";
+
+const shellTools = { claude: "Bash", codex: "exec_command", gemini: "run_shell_command", opencode: "bash" };
+
+for (const host of realHosts) {
+  testWith(host)(`${host}: its transcript, its tool and its tokens are what the model was sent and said`, async () => {
+    await using team = new RealTeam([host]);
+    const checksOff = { claude: ["--permission-mode", "manual", "--allowedTools", "Bash"], gemini: ["--yolo"] };
+    const agent = await join(team, host, ["--mode", "turn"], { args: checksOff[host as "claude"] });
+    const name = nameOf(agent);
+    const status = async () => (await team.json(["status", name]))[0];
+    const following = team.start(["transcript", name, "--follow", "--json"]);
+    await agent.until("the first tokens", async () => (await status()).tokens);
+
+    // One message goes with a tool's result, and one at the turn's end.
+    const [body, command] = ["is Vec<T> & 2>&1 fine?\nSay so", "sh wait.sh"];
+    team.write(`${team.project}/wait.sh`, "until [ -e go ]; do sleep 0.1; done");
+    let atEnd = "";
+    agent.model.next([{ text: "Let me look." }, { shell: command }], async () => {
+      atEnd = (await team.send("ana", name, body)).id;
+      return { text: "It passes." };
+    }, [{ text: "First." }, { text: "Second." }]);
+    await agent.ask("run the tests");
+    await agent.until("its tool to show", async () => (await status()).tool?.endsWith(`: ${command}`));
+    const midTurn = (await team.send("ana", name, body)).id;
+    team.write(`${team.project}/go`, "");
+    await agent.waitForScreen("Second.");
+    await Promise.all([seen(agent, midTurn), seen(agent, atEnd), idle(agent)]);
+
+    // Gemini joins a response's blocks.
+    const answers = host === "gemini" ? ["First.Second."] : ["First.", "Second."];
+    await agent.until("the last answer to be followed", () => following.stdout.includes("Second."));
+    const entries = await team.json(["transcript", name]);
+    expect(entries.map(({ role, text, tool }) => `${tool ?? role}: ${text}`)).toEqual([
+      "user: the first prompt",
+      "agent: mock reply 1",
+      "user: run the tests",
+      "agent: Let me look.",
+      `${shellTools[host]}: ${command}`,
+      `belay: [${midTurn}] from ana: ${body}`,
+      "agent: It passes.",
+      `belay: [${atEnd}] from ana: ${body}`,
+      ...answers.map((text) => `agent: ${text}`),
+    ]);
+    expect(entries.every(({ at }) => Math.abs(Date.now() - Date.parse(at)) < 600_000)).toBe(true);
+    expect(following.json).toEqual(entries);
+    expect((await status()).tokens).toEqual(agent.model.tokens);
+    const [session] = sessionRows(team);
+    expect(await finalText(session)).toBe(answers.join("\n\n"));
+    expectNoFailedHook(team);
+
+    await team.tmux("kill-pane", "-t", agent.pane);
+    await team.ok(["wait", name, "--until", "ended,dead"]);
+    if (host === "codex") {
+      writeFileSync(`${session.transcript}.zst`, Bun.zstdCompressSync(readFileSync(session.transcript)));
+      rmSync(session.transcript);
+    }
+    expect(await team.json(["transcript", name])).toEqual(entries);
+    expect((await status()).tokens).toEqual(agent.model.tokens);
+  });
+}
