@@ -10,6 +10,14 @@ async function untilListening(scratch: Scratch, wanted: boolean): Promise<void> 
   }
 }
 
+/** Other members send each other ten messages a second, from a process that stays. */
+function startTraffic({ env, state }: Scratch) {
+  const script = `const hub = await (await import("../src/hub/local/local-hub.ts")).LocalHub.open(${JSON.stringify(state)});
+    await hub.join({ name: "bob" }, []);
+    setInterval(() => hub.send({ name: "ana" }, { to: "bob", body: "the build is green" }), 100)`;
+  return Bun.spawn([process.execPath, "-e", script], { cwd: import.meta.dir, env });
+}
+
 const runs = [
   { mode: "live", bytes: 0, label: "live" },
   { mode: "live", bytes: 2 ** 30, label: "live, 1 GiB transcript" },
@@ -18,6 +26,7 @@ const runs = [
 
 const benchmark: Benchmark = async function* (scratch) {
   const empty = await scratch.emptyProgram();
+  await using traffic = startTraffic(scratch);
   for (const [index, { mode, bytes, label }] of runs.entries()) {
     await untilListening(scratch, false);
     const session = `agent-${index}`;
@@ -35,17 +44,16 @@ const benchmark: Benchmark = async function* (scratch) {
       PostToolUse: hook("PostToolUse"),
       Stop: hook("Stop"),
     });
-    const slow = race({ floor, hook: () => host.hookAfterSend("PostToolUse") }, 40);
     const printed = host.output();
     if (printed) throw new Error(`a hook with no mail printed: ${printed.slice(0, 500)}`);
-    for (const [event, ms] of Object.entries(hooks)) yield ratio(`hook ${event}: ${label}`, ms, floorMs, 2);
-    yield ratio("  the first after anyone's send", slow.hook, slow.floor);
+    for (const [event, ms] of Object.entries(hooks)) yield ratio(`hook ${event}: ${label}`, ms, floorMs, 2.5);
 
     hook("UserPromptSubmit")();
     scratch.run([belay, "send", session, "hello", "--as", "ana"]);
     hook("PostToolUse")();
     if (!host.output().includes("hello")) throw new Error("the timed hook hands over no mail");
   }
+  if (traffic.exitCode !== null) throw new Error("the others stopped sending");
   await untilListening(scratch, false);
 };
 

@@ -1,4 +1,4 @@
-import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { startShell } from "./shell.ts";
 import { belay, type Scratch } from "./support.ts";
 
@@ -16,15 +16,5 @@ export function startHost(scratch: Scratch, session: string, mode: string) {
   const shell = startShell(scratch, "claude", { env });
   const hook = (event: string) => shell.run(`'${belay}' hook claude ${event} < input`);
   hook("SessionStart");
-  return {
-    ...shell,
-    transcript,
-    hook,
-    /** Rings the bell first, as anyone's send does, so that the hook has to open the stores. */
-    hookAfterSend(event: string): void {
-      const momentAgo = Date.now() / 1000 - 1;
-      utimesSync(`${state}/mail/bell`, momentAgo, momentAgo);
-      hook(event);
-    },
-  };
+  return { ...shell, transcript, hook };
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, resolve } from "node:path";
 
@@ -72,6 +72,30 @@ export class Scratch {
 /** A process's resident memory: now, or at its peak. */
 export function megabytes(pid: number, field: "VmRSS" | "VmHWM"): number {
   return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+/** Summed over threads from the scheduler's own count, since clock ticks are too coarse. */
+function cpuMs(pid: number): number {
+  const read = (task: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + read(task) / 1e6, 0);
+}
+
+/** What a process costs with nothing to do, once it has settled. */
+export async function atRest(
+  name: string,
+  pid: number,
+  most: { percent: number; megabytes: number },
+): Promise<Figure[]> {
+  const [settleMs, idleMs] = [5_000, 30_000];
+  await Bun.sleep(settleMs);
+  const before = cpuMs(pid);
+  await Bun.sleep(idleMs);
+  const used = cpuMs(pid) - before;
+  const detail = `${used.toFixed(1)} ms in ${idleMs / 1000} s`;
+  return [
+    { name: `${name}, CPU`, value: (100 * used) / idleMs, unit: "%", atMost: most.percent, detail },
+    { name: `${name}, resident`, value: megabytes(pid, "VmRSS"), unit: "MB", atMost: most.megabytes },
+  ];
 }
 
 export function median(samples: number[]): number {

@@ -1,30 +1,15 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { LocalHub } from "../src/hub/local/local-hub.ts";
 import { fill } from "./fill.ts";
-import { type Figure, median, megabytes, type Scratch } from "./support.ts";
+import { atRest, type Figure, median, megabytes, type Scratch } from "./support.ts";
 import { startWatcher } from "./watcher.ts";
 
-const settleMs = 5_000;
-const idleMs = 30_000;
 const latencySamples = 300;
-
-/** Summed over threads from the scheduler's own count, since clock ticks are too coarse. */
-function cpuMs(pid: number): number {
-  const read = (task: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + read(task) / 1e6, 0);
-}
 
 async function* live(scratch: Scratch): AsyncIterable<Figure> {
   await fill(scratch.state, 1, { read: false });
   await using watcher = startWatcher(scratch, scratch.state);
   await watcher.lines(1);
-  await Bun.sleep(settleMs);
-  const before = cpuMs(watcher.pid);
-  await Bun.sleep(idleMs);
-  const used = cpuMs(watcher.pid) - before;
-  const detail = `${used.toFixed(1)} ms in ${idleMs / 1000} s`;
-  yield { name: "idle watcher, CPU", value: (100 * used) / idleMs, unit: "%", atMost: 0.1, detail };
-  yield { name: "idle watcher, resident", value: megabytes(watcher.pid, "VmRSS"), unit: "MB", atMost: 35 };
+  yield* await atRest("idle watcher", watcher.pid, { percent: 0.1, megabytes: 35 });
 
   const hub = await LocalHub.open(scratch.state);
   const samples: number[] = [];

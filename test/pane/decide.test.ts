@@ -14,7 +14,7 @@ const running: fc.Arbitrary<Running> = fc
   .record({
     is: fc.constant("running" as const),
     reading: fc.record({
-      state: fc.constantFrom("idle", "working", "waiting", "limited", "unknown"),
+      state: fc.constantFrom("idle", "working", "waiting", "limited", "failed", "unknown"),
       prompt: maybe("empty", "draft"),
     }),
     hostSays: maybe("idle", "working", "waiting"),

@@ -1,4 +1,5 @@
 import { Database } from "bun:sqlite";
+import { fromBasic } from "../../src/hub/states.ts";
 import { isRunning, type Json } from "./running.ts";
 import type { Team } from "./team.ts";
 import { waitFor } from "./wait.ts";
@@ -27,4 +28,12 @@ export async function killSupervisor(team: Team): Promise<void> {
   const pid = await supervisorOf(team);
   process.kill(pid, "SIGKILL");
   await waitFor("the supervisor to die", () => !isRunning(pid));
+}
+
+/** A name's state as the mail store has it. Unlike a command, this look finds out nothing for itself. */
+export function published(team: Team, name: string): string | undefined {
+  const row = query(`${team.state}/mail/mail.db`, "SELECT name, state, reason FROM names").find(
+    (it) => it.name === name,
+  );
+  return row?.state ? fromBasic(row).state : undefined;
 }

@@ -1,34 +1,12 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
-import type { Json } from "../../support/running.ts";
+import { claude } from "../../support/live-claude.ts";
 import { sessionRows } from "../../support/sessions.ts";
-import { bodies, receipt, StandIn, type StandInOptions, setUp } from "../../support/stand-in.ts";
+import { bodies, receipt, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
 const name = "project-claude";
-
-/** A Claude with an inbox socket. */
-function claude(team: Team, options: StandInOptions = {}) {
-  const path = `${team.root}/${crypto.randomUUID().slice(0, 8)}.sock`;
-  let received = "";
-  const server = createServer((socket) =>
-    socket.setEncoding("utf8").on("data", (text) => {
-      received += text;
-    }),
-  );
-  server.listen(path).unref();
-  const env = { CLAUDE_CODE_MESSAGING_SOCKET: path, CLAUDE_CODE_MESSAGING_TOKEN: "secret" };
-  const lines = (): Json[] =>
-    received
-      .split("\n")
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
-  const wakes = (): string[] => lines().flatMap(({ message }) => message?.content ?? []);
-  const wake = (index: number) => waitFor(`wake ${index}`, () => wakes()[index]);
-  return { agent: new StandIn(team, "claude", { ...options, env }), path, lines, wakes, wake };
-}
 
 const listening = (team: Team, wanted = true, who = name) =>
   waitFor(`${who} to be listening: ${wanted}`, async () => (await team.member(who)).listening === wanted);
