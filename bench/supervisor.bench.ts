@@ -54,7 +54,8 @@ async function withoutTmux(watch: Stopwatch): Promise<void> {
 
 async function start(team: PaneTeam, name: string, host: string): Promise<FakeAgent> {
   team.install(host);
-  const agent = new FakeAgent(team, name, screen(`${host}-idle`));
+  // The stand-in shows that it has read a key by moving its cursor, which so needs room.
+  const agent = new FakeAgent(team, name, `${screen(`${host}-idle`).trimEnd()}\x1b[1G`);
   const [{ pane }] = await team.json(["pane", "start", name, "--host", host], { env: { STAND_IN: name } });
   agent.pane = pane;
   const input = JSON.stringify({ session_id: crypto.randomUUID(), cwd: team.project });
@@ -114,7 +115,7 @@ async function resting(): Promise<Figure[]> {
   }
   const idle = (await team.json(["status"])).filter(({ state }) => state === "idle");
   if (idle.length !== restingAgents) throw new Error(`only ${idle.length} agents are idle`);
-  return atRest(`the supervisor of ${restingAgents} idle agents`, await supervisorOf(team), {
+  return await atRest(`the supervisor of ${restingAgents} idle agents`, await supervisorOf(team), {
     percent: 0.2,
     megabytes: 45,
   });

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { tryLock } from "../src/runtime/lock.ts";
 import { compile } from "./compile.ts";
 
 /**
@@ -5,15 +7,30 @@ import { compile } from "./compile.ts";
  * first build in `scratch`, and gives the files that list the code each one used.
  */
 export async function profile(entry: string, scratch: string): Promise<string[]> {
-  const belay = `${scratch}/belay`;
+  const [belay, state] = [`${scratch}/belay`, `${scratch}/state`];
   await compile(entry, belay);
-  const run = (command: string, env = {}) => {
-    const result = Bun.spawnSync([belay, ...command.split(" ")], { cwd: scratch, env: { HOME: scratch, ...env } });
-    if (!result.success) throw new Error(`belay ${command} failed: ${result.stderr}`);
+  mkdirSync(state, { mode: 0o700 });
+  writeFileSync(
+    `${state}/projects.json`,
+    JSON.stringify({ [scratch]: { claude: { mode: "turn", unattended: false } } }),
+  );
+  // A hook belongs to the agent above it, which must not be one that happens to run this build.
+  writeFileSync(
+    `${scratch}/claude`,
+    'for event; do BUN_BYTECODE_ORDER_OUT=$event ./belay hook claude "$event" < input; done',
+  );
+  const tool = { tool_name: "Bash", tool_input: { command: "make" } };
+  writeFileSync(`${scratch}/input`, JSON.stringify({ session_id: "s", cwd: scratch, prompt: "go", ...tool }));
+  const run = (argv: string[], env = {}) => {
+    const result = Bun.spawnSync(argv, { cwd: scratch, env: { HOME: scratch, BELAY_HOME: state, ...env } });
+    if (!result.success) throw new Error(`${argv.join(" ")} failed: ${result.stderr}`);
   };
-  run("hub join --as me");
-  return ["inbox --as me", "send me text --as me", "hook claude Stop"].map((command, index) => {
-    run(command, { BUN_BYTECODE_ORDER_OUT: `${scratch}/${index}` });
-    return `${scratch}/${index}`;
-  });
+  const commands = ["hub join --as me", "inbox --as me", "send me text --as me"].map((line) => line.split(" "));
+  for (const words of commands) run([belay, ...words], { BUN_BYTECODE_ORDER_OUT: words[0] });
+  const events = ["UserPromptSubmit", "PostToolUse", "Stop"];
+  // So that the hooks start no supervisor.
+  const lock = tryLock(`${state}/supervisor.lock`);
+  run(["/bin/sh", `${scratch}/claude`, "SessionStart", ...events]);
+  lock?.release();
+  return ["inbox", "send", ...events].map((file) => `${scratch}/${file}`);
 }

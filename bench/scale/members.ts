@@ -19,7 +19,7 @@ export async function members(scratch: Scratch, count: number): Promise<World> {
   return {
     jobs: [
       ["inbox", "flat", prints(0, "inbox --as m0")],
-      ["a hook that opens the stores", "flat", () => host.hookAfterSend("PostToolUse")],
+      ["a hook", "flat", () => host.hook("PostToolUse")],
       ["join", "flat", prints(1, "hub join team0 --as m0")],
       ["who, of a team", "flat", prints(teamSize, "hub who team0 --json")],
       ["who", "linear", prints(count + 1, "hub who --json")],

@@ -37,7 +37,7 @@ export async function messages(scratch: Scratch, count: number): Promise<World> 
     jobs: [
       ["inbox, the first 20 of a backlog", "flat", prints(20, "inbox --peek --limit 20 --as away")],
       ["inbox, the whole backlog", "linear", prints(count / 10, "inbox --peek --as away")],
-      ["a hook that opens the stores", "flat", () => host.hookAfterSend("PostToolUse")],
+      ["a hook", "flat", () => host.hook("PostToolUse")],
       ["rooms", "flat", prints(3, "hub rooms --json")],
       ["who, which counts the backlog", "linear", prints(6, "hub who --json")],
       ["show", "flat", prints(1, `hub show ${id} --json`)],

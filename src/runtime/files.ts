@@ -6,7 +6,6 @@ import { type InputLimits, readSome, readToEnd } from "./input.ts";
 import { cString, errno, isMac, native, systemError } from "./libc.ts";
 
 const open = native("open", ["buffer", "i32"]);
-const pwrite = native("pwrite", ["i32", "buffer", "isize", "isize"], "isize");
 const close = native("close", ["i32"]);
 const access = native("access", ["buffer", "i32"]);
 const readlink = native("readlink", ["buffer", "buffer", "isize"], "isize");
@@ -42,11 +41,6 @@ export function openFile(path: string, flags = 0): number {
 
 export function closeFile(fd: number): void {
   close(fd);
-}
-
-/** One write over the start of a file. Gives whether all of it was written. */
-export function writeAtStart(fd: number, bytes: Uint8Array): boolean {
-  return pwrite(fd, bytes, bytes.length, 0) === bytes.length;
 }
 
 /** A whole file, or undefined if it is not there. Any other failure throws with its `code`. */

@@ -48,11 +48,6 @@ export async function awaitLock(path: string, waitMs: number): Promise<Lock | un
   }
 }
 
-/** Waits for the lock on a file that is already open. Closing the file frees it. */
-export function waitForLock(fd: number): void {
-  flock(fd, exclusive);
-}
-
 /** Looking takes a shared lock for an instant, so a `tryLock` at that same instant can fail. */
 export function isLocked(path: string): boolean {
   const fd = openFile(path, openFlags.noFollow | openFlags.nonBlocking);

@@ -47,7 +47,9 @@ export function refuseMarked(path: string, db?: Database): void {
   const { lstatSync, rmSync } = nodeFs();
   const markedAt = lstatSync(markOf(path), { throwIfNoEntry: false })?.mtimeMs;
   if (markedAt === undefined) return;
-  if (lstatSync(path).ctimeMs <= markedAt) throw damaged(path, "an earlier command could not read part of it");
+  // Deno gives the first in whole seconds.
+  const { ctimeMs, mtimeMs } = lstatSync(path);
+  if (Math.max(ctimeMs, mtimeMs) <= markedAt) throw damaged(path, "an earlier command could not read part of it");
   if (!db) return;
   const problem = findDamage(db, { indexes: true });
   if (problem) throw db.condemn(problem);
