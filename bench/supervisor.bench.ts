@@ -84,7 +84,7 @@ async function supervised(watch: Stopwatch): Promise<void> {
       ["ratelimit", "limited"],
       ["working-1", "working"],
       ["unauthorized", "failed"],
-    ]) {
+    ] as const) {
       await watch.time(
         "an approval, a limit, a failure or an end, from a screen",
         5,

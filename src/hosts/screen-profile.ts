@@ -62,5 +62,5 @@ export interface ScreenProfile {
   /** The last arguments, which give a first prompt. Undefined where it has to be typed. */
   prompt(text: string, resuming: boolean): string[] | undefined;
   /** What it keeps under the name of its tmux session, for when nothing better is known. */
-  notes?(session: string, environment: Environment): { conversation?: string; task?: string };
+  notes?(session: string, environment: Environment): Promise<{ conversation?: string; task?: string }>;
 }

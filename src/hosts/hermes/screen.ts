@@ -1,6 +1,5 @@
 import { findAtBottom, limitWords, promptHolding, prose, retried, rule, tail, unknown } from "../screen-parts.ts";
 import type { Reading, ScreenProfile } from "../screen-profile.ts";
-import { hermesNotes } from "./notes.ts";
 
 /** A sign for its state, or a profile's name, comes before the arrow. */
 const promptLine = /^\s*(?:(\S+) )?❯(?: (.*))?$/;
@@ -56,5 +55,5 @@ export const hermesScreen: ScreenProfile = {
   fresh: (flags) => ["chat", ...flags],
   // With `--query` it would answer once and exit.
   prompt: () => undefined,
-  notes: hermesNotes,
+  notes: async (session, environment) => (await import("./notes.ts")).hermesNotes(session, environment),
 };

@@ -44,7 +44,7 @@ async function revive(snapshot: Snapshot, record: PaneRecord, agent: PaneAgent):
   const launch = loadLaunch(snapshot.db, record);
   if (!launch) throw new Error("how it was started is not known");
   const kind = snapshot.kinds.named(agent.kind);
-  const known = recollect(snapshot, record, agent);
+  const known = await recollect(snapshot, record, agent);
   const ways = attempts(kind, launch, known);
   const { cwd, env } = launch;
   if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {

@@ -55,7 +55,7 @@ export function paneAgentFor(snapshot: Snapshot, record: PaneRecord, pane: Pane,
 }
 
 /** For a restart: the best that is known, with the host's own files as the last resort. */
-export function recollect({ db, kinds }: Pick<Snapshot, "db" | "kinds">, record: PaneRecord, agent: PaneAgent) {
+export async function recollect({ db, kinds }: Pick<Snapshot, "db" | "kinds">, record: PaneRecord, agent: PaneAgent) {
   // Files that are named after a tmux session cannot tell two agents in it apart.
   const alone = !loadRecords(db, record.socket).some(
     (other) =>
@@ -65,7 +65,7 @@ export function recollect({ db, kinds }: Pick<Snapshot, "db" | "kinds">, record:
       !other.agent.over,
   );
   const notes = alone
-    ? kinds.named(agent.kind).profile?.notes?.(record.session, loadLaunch(db, record)?.env ?? {})
+    ? await kinds.named(agent.kind).profile?.notes?.(record.session, loadLaunch(db, record)?.env ?? {})
     : {};
   return { conversation: agent.conversation ?? notes?.conversation, task: agent.task ?? notes?.task };
 }
