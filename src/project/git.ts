@@ -1,9 +1,11 @@
+/** Git, in a repository that agents write: nothing in its config, hooks or attributes gets run from here. */
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { execa } from "execa";
-import { orUndefined } from "../errors.ts";
+import { BelayError, orUndefined } from "../errors.ts";
 import { mailDir, stateDir } from "../paths.ts";
+import { realMs } from "../time.ts";
 
 /** Whether git has `file` in its index, where no ignore rule keeps a change out of the next commit. */
 export async function isTracked(worktree: string, file: string): Promise<boolean> {
@@ -15,25 +17,30 @@ export async function isTracked(worktree: string, file: string): Promise<boolean
 /** A large repository's status takes a few seconds, and a pipe in place of one of its files would take for ever. */
 const gitMsMax = 10_000;
 
-/** Its output, or nothing if it fails. */
-async function git(folder: string, args: string[], env: Record<string, string> = {}): Promise<string | undefined> {
-  const { failed, stdout } = await execa("git", args, {
+function run(folder: string, args: string[], env: Record<string, string> = {}, timeout = gitMsMax) {
+  return execa("git", args, {
     cwd: folder,
     env: { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "", ...env },
-    stdio: ["ignore", "pipe", "ignore"],
-    timeout: gitMsMax,
+    stdin: "ignore",
+    timeout,
     reject: false,
   });
-  return failed ? undefined : stdout;
+}
+
+function outputOf({ failed, timedOut, stdout, stderr, code }: Awaited<ReturnType<typeof run>>): string {
+  if (!failed) return stdout;
+  const why = timedOut ? "it took too long" : stderr?.split("\n")[0] || `it could not be run (${code})`;
+  throw new BelayError(`git failed: ${why}`, { hint: "see whether git status works there" });
 }
 
 /** Nothing outside a repository. Neither command reads the index or an object, so neither runs a program. */
 export async function headOf(folder: string): Promise<{ commit: string | null; branch: string | null } | undefined> {
-  const [commit = null, branch = null] = await Promise.all([
-    git(folder, ["rev-parse", "--quiet", "--verify", "HEAD"]),
-    git(folder, ["symbolic-ref", "--quiet", "HEAD"]),
+  const [commit, branch] = await Promise.all([
+    run(folder, ["rev-parse", "--quiet", "--verify", "HEAD"]),
+    run(folder, ["symbolic-ref", "--quiet", "HEAD"]),
   ]);
-  return commit || branch ? { commit, branch: branch?.replace(/^refs\/heads\//, "") ?? null } : undefined;
+  if (commit.failed && branch.failed) return undefined;
+  return { commit: commit.stdout || null, branch: branch.stdout.replace(/^refs\/heads\//, "") || null };
 }
 
 /** The settings that decide whether a file counts as changed. None names a program. */
@@ -49,29 +56,38 @@ function makeScratch(): string | undefined {
   return undefined;
 }
 
+/** Runs a command that only reads, and gives its output. Of the refs it knows only HEAD, so name commits by their ids. */
+export type Git = (args: string[], folder?: string) => Promise<string>;
+
 /**
- * How many files are changed or untracked. `git status` runs the filters and monitors that a repository's config names,
- * so it is given a scratch repository that has the real one's index and objects, and none of its config or hooks.
+ * Lets `use` read the repository of `folder`, all within `limitMs`. Git runs the filters and monitors that a repository's
+ * config names, so it is given a scratch repository that has the real one's index and objects, and none of its config
+ * or hooks.
  */
-export async function countUncommitted(folder: string, commit: string | null): Promise<number | undefined> {
+export async function withGit<Result>(folder: string, use: (git: Git) => Promise<Result>, limitMs = gitMsMax) {
+  const deadline = realMs() + limitMs;
+  const inTime = (at: string, args: string[], env?: Record<string, string>) =>
+    run(at, args, env, Math.max(1, Math.round(deadline - realMs())));
   const paths = ["index", "objects", "info/exclude"].flatMap((path) => ["--git-path", path]);
-  const [found, settings = ""] = await Promise.all([
-    git(folder, ["rev-parse", "--show-object-format", "--show-toplevel", ...paths]),
-    git(folder, ["config", "--null", "--get-regexp", comparingKeys]),
+  const [found, head, settings] = await Promise.all([
+    inTime(folder, ["rev-parse", "--show-object-format", "--show-toplevel", ...paths]),
+    inTime(folder, ["rev-parse", "--quiet", "--verify", "HEAD"]),
+    inTime(folder, ["config", "--null", "--get-regexp", comparingKeys]),
   ]);
-  const [format, ...places] = found?.split("\n") ?? [];
+  const [format, ...places] = outputOf(found).split("\n");
   const [top, index, objects, exclude] = places.map((path) => resolve(folder, path));
+  if (!top || !index || !objects || !exclude || places.length > 4)
+    throw new BelayError("git cannot be read in a folder that has a line break in its name");
   const scratch = makeScratch();
+  if (!scratch) throw new BelayError("found no folder to write in, which reading git takes");
   try {
-    if (!scratch || !top || !index || !objects || !exclude || places.length > 4) return undefined;
     for (const name of ["refs", "info"]) mkdirSync(`${scratch}/${name}`);
     symlinkSync(exclude, `${scratch}/info/exclude`);
-    writeFileSync(`${scratch}/HEAD`, `${commit ?? "ref: refs/heads/unborn"}\n`);
+    writeFileSync(`${scratch}/HEAD`, `${head.stdout || "ref: refs/heads/unborn"}\n`);
     const sha256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
     if (format === "sha256") writeFileSync(`${scratch}/config`, sha256);
-    const flags = settings.split("\0").flatMap((setting) => (setting ? ["-c", setting.replace("\n", "=")] : []));
-    const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all"];
-    const changed = await git(top, [...flags, ...status], {
+    const flags = settings.stdout.split("\0").flatMap((setting) => (setting ? ["-c", setting.replace("\n", "=")] : []));
+    const env = {
       GIT_DIR: scratch,
       GIT_COMMON_DIR: scratch,
       GIT_WORK_TREE: top,
@@ -80,9 +96,42 @@ export async function countUncommitted(folder: string, commit: string | null): P
       // The repository's attributes could choose among the user's own filters.
       GIT_CONFIG_GLOBAL: "/dev/null",
       GIT_CONFIG_NOSYSTEM: "1",
-    });
-    return changed?.split("\0").filter(Boolean).length;
+    };
+    return await use(async (args, at = top) => outputOf(await inTime(at, [...flags, ...args], env)));
   } finally {
-    if (scratch) rmSync(scratch, { recursive: true, force: true });
+    rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+export interface Uncommitted {
+  /** From the top of the worktree. */
+  path: string;
+  staged: boolean;
+  unstaged: boolean;
+  untracked: boolean;
+}
+
+export interface StatusQuery {
+  /** Git's own patterns, from `folder` or else from the top. With none, the whole worktree. */
+  pathspecs?: string[];
+  folder?: string;
+  /** With `normal`, a folder with no tracked file is one entry, which ends in a slash. */
+  untracked?: "all" | "normal" | "no";
+}
+
+export async function uncommitted(git: Git, query: StatusQuery = {}): Promise<Uncommitted[]> {
+  const { pathspecs = [], folder, untracked = "all" } = query;
+  const flags = ["--porcelain", "-z", "--no-renames", `--untracked-files=${untracked}`, "--ignore-submodules=all"];
+  const entries = (await git(["status", ...flags, "--", ...pathspecs], folder)).split("\0").filter(Boolean);
+  return entries.map((entry) => ({
+    path: entry.slice(3),
+    staged: /^[^ ?]/.test(entry),
+    unstaged: /^.[^ ?]/.test(entry),
+    untracked: entry.startsWith("??"),
+  }));
+}
+
+/** How many files are changed or untracked, if git can say. */
+export function countUncommitted(folder: string): Promise<number | undefined> {
+  return withGit(folder, async (git) => (await uncommitted(git)).length).catch(() => undefined);
 }

@@ -8,5 +8,5 @@ export async function gatherEvidence(folder = process.cwd()): Promise<Evidence |
   const head = await headOf(folder);
   if (!head) return undefined;
   const branch = head.branch?.slice(0, branchCharactersMax).toWellFormed() ?? null;
-  return { commit: head.commit, branch, uncommitted: (await countUncommitted(folder, head.commit)) ?? null };
+  return { commit: head.commit, branch, uncommitted: (await countUncommitted(folder)) ?? null };
 }
