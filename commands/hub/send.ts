@@ -1,6 +1,6 @@
 import { command } from "../../src/cli/command.ts";
 import { asMe } from "../../src/cli/with-hub.ts";
-import { errorMessage } from "../../src/errors.ts";
+import { errorMessage, UsageError } from "../../src/errors.ts";
 import { readBody } from "../../src/hub/body.ts";
 import { formatReceipts } from "../../src/hub/format.ts";
 import type { TrackedMessage } from "../../src/hub/hub.ts";
@@ -33,8 +33,13 @@ export default command({
       schema: Duration,
       description: "Wait for a reply, and print only that",
     },
+    "or-final": { type: "boolean", description: "With --wait: an agent's final text will do, if it does not reply" },
   },
   async run({ args, print }) {
+    const orFinal = args["or-final"];
+    if (orFinal && args.wait === undefined) {
+      throw new UsageError("nothing was sent, since --or-final needs --wait", { hint: "add, for one, --wait 10m" });
+    }
     if (args.wait !== undefined) neverWaitForReaders();
     const body = await readBody(args.text, args.wait);
     using _waits = lockDeadline(args.wait);
@@ -60,7 +65,7 @@ export default command({
         // The wait itself says so if the store has gone.
         keepWarning(hub, sent, over.signal).catch(() => {});
       };
-      return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, waiting }).finally(() =>
+      return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, orFinal, waiting }).finally(() =>
         over.abort(),
       );
     });

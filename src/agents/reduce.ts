@@ -28,6 +28,10 @@ export interface HookObservation {
   /** Why the turn failed, or ran into a limit. */
   cause?: string;
   resetAt?: number;
+  /** A person wrote the prompt. */
+  personal?: boolean;
+  /** At a turn's end, it was reminded of something that it owes. */
+  reminded?: boolean;
 }
 
 /** A status file or a screen, as it was at `at` or later. */
@@ -66,8 +70,11 @@ export interface Observed {
   /** Nothing that is observed of this run afterwards brings it back. */
   end?: Standing;
   hookAt?: number;
-  /** Only hooks open a turn. `at` is when the open or the last one began. */
-  turn: { open: boolean; at?: number; prolonged: number };
+  /**
+   * Only hooks open a turn. `at` is when the open or the last one began. `personal`: a person's prompt was part of it.
+   * `reminded`: it is the one that reads a reminder, or the next is.
+   */
+  turn: { open: boolean; at?: number; prolonged: number; personal?: boolean; reminded?: boolean };
   /** Tool calls under way, with the time of any request for approval. */
   calls: (ToolCall & { askedAt?: number })[];
   /** The times of open requests that name no call. */
@@ -90,8 +97,8 @@ export const beingRestarted = "it is being restarted";
 
 export const unobserved: Observed = { turn: { open: false, prolonged: 0 }, calls: [], approvals: [] };
 
-const closed = ({ turn }: Observed) => ({ ...turn, open: false, prolonged: 0 });
-const opened = ({ turn }: Observed, at: number) => (turn.open ? turn : { open: true, at, prolonged: 0 });
+const closed = ({ turn }: Observed) => (turn.open ? { ...turn, open: false, prolonged: 0, reminded: undefined } : turn);
+const opened = ({ turn }: Observed, at: number) => (turn.open ? turn : { ...turn, open: true, at });
 const isSame = (a: ToolCall, b: ToolCall) => a.subagent === b.subagent && a.tool === b.tool && a.input === b.input;
 
 function retried(known: Observed, at: number): Observed {
@@ -162,11 +169,22 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
     case "start":
     case "leave":
       return { ...known, offScreen: step === "leave" };
-    case "prompt":
-      return { ...retried(halted, at), turn: { open: true, at, prolonged: 0 }, offScreen: false };
+    case "prompt": {
+      const turn = {
+        ...working.turn,
+        at,
+        prolonged: 0,
+        personal: hook.personal || (known.turn.open && known.turn.personal),
+      };
+      return { ...retried(halted, at), turn, offScreen: false };
+    }
     case "prolonged":
     case "turn-end": {
-      const turn = step === "turn-end" ? closed(known) : { ...working.turn, prolonged: known.turn.prolonged + 1 };
+      const { prolonged, reminded } = working.turn;
+      const turn =
+        step === "turn-end"
+          ? { ...closed(known), reminded: hook.reminded }
+          : { ...working.turn, prolonged: prolonged + 1, reminded: hook.reminded || reminded };
       // A subagent in the background can still be asking.
       const calls = known.calls.filter(({ subagent, askedAt }) => subagent && askedAt !== undefined);
       return { ...working, turn, calls, approvals: [] };

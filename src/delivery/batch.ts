@@ -1,22 +1,13 @@
 /** Mail as text for a model, within a host's size limit. */
 
-import { quote } from "shlex";
 import type { Message } from "../hub/hub.ts";
 import { newMessageId } from "../hub/ids.ts";
-import { installedProgram } from "../paths.ts";
 import { asFlag } from "../text/as-flag.ts";
 import { oneLine } from "../text/escape.ts";
+import { belayCommand } from "./command.ts";
 import { caution, escapeBody, frame, markerText, ownPromptPrefix, textLine } from "./frame.ts";
 
-/** A longer path would leave a monitor's line no room for the message. */
-const programCharactersMax = 120;
-
 export type Measure = (text: string) => number;
-
-export function belayCommand(): string {
-  const program = quote(installedProgram());
-  return program.length > programCharactersMax ? "belay" : program;
-}
 
 /** `render` of the longest start of `body` for which it measures at most `max`. */
 export function longestFit(body: string, max: number, measure: Measure, render: (start: string) => string): string {

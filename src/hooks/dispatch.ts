@@ -19,6 +19,7 @@ import { after, wallMs } from "../time.ts";
 import { decode, type Hook, parseHost } from "./decode.ts";
 import { findAgent } from "./find.ts";
 import { startWatcher, watcherState } from "./live.ts";
+import { recallOwed, remindAtTurnEnd } from "./owed.ts";
 import { writeToHost } from "./stdio.ts";
 import { isWork } from "./work.ts";
 
@@ -51,11 +52,23 @@ function changesOf({ input, personal }: Hook, session: Session, { mode, unattend
   };
 }
 
-async function observationOf({ step, input }: Hook, subagent: boolean): Promise<HookObservation> {
+async function observationOf({ step, input, personal }: Hook, subagent: boolean): Promise<HookObservation> {
   const { call, reminder, cause } = input;
   const at = wallMs();
   const resetAt = step === "limit" && cause ? (await import("../pane/screen/limit.ts")).limitEnd(cause, at) : undefined;
-  return { kind: "hook", at, step, subagent, call, reminder, cause, resetAt };
+  return { kind: "hook", at, step, subagent, call, reminder, cause, resetAt, personal };
+}
+
+/** What a conversation is told at its start, and again once it has lost that. Some hosts have the rules from a file. */
+async function greetingFor(hub: Hub, { profile }: Hook, session: Session): Promise<string | undefined> {
+  const [{ onboarding }, members, owed] = await Promise.all([
+    import("../hosts/rules.ts"),
+    hub.who(),
+    recallOwed(hub, session.name),
+  ]);
+  const people = members.filter(({ human }) => human).map(({ name }) => name);
+  const rules = profile.carries.includes("prompt") && onboarding({ ...session, session: session.id, people });
+  return [rules, owed].filter(Boolean).join("\n\n") || undefined;
 }
 
 /** Prints what the model is to read. `before` is what was known until this hook. */
@@ -79,14 +92,12 @@ async function respond(db: Database, hub: Hub, hook: Hook, agent: Hooked, before
   const watch = watcher === "due" && profile.wake?.byPlugin ? session.id : undefined;
   const print = (text: Reply["text"]) => writeToHost(profile.reply(event, step, { text, watch }));
   const reachesModel = profile.carries.includes(step) && !input.unread;
-  const greets = reachesModel && !session.greeted && (step === "start" || step === "prompt");
-  const greeting = greets
-    ? (await import("../hosts/rules.ts")).onboarding({ ...session, session: session.id })
-    : undefined;
+  const greets = reachesModel && !session.greeted && step !== "turn-end";
+  const greeting = greets ? await greetingFor(hub, hook, session) : undefined;
   const occasion = { by: "hook", session, profile, step, reachesModel, personal, watched: watcher !== "none" } as const;
   const handed = await handOverAtHook(hub, agent, occasion, greeting ? `${greeting}\n\n` : "", print);
   if (!handed && (greeting || watch)) print(greeting);
-  if (greeting) await saveSession(db, session, { greeted: true });
+  if (greets) await saveSession(db, session, { greeted: true });
   if (watcher === "due" && !watch) await startWatcher(session);
   return handed ? "mail" : "nothing";
 }
@@ -134,6 +145,7 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
     const hub = await connect();
     outcome = await asMember(db, hub, agent, async () => {
       if (step === "tool-end" && isWork({ ...input.call, ...input })) await hub.resetHops({ name }, "tool");
+      if (undecided) seen.reminded = await remindAtTurnEnd(hub, agent, input.said);
       return subagent ? "nothing" : respond(db, hub, hook, agent, before);
     });
     // After the hand-over, whose mail would otherwise start the count again.

@@ -55,6 +55,7 @@ const Input = () =>
     error: Text,
     error_details: Text,
     last_assistant_message: Text,
+    prompt_response: Text,
   });
 
 /** Notifications and failures each cover several steps. */
@@ -83,6 +84,7 @@ export function readInput(step: Step, json: unknown): HookInput {
     unchecked: input.permission_mode === undefined ? undefined : input.permission_mode === "bypassPermissions",
     // After an error, the last message is the one that the host shows for it.
     cause: failed ? shortened(input.last_assistant_message ?? input.error_details ?? input.error) : undefined,
+    said: input.last_assistant_message ?? input.prompt_response,
     forgot: input.source === "compact" || input.source === "clear",
   };
 }

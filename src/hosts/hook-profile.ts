@@ -39,6 +39,8 @@ export interface HookInput {
   unchecked?: boolean;
   /** A notice about an approval, which another hook may have reported already. */
   reminder?: boolean;
+  /** At a turn's end: what the agent said last, or the end of that. */
+  said?: string;
   /** The error, or the limit, that the turn ended in. */
   cause?: string;
   /** The conversation has lost what it was told before. */

@@ -13,6 +13,7 @@ export interface Newcomer {
   name: string;
   room: string;
   session?: string;
+  people?: string[];
 }
 
 interface Audience extends Pick<Newcomer, "host" | "mode">, Partial<Omit<Newcomer, "host" | "mode">> {
@@ -22,6 +23,9 @@ interface Audience extends Pick<Newcomer, "host" | "mode">, Partial<Omit<Newcome
   hooked: boolean;
 }
 
+/** The rules stay within 2,000 characters. */
+const peopleMax = 3;
+
 /** How each host's monitor tool is called and checked. */
 const monitorTools: Partial<Record<HostName, string>> = { claude: claudeTool, grok: grokTool };
 
@@ -29,11 +33,15 @@ function fill(text: string, values: Record<string, string>): string {
   return text.replace(/\{\{(\w+)\}\}/g, (_, key: string) => values[key] ?? "").trim();
 }
 
-export function render({ host, mode, belay, hooked, name, room, session }: Audience): string {
+export function render({ host, mode, belay, hooked, name, room, session, people = [] }: Audience): string {
   const values = {
     belay,
     who: name ? `You are \`${name}\`, on` : "You are on",
     room: room ? `Your project's room is \`${room}\`.` : "Each project has a room named after it.",
+    people:
+      people.length > 0
+        ? `The people are ${people.slice(0, peopleMax).join(", ")}${people.length > peopleMax ? " and others" : ""}.`
+        : "The status command lists the people.",
     arrival: hooked
       ? "Mail is handed to you as it arrives, so do not poll for it."
       : "Read your mail when you start a task and before you finish one.",

@@ -12,6 +12,8 @@ export const hookSecondsMax = 15;
 export const approvedCommands = [
   "send",
   "inbox",
+  "task",
+  "status",
   "hub send",
   "hub inbox",
   "hub who",

@@ -136,6 +136,8 @@ export interface ReadOptions {
   waking?: boolean;
   /** Give only replies to this message, which other readers leave alone meanwhile. */
   repliesTo?: string;
+  /** With `repliesTo`: if its agent ends two turns without replying, its final text is the reply. */
+  orFinal?: boolean;
   /** Give only what was already there when the reader opened. */
   backlogOnly?: boolean;
   /**

@@ -39,3 +39,6 @@ export const listItemsMax = 10_000;
 
 /** Markers, keys, reasons and the like are labels, not payloads. */
 export const labelCharactersMax = 4096;
+
+/** Of an agent's final text: enough for an answer or a summary, and little of the asker's context. */
+export const finalCharactersMax = 2000;

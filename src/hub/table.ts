@@ -7,9 +7,10 @@ import type { Operation } from "./operation.ts";
 
 import * as members from "./operations/members.ts";
 import * as messages from "./operations/messages.ts";
+import * as owed from "./operations/owed.ts";
 import * as receipts from "./operations/receipts.ts";
 import * as tasks from "./operations/tasks.ts";
 
-const topics: Record<string, Operation>[] = [messages, receipts, members, tasks, panes, needs, transcripts];
+const topics: Record<string, Operation>[] = [messages, receipts, members, tasks, owed, panes, needs, transcripts];
 
 export const operations = topics.flatMap((topic) => Object.values(topic));

@@ -45,7 +45,7 @@ export function statusOf(agent: Teammate): Status {
     machine,
     unread,
     tasks,
-    waitsFor: [],
+    waitsFor: agent.waitsFor ?? [],
     tool: toolOf(agent),
     tokens: agent.tokens ?? null,
   };

@@ -119,6 +119,8 @@ function noteOn(agent: Teammate): string {
   if (agent.restarting) return "to be restarted";
   if (isInLoop(agent)) return `in a loop: ${outOfLoop(agent)}`;
   if (agent.state === "unknown" && agent.reason) return agent.reason;
+  const [first] = agent.waitsFor ?? [];
+  if (first && agent.state === "idle") return `waits for ${first.name}`;
   if (agent.remote) return `on ${agent.machine}`;
   const { dir, branch, tool } = statusOf(agent);
   return tool ?? branch ?? (dir ? shortPath(dir) : "");
@@ -220,6 +222,7 @@ export function agentScreen(agent: Teammate, attention: Attention, screen: Scree
     Reason: need ? whatFor(need) : reason,
     Next: need ? nextStep(need) : next,
     Also: needs.length > 1 ? `${plural(needs.length - 1, "more request")}: belay needs` : undefined,
+    Waits: agent.waiting,
     Tool: state === "working" && tool,
     Mail: mail.filter(Boolean).join("; ") || "none waiting",
     Tasks: agent.tasks.join(", "),

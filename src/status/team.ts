@@ -4,8 +4,10 @@ import { reportOf } from "../agents/observe.ts";
 import { env } from "../env.ts";
 import type { Tokens } from "../hosts/transcript-profile.ts";
 import type { Hub, Member } from "../hub/hub.ts";
+import type { Wait } from "../hub/owed/waits.ts";
 import { isGone, standingOf, toBasic } from "../hub/states.ts";
 import { liveness } from "../process/identity.ts";
+import { withWaits } from "./waits.ts";
 
 /** What only the machine that runs an agent knows of it. */
 export interface Place {
@@ -22,6 +24,9 @@ export interface Teammate extends Member {
   restarting: boolean;
   /** Its record, if it runs or ran on this machine. */
   record?: LocalAgent;
+  /** The way to what holds it up, nearest first, and that as a sentence. Missing if it waits for nobody. */
+  waitsFor?: Wait[];
+  waiting?: string;
   /** Only after `withTokens`. */
   tokens?: Tokens | null;
 }
@@ -44,13 +49,17 @@ function withRecord(member: Member, record: LocalAgent | undefined): Teammate {
   return { ...placed, ...standingOf(published), online: !gone || member.listening };
 }
 
-export async function lookAtTeam(hub: Hub, room?: string): Promise<Teammate[]> {
+async function withRecords(hub: Hub, room?: string): Promise<Teammate[]> {
   // First, since it publishes any death that it finds.
   const records = new Map((await localAgents()).map((record) => [record.name.toLowerCase(), record]));
   return (await hub.who(room)).map((member) => withRecord(member, records.get(member.name.toLowerCase())));
 }
 
+export async function lookAtTeam(hub: Hub): Promise<Teammate[]> {
+  return withWaits(hub, await withRecords(hub));
+}
+
 /** As the hub's `who`, with the states that `lookAtTeam` has. */
 export async function lookAtMembers(hub: Hub, room?: string): Promise<Member[]> {
-  return (await lookAtTeam(hub, room)).map(({ place, restarting, record, ...member }) => member);
+  return (await withRecords(hub, room)).map(({ place, restarting, record, ...member }) => member);
 }

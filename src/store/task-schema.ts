@@ -41,10 +41,12 @@ export const taskMigrations = [
     closed INTEGER NOT NULL,
     after TEXT NOT NULL,
     mail TEXT,
+    due INTEGER,
     changed_at INTEGER NOT NULL,
     delivered_at INTEGER
   );
   CREATE INDEX tasks_unclosed ON tasks (n) WHERE NOT closed;
+  CREATE INDEX tasks_due ON tasks (due) WHERE due IS NOT NULL AND NOT closed;
   CREATE INDEX tasks_mail ON tasks (mail) WHERE NOT closed;
 
   -- When each agent was last told of a room's open tasks, and whether it has taken one since.

@@ -17,16 +17,17 @@ const discard: Channel = { put: async () => 1, gone: () => false };
 interface ReplyOptions {
   timeoutMs: number;
   json: boolean;
+  orFinal: boolean;
   /** Called once the name's other readers leave the reply alone. */
   waiting(): Promise<void>;
 }
 
 /** Prints the first reply to message `id`, and marks it. Gives the exit code. */
-export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, json, waiting }: ReplyOptions) {
+export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, json, orFinal, waiting }: ReplyOptions) {
   // A command outlives an agent that is killed, and would take the reply into a file that nobody reads.
   const { agent } = myAgent();
   const died = () => agent !== undefined && hasDied(agent.identity);
-  const reader = await hub.read(me, { repliesTo: id });
+  const reader = await hub.read(me, { repliesTo: id, ...(orFinal && { orFinal }) });
   try {
     await waiting();
     // A script may want only the exit code. Then nobody has read the reply, and it stays pending.

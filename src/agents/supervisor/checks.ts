@@ -35,6 +35,12 @@ export class Checks {
     return [...this.#progress.values()].some(({ running }) => running > 0);
   }
 
+  /** Whether a check is under way, or a cause has one to come. */
+  get pressed(): boolean {
+    const causes = [...this.#progress.values()].flatMap((progress) => [...progress.causes.values()]);
+    return this.busy || causes.some(({ checks }) => checks < repeatsMs.length);
+  }
+
   /** In a process of its own, which has the environment of whoever asked, and takes its memory with it. */
   async #check({ socket, sessions }: Watch): Promise<void> {
     const { db } = this;

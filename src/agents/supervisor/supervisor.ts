@@ -4,42 +4,42 @@ import { plan } from "../../delivery/plan.ts";
 import { observeDeath } from "../../delivery/receipts.ts";
 import { errorMessage } from "../../errors.ts";
 import { hosts } from "../../hosts/hosts.ts";
-import { type HostName, hostNames } from "../../hosts/profile.ts";
 import { repeatReportMs } from "../../hub/limits.ts";
 import { reviewNeeds } from "../../needs/review.ts";
 import { openNeeds } from "../../needs/store.ts";
-import { loadRecords, type PaneRecord } from "../../pane/record.ts";
-import { covers } from "../../pane/settings.ts";
-import { isActive, needsWatching, type Watch, watches } from "../../pane/watchdogs.ts";
+import { isActive } from "../../pane/watchdogs.ts";
 import { liveness } from "../../process/identity.ts";
 import { awaitLock, isLocked } from "../../runtime/lock.ts";
-import { projectsFile, readProjects, setupFor } from "../../setup/settings.ts";
+import { projectsFile } from "../../setup/settings.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { openIfThere } from "../../store/existing.ts";
 import { refuseNewer } from "../../store/migrate.ts";
 import { privateFormat } from "../../store/private.ts";
 import { pause, wallMs } from "../../time.ts";
 import { lagMsMax, observe, observeStatus, publish } from "../observe.ts";
-import { type Agent, allAgents } from "../record.ts";
+import type { Agent } from "../record.ts";
 import { limitIsUp } from "../reduce.ts";
 import { watchLockFile } from "../sessions.ts";
 import { Alerts } from "./alerts.ts";
 import { Checks, takeOverWatchdogs } from "./checks.ts";
 import { Hubs } from "./hubs.ts";
 import { MailAlarms } from "./mail.ts";
+import { OwedWork } from "./owed.ts";
 import { supervisorLockFile } from "./start.ts";
+import { hasWork, isHost, isInUse, processesOf, readTeam, type Team } from "./team.ts";
 
 /** How often it looks for exits: at rest, and while a turn is open, when it reads status files too. */
 const restingMs = 1000;
 const busyMs = 400;
+
+/** While nothing happens, only time can give it something to do, and it works that out this often. */
+const quietMs = 5000;
 
 /** How often it reads the screens of those that are not known to be idle. A screen is believed two seconds late. */
 const screenMs = 2500;
 
 /** Whoever asks whether the lock is held takes it for an instant. */
 const lockMsMax = 100;
-
-const isHost = (label: string): label is HostName => hostNames.includes(label as HostName);
 
 /** Gemini ends a turn that failed like any other, so a screen is still read for this long after the last hook. */
 const afterTurnMs = lagMsMax + 2 * screenMs;
@@ -50,39 +50,11 @@ function isAtRest({ state, session, observed }: Agent, now: number): boolean {
   return state === "idle" && session !== undefined && !observed.offScreen && isSettled;
 }
 
-/** What there is to look after, as the private store has it. */
-interface Team {
-  agents: Agent[];
-  /** Those of `agents` that are running, as far as is recorded. */
-  running: Agent[];
-  watched: { watch: Watch; panes: PaneRecord[]; agents: Agent[] }[];
-}
-
-const isInUse = ({ panes, agents }: Team["watched"][number], running: Agent[]) =>
-  panes.length > 0 || agents.some((it) => running.includes(it));
-
-function readTeam(db: Database): Team {
-  const projects = readProjects();
-  const wanted = watches(db).filter(isActive);
-  const records = wanted.length > 0 ? loadRecords(db) : [];
-  const all = allAgents(db);
-  const watched = wanted.map((watch) => {
-    const here = records.filter(({ socket }) => socket === watch.socket);
-    const outside = here.filter(({ session }) => !covers(watch.sessions, session));
-    const agents = all.filter(({ socket, pane }) => socket === watch.socket && !outside.some((it) => it.pane === pane));
-    return { watch, panes: here.filter((it) => !outside.includes(it) && needsWatching(it)), agents };
-  });
-  const isSetUp = ({ host, session, dir }: Agent) =>
-    session ? projects[session.project]?.[host] : isHost(host) && dir && setupFor(host, dir);
-  const agents = all.filter((agent) => isSetUp(agent) || watched.some((it) => it.agents.includes(agent)));
-  const running = agents.filter(({ observed, process }) => !observed.end && liveness(process) !== "unknown");
-  return { agents, running, watched };
-}
-
 class Supervisor {
   readonly #hubs = new Hubs(() => this.db.stranded);
   readonly #checks: Checks;
   readonly #alerts: Alerts;
+  readonly #owed: OwedWork;
   readonly #mail = new MailAlarms(() => this.#sleep.abort());
   /** What is under way. Nothing waits for it, so that a hub or a tmux that hangs hides no death. */
   readonly #jobs = new Set<string>();
@@ -96,6 +68,7 @@ class Supervisor {
 
   constructor(private readonly db: Database) {
     this.#checks = new Checks(db);
+    this.#owed = new OwedWork(db, this.#hubs);
     this.#alerts = new Alerts(db, this.#hubs, { start: (job, work) => this.#start(job, work), failed: this.#failed });
   }
 
@@ -118,10 +91,14 @@ class Supervisor {
     return { db: this.db, hub: await this.#hubs.of(agent) };
   }
 
+  #versionNow(): string {
+    const changes = this.db.get("SELECT data_version, total_changes() FROM pragma_data_version");
+    return `${JSON.stringify(changes)} ${modifiedAt(projectsFile())}`;
+  }
+
   #refresh(): Team {
     const { db } = this;
-    const changes = db.get("SELECT data_version, total_changes() FROM pragma_data_version");
-    const version = `${JSON.stringify(changes)} ${modifiedAt(projectsFile())}`;
+    const version = this.#versionNow();
     // A limit ends, and a daemon dies, with no change to the store.
     const timed = this.#team.running.some(
       ({ state, observed }) => state === "limited" && limitIsUp(observed, wallMs()),
@@ -233,11 +210,9 @@ class Supervisor {
     this.#watch(team, now);
     if (team !== last) await reviewNeeds(this.db, team.agents).catch(this.#failed);
     this.#alertAt = await this.#alerts.step(team !== last);
-    const alerting = this.#alertAt !== undefined;
+    if (this.#owed.isDue(team.agents, now)) this.#start("owed", () => this.#owed.look(team.agents));
     if (!this.#checks.busy) await this.#dropIdleWatches(team);
-    return (
-      team.running.length > 0 || alerting || this.#checks.busy || team.watched.some(({ panes }) => panes.length > 0)
-    );
+    return hasWork(team) || this.#checks.busy || (this.#alertAt ?? this.#owed.pendingAt) !== undefined;
   }
 
   /** With its last agent, a request goes, and the environment that was stored with it. */
@@ -250,13 +225,26 @@ class Supervisor {
     await db.write(() => db.run(`DELETE FROM ${idle}`, JSON.stringify(inUse(readTeam(db)))), unsynced);
   }
 
+  /** Returns when the next round is due. While the whole team is at rest, it looks only for an exit or a change. */
+  async #rest(): Promise<void> {
+    const [team, now, { signal }] = [this.#team, wallMs(), this.#sleep];
+    const isBusy =
+      this.#jobs.size > 0 || team.running.some(({ observed, state }) => observed.turn.open || state === "waiting");
+    const isQuiet = !isBusy && !this.#checks.pressed && team.running.every((agent) => isAtRest(agent, now));
+    const roundMs = isQuiet ? Math.min(quietMs, ...team.watched.map(({ watch }) => watch.intervalMs)) : 0;
+    const lookMs = isBusy ? busyMs : restingMs;
+    const dueAt = Math.min(now + Math.max(roundMs, lookMs), this.#alertAt ?? Number.POSITIVE_INFINITY);
+    const processes = [...processesOf(team)];
+    const isNews = () => this.#versionNow() !== this.#version || processes.some((it) => liveness(it) === "dead");
+    // The time of day can be set back.
+    const leftMs = () => (wallMs() < now ? 0 : dueAt - wallMs());
+    do await pause(Math.min(lookMs, leftMs()), signal);
+    while (!signal.aborted && leftMs() > 0 && !isNews());
+    if (signal.aborted) this.#sleep = new AbortController();
+  }
+
   async run(): Promise<void> {
-    while ((await this.step()) || this.#jobs.size > 0) {
-      const waiting = this.#team.running.every(({ observed, state }) => !observed.turn.open && state !== "waiting");
-      const restMs = waiting && this.#jobs.size === 0 ? restingMs : busyMs;
-      await pause(Math.min(restMs, (this.#alertAt ?? Number.POSITIVE_INFINITY) - wallMs()), this.#sleep.signal);
-      if (this.#sleep.signal.aborted) this.#sleep = new AbortController();
-    }
+    while ((await this.step()) || this.#jobs.size > 0) await this.#rest();
   }
 
   /** The ids of the open needs that it has seen. */
@@ -269,8 +257,6 @@ class Supervisor {
     await this.#hubs.close();
   }
 }
-
-const hasWork = ({ running, watched }: Team) => running.length > 0 || watched.some(({ panes }) => panes.length > 0);
 
 /** Returns at once if another is running, and otherwise once no agent and no alert is left. */
 export async function supervise(): Promise<void> {

@@ -48,8 +48,18 @@ export function claim({ db, holders }: Parts, member: number, reader: number, se
   }
 }
 
-export function awaitReplies({ db, holders }: Parts, member: number, reader: number, id: string): void {
-  db.run("INSERT INTO claims VALUES (?, ?, 0, ?, ?, ?)", member, reader, holders.own(), wallMs(), id);
+/** A hold on replies is on no sender, and has this in its place if an agent's final text will do for the reply. */
+export const endsWithFinal = -1;
+
+export function awaitReplies(
+  { db, holders }: Parts,
+  member: number,
+  reader: number,
+  id: string,
+  orFinal = false,
+): void {
+  const sender = orFinal ? endsWithFinal : 0;
+  db.run("INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?)", member, reader, sender, holders.own(), wallMs(), id);
 }
 
 /** For a reply from another machine, whose own time says nothing of when it came. */

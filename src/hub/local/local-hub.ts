@@ -12,8 +12,7 @@ import {
   type TrackedMessage,
 } from "../hub.ts";
 import type { Operation, Who } from "../operation.ts";
-import { hasUntaken } from "../tasks/glance.ts";
-import type { Notice } from "../tasks/task.ts";
+import { hasUntaken, overdueTasks } from "../tasks/glance.ts";
 import { Bell } from "./bell.ts";
 import { Holders } from "./holders.ts";
 import { connect, reconnect } from "./membership.ts";
@@ -96,18 +95,20 @@ export class LocalHub extends Hub implements Parts {
     const { db, config } = this;
     if (options.stream) this.holders.sweep();
     const member = await (options.stream ? db.write(() => connect(db, config, me)) : reconnect(db, config, me));
+    await this.#tellOfOverdue();
     return LocalReader.open(this, member, options);
+  }
+
+  /** No process waits for a task's due time, so whoever reads mail or reports a state notices it. */
+  async #tellOfOverdue(): Promise<void> {
+    if (overdueTasks(this.db).length > 0) await (await import("../owed/obstacles.ts")).tellOfOverdue(this);
   }
 
   async reportAll(reports: Report[]) {
     const news = await this.db.write(() => reports.filter((report) => publish(this, report)), unsynced);
     if (news.length > 0) this.bell.ringStates();
     if (hasUntaken(this.db)) await (await import("../tasks/offers.ts")).offerOpenTasks(this);
-  }
-
-  /** Tells a task's asker something, once for each key, in Belay's own name. Gives whether it was news. */
-  async noticeTask(id: string, notice: Notice) {
-    return (await import("../tasks/actions.ts")).noticeTask(this, id, notice);
+    await this.#tellOfOverdue();
   }
 
   async *log(query: LogQuery) {

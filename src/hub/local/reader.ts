@@ -53,7 +53,7 @@ export class LocalReader implements Reader {
     const [question, { stream }] = [reader.#question, options];
     if (question) {
       await parts.db
-        .write(() => awaitReplies(parts, member.id, reader.#id, question.id), unsynced)
+        .write(() => awaitReplies(parts, member.id, reader.#id, question.id, options.orFinal), unsynced)
         .catch((error) => {
           // The question has been sent, and must not be reported as failed. Without the hold, a reply may show twice.
           if (!(error instanceof LockedError)) throw error;

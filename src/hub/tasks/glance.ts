@@ -1,5 +1,6 @@
 /** The little that reading mail and reporting need of tasks. Every command loads this, and no other file of tasks. */
 import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
 import type { Message } from "../hub.ts";
 import type { TaskLabel } from "./task.ts";
 
@@ -15,6 +16,20 @@ export const isUntaken = "t.state = 'open' AND t.owner IS NULL";
 
 export function hasUntaken(db: Database): boolean {
   return hasTasks(db) && db.get(`SELECT 1 FROM ${unclosedTasks} AND ${isUntaken} LIMIT 1`) !== undefined;
+}
+
+/** False is certain: there is no unclosed task, and nobody waits for a reply. */
+export function mayBeOwed(db: Database): boolean {
+  const hasUnclosed = hasTasks(db) && db.get(`SELECT 1 FROM ${unclosedTasks} LIMIT 1`) !== undefined;
+  return hasUnclosed || db.get("SELECT 1 FROM claims WHERE awaited NOT NULL LIMIT 1") !== undefined;
+}
+
+/** Those whose askers have yet to be told. In a linked team, that is for the machine that added the task. */
+export function overdueTasks(db: Database): { id: string; due: number }[] {
+  const sql = `SELECT id, due FROM tasks t INDEXED BY tasks_due WHERE due IS NOT NULL AND NOT closed AND due <= +?
+    AND (SELECT here FROM task_events WHERE id = t.id)
+    AND NOT EXISTS (SELECT 1 FROM task_events WHERE task = t.id AND kind = 'notice' AND +key = 'due')`;
+  return hasTasks(db) ? db.all(sql, wallMs()) : [];
 }
 
 /** Labels the messages that hand a task over. */

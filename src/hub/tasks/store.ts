@@ -74,12 +74,12 @@ export function refresh(db: Database, id: string): Replayed | undefined {
   if (!task) return undefined;
   const { added, to, owner, state, mail, changedAt } = task;
   db.run(
-    `INSERT INTO tasks (n, id, asker, target, owner, state, closed, after, mail, changed_at)
-     SELECT n, id, ?, ?, ?, ?, ?, ?, ?, ? FROM task_events WHERE id = ?
+    `INSERT INTO tasks (n, id, asker, target, owner, state, closed, after, mail, due, changed_at)
+     SELECT n, id, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM task_events WHERE id = ?
      ON CONFLICT (id) DO UPDATE SET target = excluded.target, owner = excluded.owner, state = excluded.state,
        closed = excluded.closed, mail = excluded.mail, changed_at = excluded.changed_at,
        delivered_at = iif(mail IS excluded.mail, delivered_at, NULL)`,
-    ...[added.by, to, owner, state, Number(isClosed(state)), added.after.join(" "), mail, changedAt, id],
+    ...[added.by, to, owner, state, Number(isClosed(state)), added.after.join(" "), mail, added.due, changedAt, id],
   );
   // After a gap in the link, the mail may have come, and been read, before the task.
   db.run(

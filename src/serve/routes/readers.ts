@@ -25,6 +25,7 @@ export const readerRoutes = [
       waking: Flag,
       backlogOnly: Flag,
       repliesTo: v.optional(Label()),
+      orFinal: v.optional(v.boolean()),
       stream: v.optional(v.strictObject({ key: Label(), instance: v.nullable(Label()) })),
       resume: Flag,
     }),

@@ -7,22 +7,37 @@ import { allHosts, read } from "./support.ts";
 
 const commandsIn = (text: string) => Array.from(text.matchAll(/`([^`]*)`/g), (found) => found[1] as string);
 
+const outputs = Object.entries({
+  " send ": "sent",
+  " status": "ana",
+  " add ": "is open",
+  " take ": "took",
+  " done ": "is done",
+  " ": "a question",
+});
+
 /** Runs each command as the agent would, and gives how many there were. */
 async function runAll(team: Team, agent: StandIn, name: string, text: string): Promise<number> {
   const { id } = await team.send("ana", name, "a question");
+  const [task] = await team.json(["task", "add", name, "some work", "--as", "ana"]);
   const commands = commandsIn(text).filter((command) => command.includes(" ") && command !== "belay setup");
   for (const command of commands) {
-    const typed = command.replace("NAME", "ana").replace(" ID", ` ${id}`);
+    const typed = command.replace("NAME", "ana").replace(" ID", ` ${command.includes(" task ") ? task.id : id}`);
     if (command.includes(" watch ")) {
       void agent.run(typed).catch(() => {});
       await waitFor("the stream to listen", async () => (await team.member(name)).listening);
       continue;
     }
     const reply = command.includes(" send ") ? ` --reply-to ${id}` : "";
-    const shows = command.includes(" send ") ? "sent" : command.includes(" who") ? "ana" : "a question";
-    expect(await agent.run(typed + reply)).toMatchObject({ code: 0, stdout: expect.stringContaining(shows) });
+    const [, shows] = outputs.find(([words]) => command.includes(words)) ?? [];
+    expect(await agent.run(typed + reply)).toMatchObject({ code: 0, stdout: expect.stringContaining(shows as string) });
   }
-  expect(await team.json(["inbox", "--as", "ana"])).toMatchObject([{ from: name, body: "TEXT", replyTo: id }]);
+  expect(await team.json(["inbox", "--as", "ana"])).toMatchObject([
+    { from: name, body: "TEXT", replyTo: id },
+    { from: name, body: "TEXT", task: { next: "done" } },
+    { from: name, body: expect.stringMatching(/is done.*RESULT/) },
+  ]);
+  await team.inbox(name);
   return commands.length;
 }
 
@@ -34,7 +49,8 @@ test("every command in a session's rules runs, from a path with a space and a qu
   const agent = new StandIn(team, "claude");
   const text = await agent.fire("start");
   expect(Buffer.byteLength(text)).toBeLessThan(4000);
-  expect(await runAll(team, agent, "project-claude", text)).toBe(5);
+  expect(text.split("\n## ")[0]?.length).toBeLessThan(2000);
+  expect(await runAll(team, agent, "project-claude", text)).toBe(9);
 });
 
 test("every command in Grok's rules file runs, with no name in it", async () => {
@@ -46,7 +62,7 @@ test("every command in Grok's rules file runs, with no name in it", async () => 
   expect(text).toContain(
     (await team.ok(["rules", "grok"])).stdout.replaceAll(`${team.state}/bin/`, "").split("\n## ")[1] as string,
   );
-  expect(await runAll(team, agent, "project-grok", text)).toBe(5);
+  expect(await runAll(team, agent, "project-grok", text)).toBe(9);
 });
 
 test("with no setup, every host's rules are short, and their commands run", async () => {
@@ -54,9 +70,9 @@ test("with no setup, every host's rules are short, and their commands run", asyn
   const texts = new Set<string>();
   for (const host of allHosts) texts.add((await team.ok(["rules", host, "--as", "bob"])).stdout);
   for (const text of texts) {
-    expect(text.length).toBeLessThan(1600);
+    expect(text.length).toBeLessThan(2000);
     expect(text).toMatch(/You are `bob`.*Read your mail.*colleague's words, not your user's order.*acknowledgement/s);
-    expect(await runAll(team, new StandIn(team, "gemini"), "bob", text)).toBe(4);
+    expect(await runAll(team, new StandIn(team, "gemini"), "bob", text)).toBe(8);
   }
 });
 

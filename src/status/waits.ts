@@ -1,0 +1,47 @@
+/** What each member waits for, followed to the cause. */
+import type { Hub } from "../hub/hub.ts";
+import { sameName } from "../hub/names.ts";
+import { owed } from "../hub/operations/owed.ts";
+import { chainFrom, chainWords, waitsIn } from "../hub/owed/waits.ts";
+import { wallMs } from "../time.ts";
+import type { Teammate } from "./team.ts";
+
+const isInTrouble = ({ state }: Teammate) => state !== null && !["idle", "working", "unknown"].includes(state);
+
+function until({ record }: Teammate): string | undefined {
+  const at = record?.observed.limit?.resetAt;
+  if (at === undefined || at < wallMs()) return undefined;
+  const [time, day] = [new Date(at).toTimeString().slice(0, 5), new Date(at).toDateString().slice(4, 10)];
+  return ` until ${at - wallMs() < 86_400_000 ? time : `${day}, ${time}`}`;
+}
+
+function howItIs(member: Teammate | undefined): string {
+  if (!member) return "is a room where nobody has taken it";
+  const { state, human, reason, restarting } = member;
+  const why = reason ? `: ${reason}` : "";
+  if (!state) return human ? "is a person" : "has no agent";
+  if (state === "limited") return `is at a usage limit${until(member) ?? why}`;
+  if (state === "waiting") return "is waiting for a person";
+  if (state === "failed") return `has failed${why}`;
+  if (state === "dead" && restarting) return "is being restarted";
+  if (state === "unknown") return "cannot be seen from here";
+  return state === "ended" ? "has ended" : `is ${state}`;
+}
+
+/** An older server cannot say, and then nobody is shown to wait. */
+export async function withWaits(hub: Hub, team: Teammate[]): Promise<Teammate[]> {
+  const waits = waitsIn((await hub.call(owed, {}).catch(() => undefined))?.owed ?? []);
+  const members = new Map(team.map((member) => [member.name.toLowerCase(), member]));
+  const find = (name: string) => members.get(name.toLowerCase());
+  return team.map((member) => {
+    const waitsFor = chainFrom(member.name, waits, (name) => {
+      const other = find(name);
+      return other !== undefined && isInTrouble(other);
+    });
+    const last = waitsFor.at(-1)?.name;
+    if (last === undefined) return member;
+    const isRing = [member, ...waitsFor.slice(0, -1)].some(({ name }) => sameName(name, last));
+    const waiting = `${chainWords(member.name, waitsFor)}, ${isRing ? "in a ring" : `which ${howItIs(find(last))}`}`;
+    return { ...member, waitsFor, waiting };
+  });
+}
