@@ -62,10 +62,13 @@ export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] 
   const { unaided, limit } = known;
   if (state === "waiting") return requests(known);
   if (state === "limited" || state === "failed") {
-    const why = reason ?? state;
-    const resetAt = state === "limited" && limit?.tries === 0 ? limit.resetAt : undefined;
-    const detail = resetAt === undefined ? why : `until ${new Date(resetAt).toISOString()}: ${why}`;
-    return [{ key: state, kind: state, status: state === "failed" ? "FAILED" : "LIMITED", reason: why, detail }];
+    const resetAt = state === "limited" ? limit?.resetAt : undefined;
+    // It was asked to go on at the stated time, in vain, which is news even to one who knew of the limit.
+    const outlasted = resetAt !== undefined && limit?.tries !== 0;
+    const why = `${outlasted ? "still held up after its reset time: " : ""}${reason ?? state}`;
+    const detail = resetAt === undefined || outlasted ? why : `until ${new Date(resetAt).toISOString()}: ${why}`;
+    const status = state === "failed" ? "FAILED" : "LIMITED";
+    return [{ key: outlasted ? "outlasted" : state, kind: state, status, reason: why, detail }];
   }
   if (!unaided || state === "ended") return [];
   const { status, why } = unaided;

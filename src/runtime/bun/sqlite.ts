@@ -5,7 +5,7 @@ const readWrite = 0x2;
 const noFollow = 0x1000000;
 
 function open(path: string, flags: number): SqlConnection {
-  // Most hooks open no store, and loading this would add a twentieth to each.
+  // Loading this would add a twentieth to a command that opens no store.
   const { Database }: typeof import("bun:sqlite") = require("bun:sqlite");
   return new Database(path, flags);
 }
