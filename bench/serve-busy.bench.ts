@@ -49,8 +49,11 @@ export default (async function* (scratch) {
       Bun.sleep(1_000).then(() => db.close()),
     ]);
   };
+  let streams: Response[] = [];
+  const openStreams = async () => {
+    streams = await Promise.all(crowd.map((name) => ask(name, "/v1/stream")));
+  };
   const fanOut = async () => {
-    const streams = await Promise.all(crowd.map((name) => ask(name, "/v1/stream")));
     const heard = streams.map(async ({ body }) => {
       let bytes = 0;
       for await (const chunk of body ?? []) {
@@ -75,6 +78,7 @@ export default (async function* (scratch) {
     await reader.body?.cancel();
   };
   const jobs = {
+    "the start of the first thread": request("bob", "/v1/rooms"),
     "a write that waits for the lock": whileLocked,
     "a first search of 100,000": request("bob", "/v1/messages?search=answer"),
     "a search of 64 prefixes": request("bob", `/v1/messages?search=${prefixes}`),
@@ -82,6 +86,7 @@ export default (async function* (scratch) {
     "the page's overview of 100,000 unread": request("bob", "/page/overview"),
     "an inbox of 100,000": request("bob", "/v1/inbox"),
     "a 1 MiB post of mentions": request("ana", "/v1/messages", post("own", mentions)),
+    "200 streams that open at once": openStreams,
     "a 1 MiB post to 200 streams": fanOut,
     "6 MiB of wide JSON": request("bob", "/v1/readers/r/settle", wide, 400),
     "10,000 offers, settled": offer,
