@@ -145,11 +145,13 @@ function withApproval(known: Observed, hook: HookObservation): Partial<Observed>
   return { askedAt: at, calls: [...others, { ...asked, id: match?.id ?? call.id, askedAt: at }] };
 }
 
-function withAnswer({ calls, approvals }: Observed): Partial<Observed> {
-  const first = approvals.length > 0 ? undefined : calls.find(({ askedAt }) => askedAt !== undefined);
+function withAnswer({ calls, approvals }: Observed, { id }: ToolCall): Partial<Observed> {
+  const asked = calls.filter(({ askedAt }) => askedAt !== undefined);
+  // An answer that names no call is taken for the oldest request's.
+  const match = id === undefined ? approvals.length === 0 && asked[0] : asked.find((it) => it.id === id);
   return {
-    approvals: approvals.slice(1),
-    calls: calls.map((it) => (it === first ? { ...it, askedAt: undefined } : it)),
+    approvals: match ? approvals : approvals.slice(1),
+    calls: calls.map((it) => (it === match ? { ...it, askedAt: undefined } : it)),
   };
 }
 
@@ -163,7 +165,7 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
   if (step === "tool") return { ...working, calls: [...known.calls, call].slice(-callsMax) };
   if (step === "tool-end") return { ...working, ...withoutCall(known, call) };
   if (step === "asking") return { ...working, ...withApproval(known, hook) };
-  if (step === "answered") return { ...known, ...withAnswer(known) };
+  if (step === "answered") return { ...known, ...withAnswer(known, call) };
   if (hook.subagent) return known;
   switch (step) {
     case "start":

@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
+import { unshare } from "../support/container.ts";
 import { expectError } from "../support/expect.ts";
+import { PaneTeam, screen } from "../support/panes.ts";
 import { isRunning, type Json } from "../support/running.ts";
 import { StandIn, setUp } from "../support/stand-in.ts";
 import { repository, startTeam, Team } from "../support/team.ts";
@@ -64,6 +66,8 @@ test("each request is a need of its own, whole, which closes with its cause and 
   const far = await team.json(["needs"], { env });
   expect(far).toMatchObject([{ kind: "approval", name: "ana", ...hidden }]);
   expectError(await team.belay(["needs", "dismiss", far[0].id], { env }), 3, "not kept here");
+  const sandboxed = await team.spawn([...unshare, ...team.command, "needs", "--json"]).done;
+  expect(sandboxed.json).toMatchObject([{ kind: "approval", name: "ana", ...hidden }]);
   expect((await team.shell(`grep -rl secret ${team.state}/mail`)).stdout).toBe("");
 
   await agent.toolEnd("make");
@@ -134,6 +138,17 @@ test("a route runs once at its time, across a restart of the supervisor, which s
   ]);
 });
 
+test("a limit's need has its reset time, and closes when that comes", async () => {
+  await using team = new Team().useClock();
+  const agent = await working(team);
+  await agent.hook("StopFailure", { error: "rate_limit", last_assistant_message: "Limit reached, resets in 2 hours" });
+  const [{ kind, detail }] = await team.json(["needs"]);
+  const hours = (Date.parse(/^until (\S+):/.exec(detail)?.[1] ?? "") - team.now()) / 3_600_000;
+  expect([kind, Math.round(hours)]).toEqual(["limited", 2]);
+  team.skip("125m");
+  expect(await team.json(["needs"])).toEqual([]);
+});
+
 test("a route that fails is tried three more times and shows until it works, and one that hangs is ended", async () => {
   await using team = new Team().useClock();
   const failing = route("echo >> tries; test -e mended");
@@ -162,16 +177,26 @@ test("a route that fails is tried three more times and shows until it works, and
 
 test("with BELAY_URL, the people hear of an agent that has died", async () => {
   await using hub = await startTeam(["ana"]);
-  await using team = new Team();
+  await using team = new PaneTeam();
   await hub.scene(["hub", "join", "--as", "pat", "--human"]);
   const [{ token }] = await hub.json(["hub", "token", "ana"]);
   team.configure(route("cat >> now", "after = 0"));
-  const agent = await working(team, "ana", { BELAY_URL: await serve(hub), BELAY_TOKEN: token });
+  const env = { BELAY_URL: await serve(hub), BELAY_TOKEN: token };
+  const agent = await working(team, "ana", env);
   await ask(agent, "make");
   await waitFor("the supervisor to know it", () => linesOf(team, "now").length > 0);
   await agent.kill();
   await waitFor("the mail", async () => (await hub.member("pat")).unread > 0);
   expect(await hub.inbox("pat")).toContainEqual(expect.stringMatching(/^DEAD: ana/));
+
+  // One with no name is told of through the hub of the check that found it.
+  const nameless = await team.agent("codex", screen("codex-idle"));
+  await team.ok(["pane"], { env });
+  await team.shellWindow();
+  await team.tmux("kill-pane", "-t", nameless.pane);
+  await waitFor("it to go", () => !isRunning(nameless.pid));
+  await team.ok(["pane"], { env });
+  await waitFor("its mail", async () => (await hub.inbox("pat")).some((body) => body.includes("its pane is gone")));
   expect(existsSync(`${team.state}/mail`)).toBe(false);
 });
 

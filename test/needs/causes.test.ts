@@ -24,6 +24,8 @@ const causes = (seen: Observation[], wanted: Wanted = "running", now = 3000) =>
 const long = `echo ${"x".repeat(5000)} end`;
 const questions = [{ question: "Which one?", options: [{ label: "red" }, { label: "blue" }] }];
 const notice = (details: object) => hook("asking", { notification_type: "ToolPermission", details }, "gemini");
+const byId = (step: Step, id: string) =>
+  hook(step, { tool_name: "bash", tool_use_id: id, tool_input: { command: id } });
 const edit = (step: Step) => hook(step, { tool_name: "replace", tool_input: { file_path: "a" } });
 const limit: Observation = { kind: "hook", at: 1000, step: "limit", cause: "resets soon", resetAt: 60_000 };
 const unaided = (status: string): Observation => ({ kind: "unaided", news: { status, why: "why" } });
@@ -34,6 +36,11 @@ test.each<[string, Observation[], string[]]>([
   ["a long command", [bash("tool", long), bash("asking", long)], [`approval ${long}`]],
   ["its reminder", [bash("asking", "a"), hook("asking", { notification_type: "permission_prompt" })], ["approval a"]],
   ["one of two, answered", [bash("asking", "a"), bash("asking", "b"), bash("tool-end", "a")], ["approval b"]],
+  [
+    "the second of two, answered by its id",
+    [...["a", "b"].map((id) => byId("asking", id)), byId("answered", "b"), byId("answered", "b")],
+    ["approval a"],
+  ],
   ["a file", [hook("asking", { tool_name: "Write", tool_input: { file_path: "/a", content: "b" } })], ["approval /a"]],
   [
     "a question",

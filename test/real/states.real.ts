@@ -62,11 +62,16 @@ async function approveBesideOthers(agent: Agent): Promise<void> {
 }
 
 async function refuse(agent: Agent): Promise<void> {
-  agent.model.when("try this", asked(agent, "touch ../asked"));
+  const command = `touch ../${"long-".repeat(40)} ../${"longer-".repeat(30)} ../asked`;
+  agent.model.when("try this", asked(agent, command));
   await agent.ask("try this");
   await reaches(agent, "waiting");
+  const needs = () => agent.team.json(["needs"]);
+  await agent.until("the whole command", async () => (await needs())[0]?.detail === command);
+  expect(await needs()).toMatchObject([{ kind: "approval" }]);
   await agent.refuse();
   await idle(agent);
+  expect(await needs()).toEqual([]);
 }
 
 async function interrupt(agent: Agent): Promise<void> {

@@ -9,7 +9,12 @@ const hookMsMax = 15_000;
 
 const markers = /\[belay receipt \w+\]/g;
 
-const toolFields = (name, id, args) => ({ tool_name: name, tool_use_id: id, tool_input: { command: args?.command } });
+/** What a call is about, without the contents of any file. */
+function toolFields(name, id, args) {
+  const { command, filePath, filepath, url, questions, patterns } = args ?? {};
+  const tool_input = { command, file_path: filePath ?? filepath, url, questions, patterns };
+  return { tool_name: name, tool_use_id: id, tool_input };
+}
 
 export const Belay = async ({ client, directory }) => {
   /** By id: the top session, for a subagent's as well as its own. */
@@ -133,8 +138,8 @@ export const Belay = async ({ client, directory }) => {
   /** By the id of a request that is open: the call that it is about. */
   const requests = new Map();
 
-  function ask({ id, permission = "question", metadata, tool }) {
-    requests.set(id, toolFields(permission, tool?.callID, metadata));
+  function ask({ id, permission = "question", metadata, patterns, questions, tool }) {
+    requests.set(id, toolFields(permission, tool?.callID, { patterns, questions, ...metadata }));
     return requests.get(id);
   }
 

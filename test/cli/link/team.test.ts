@@ -44,6 +44,8 @@ test("who says where each member is and how it is doing, and stops vouching for 
   );
   const activity = { host: "codex", state: "waiting", reason: "approval" };
   await desk.sees("bob", { machine: "laptop", remote: true, online: true, listening: true, instance: null, activity });
+  const need = { name: "bob", machine: "laptop", detail: null, where: null, answerable: false };
+  expect((await desk.start(["needs", "--json"]).done).json).toMatchObject([need]);
   await desk.sees("ana", { machine: "desk", remote: false, online: true, listening: false });
   expect((await desk.start(["hub", "who"]).done).stdout).toMatch(
     /MACHINE\n.*desk\nbob +codex, waiting +listening .* laptop\n/,

@@ -98,7 +98,7 @@ test("start gives a named, supervised agent, which peek, restart and stop then f
 
   expect(await team.json(["pane", "stop", "bob"])).toMatchObject([{ action: "stopped" }]);
   expect([isRunning(agent.pid), await team.tmux("list-sessions", "-F", "#S")]).toEqual([false, "belay-other"]);
-  expect(await team.told()).toEqual([]);
+  expect([await team.json(["needs", "--all"]), await team.inbox("pat")]).toEqual([[], []]);
   expect((await team.send("pat", "bob", "still there")).receipts).toEqual([{ name: "bob", state: "pending" }]);
   await team.tmux("kill-server");
   await waitFor("the watchdog to end with the last pane", () => !isRunning(watchdog));
