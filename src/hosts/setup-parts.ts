@@ -8,12 +8,12 @@ import type { Caveat } from "./setup-profile.ts";
 /** A hook gives up by itself within a few seconds, so this only ends one that has been stopped. */
 export const hookSecondsMax = 15;
 
-/** Sending and reading. Never `drain`, `pane` or `setup`, which run commands, nor what changes names or tokens. */
+/** Sending, reading and tasks. Never `drain`, `pane` or `setup`, which run commands, nor what changes names or tokens. */
 export const approvedCommands = [
   "send",
   "inbox",
-  "task",
   "status",
+  ...["add", "take", "done", "fail", "cancel", "give", "list", "show"].map((verb) => `task ${verb}`),
   "hub send",
   "hub inbox",
   "hub who",
