@@ -1,8 +1,8 @@
 import type { Actor, Message, Offer, Reader, ReadOptions } from "../../hub/hub.ts";
 import { pause } from "../../time.ts";
 import { Batch, Done, Standing } from "../api/shapes.ts";
+import { ReaderConnection } from "./reader-connection.ts";
 import { backOffMs, isPassing, retrying } from "./retry.ts";
-import { Tether } from "./tether.ts";
 import type { Wire } from "./wire.ts";
 
 /**
@@ -11,7 +11,7 @@ import type { Wire } from "./wire.ts";
  */
 export class RemoteReader implements Reader {
   readonly #path = `readers/${crypto.randomUUID()}`;
-  #tether: Tether | undefined;
+  #connection: ReaderConnection | undefined;
   #following: boolean;
   #opened = false;
   #closed = false;
@@ -48,8 +48,8 @@ export class RemoteReader implements Reader {
   async #connect(signal?: AbortSignal): Promise<void> {
     // With only marks left to make, the stream is not needed, and another may have it by now.
     const body = this.#closed ? {} : { ...this.options, resume: this.#opened };
-    this.#tether = new Tether(this.#notice);
-    await this.#tether.open(this.wire, { path: this.#path, body, as: this.me.name }, signal);
+    this.#connection = new ReaderConnection(this.#notice);
+    await this.#connection.open(this.wire, { path: this.#path, body, as: this.me.name }, signal);
     this.#opened = true;
     if (this.#offers.length > 0) await this.#post("offer", { offers: this.#offers });
     if (this.#unmarked.length > 0) await this.#mark();
@@ -57,10 +57,10 @@ export class RemoteReader implements Reader {
 
   async #attempt<Result>(action: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     try {
-      if (!this.#tether?.holds) await this.#connect(signal);
+      if (!this.#connection?.holds) await this.#connect(signal);
       return await action();
     } catch (error) {
-      if (isPassing(error)) this.#tether?.cut();
+      if (isPassing(error)) this.#connection?.cut();
       throw error;
     }
   }
@@ -68,7 +68,7 @@ export class RemoteReader implements Reader {
   /** Undefined if the hub is away and this reader will wait for it in `changed`. */
   async #call<Result>(action: () => Promise<Result>): Promise<Result | undefined> {
     if (!this.#following) return retrying(this.wire.patienceMs, () => this.#attempt(action));
-    if (!this.#tether?.holds) return undefined;
+    if (!this.#connection?.holds) return undefined;
     return this.#attempt(action).catch((error) => (isPassing(error) ? undefined : Promise.reject(error)));
   }
 
@@ -112,8 +112,8 @@ export class RemoteReader implements Reader {
   async changed(signal?: AbortSignal): Promise<void> {
     this.#following = true;
     const over = () => this.#closed || signal?.aborted;
-    if (this.#tether?.holds && !this.#dirty && !over()) await this.#wait(Number.POSITIVE_INFINITY, signal);
-    while (!this.#tether?.holds && !over()) {
+    if (this.#connection?.holds && !this.#dirty && !over()) await this.#wait(Number.POSITIVE_INFINITY, signal);
+    while (!this.#connection?.holds && !over()) {
       await this.#wait(backOffMs(this.#failures++), signal);
       if (over()) return;
       await this.#attempt(async () => {}, signal).catch((error) => isPassing(error) || Promise.reject(error));
@@ -126,7 +126,7 @@ export class RemoteReader implements Reader {
 
   async superseded(): Promise<boolean> {
     // A takeover is announced as a change, so an idle reader need not ask.
-    if (!this.options.stream || !this.#dirty || !this.#tether?.holds) return false;
+    if (!this.options.stream || !this.#dirty || !this.#connection?.holds) return false;
     try {
       return (await this.wire.once(Standing, { path: this.#path })).superseded;
     } catch (error) {
@@ -141,10 +141,10 @@ export class RemoteReader implements Reader {
     this.#notice();
     try {
       if (this.#unmarked.length > 0) await this.open();
-      // Cutting the tether frees the claim too, but the next command could get there first.
-      if (this.#tether?.holds) await this.wire.once(Done, { method: "DELETE", path: this.#path }).catch(() => {});
+      // Cutting the connection frees the claim too, but the next command could get there first.
+      if (this.#connection?.holds) await this.wire.once(Done, { method: "DELETE", path: this.#path }).catch(() => {});
     } finally {
-      this.#tether?.cut();
+      this.#connection?.cut();
     }
   }
 }

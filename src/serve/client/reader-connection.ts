@@ -8,7 +8,7 @@ import type { Ask, Wire } from "./wire.ts";
 const eventCharactersMax = 64 * 1024;
 
 /** The connection that keeps a reader open on the server, which frees the claim and the stream when it breaks. */
-export class Tether {
+export class ReaderConnection {
   readonly #cut = new AbortController();
   #heardAt = elapsedMs();
   #stopLooking: (() => void) | undefined;
