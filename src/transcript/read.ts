@@ -97,6 +97,8 @@ export function readTranscript(located: Located, query: TranscriptQuery): Transc
     const hasAll = entries.length === limit || (fresh !== undefined && unmet.size === 0);
     if (hasAll && keys.length === cursorEntries) break;
   }
+  // A file can be empty for a moment, and what it holds afterwards is not all new.
+  if (keys.length === 0) return { entries: [], cursor: after };
   return { entries: entries.slice(0, fresh).reverse(), cursor: [id, stamp, ...keys].join(".") };
 }
 

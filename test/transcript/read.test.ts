@@ -62,6 +62,17 @@ test("Codex's transcript is found when it is archived and compressed, and a brok
   await expect(texts()).rejects.toThrow(`cannot read the transcript ${packed}`);
 });
 
+test("a resumed Gemini is read from its old file, and its follower is told nothing twice", async () => {
+  await using team = new Team();
+  const { session, read, texts } = sample(team, "gemini", `${team.root}/session-1-mine.jsonl`);
+  const [before, { cursor }] = [await texts(), await read()];
+  team.write(`${team.root}/session-3-other.jsonl`, "");
+  session.transcript = team.write(`${team.root}/session-2-mine.jsonl`, "{}\n");
+  const { cursor: after } = await read({ after: cursor });
+  rmSync(session.transcript);
+  expect([await texts(), await texts({ after })]).toEqual([before, []]);
+});
+
 test("a search, a limit and a final text all go past lines that are cut short or too long", async () => {
   await using team = new Team();
   const { path, session, texts, count } = sample(team, "claude");

@@ -1,3 +1,5 @@
+import { orUndefined } from "../../errors.ts";
+import { exists, nodeFs } from "../../runtime/files.ts";
 import {
   countLines,
   enteredLines,
@@ -35,7 +37,14 @@ function partsOf({ type, content, toolCalls }: Fields): Part[] {
 }
 
 export const geminiTranscript: TranscriptReader = {
-  locate: ({ transcript }) => transcript,
+  // Until its first prompt, a resumed Gemini names a new file that it has deleted. Each name ends with the id's start.
+  locate({ id, transcript }) {
+    if (transcript === null || exists(transcript)) return transcript;
+    const folder = transcript.replace(/[^/]*$/, "");
+    const names = orUndefined(() => nodeFs().readdirSync(folder)) ?? [];
+    const newest = names.sort().findLast((name) => name.endsWith(`-${id.slice(0, 8)}.jsonl`));
+    return newest ? folder + newest : transcript;
+  },
 
   *items(path) {
     // A message is written again whenever it changes.
