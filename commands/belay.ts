@@ -19,6 +19,8 @@ const belay = command({
     inbox: async () => ({ default: inbox }),
     status: () => import("./status.ts"),
     needs: () => import("./needs.ts"),
+    approve: () => import("./approve.ts"),
+    deny: () => import("./deny.ts"),
     wait: () => import("./wait.ts"),
     task: () => import("./task.ts"),
     transcript: () => import("./transcript.ts"),
@@ -37,7 +39,7 @@ const belay = command({
     }),
   },
   groups: {
-    "TEAM COMMANDS": ["status", "needs", "wait", "transcript", "task", "pane"],
+    "TEAM COMMANDS": ["status", "needs", "approve", "deny", "wait", "transcript", "task", "pane"],
     "MAIL COMMANDS": ["send", "inbox", "watch", "hub"],
     "SETUP COMMANDS": ["setup", "doctor", "rules", "completions"],
     "CLEAN-UP COMMANDS": ["reap", "drain"],

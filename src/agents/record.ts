@@ -1,5 +1,5 @@
 /** The one record of each name's agent, in the private store. */
-import { causesOf } from "../needs/causes.ts";
+import { causesOf, endingBy } from "../needs/causes.ts";
 import { agentSource, closeNeeds, keepNeeds } from "../needs/store.ts";
 import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
@@ -90,7 +90,7 @@ export function updateAgent(db: Database, agent: Agent, seen: Observation[], wan
   const causes = causesOf(wanted, observed, now);
   // Most hooks find no need and leave none, and are spared the query.
   const wasWell = (row.state === "idle" || row.state === "working") && !before.observed.unaided;
-  if (causes.length > 0 || !wasWell) keepNeeds(db, agentSource(name), before, causes);
+  if (causes.length > 0 || !wasWell) keepNeeds(db, agentSource(name), before, causes, endingBy(seen[0]));
   Object.assign(agent, standing, { wanted, observed, since });
   return before;
 }

@@ -25,6 +25,7 @@ export interface HookObservation {
   call?: ToolCall;
   /** A notice about an approval, which another hook may have reported already. */
   reminder?: boolean;
+  answer?: "allowed" | "refused";
   /** Why the turn failed, or ran into a limit. */
   cause?: string;
   resetAt?: number;
@@ -58,6 +59,8 @@ export type Observation =
   | { kind: "unaided"; news?: Observed["unaided"] }
   /** It was asked to go on after a limit. */
   | { kind: "retry"; at: number }
+  /** Its host has taken a person's answer to that request, and has no hook to say so. */
+  | { kind: "answer"; askedAt: number }
   | { kind: "conversation"; onScreen: boolean };
 
 export interface Standing {
@@ -136,7 +139,7 @@ function withApproval(known: Observed, hook: HookObservation): Partial<Observed>
   const unasked = calls.filter(({ askedAt }) => askedAt === undefined);
   const match =
     unasked.find(({ id }) => id !== undefined && id === call.id) ??
-    unasked.find((it) => isSame(it, call)) ??
+    unasked.findLast((it) => isSame(it, call)) ??
     unasked.findLast(({ input }) => input !== undefined && input === call.input) ??
     unasked.findLast(({ tool = call.tool }) => tool === (call.tool ?? tool));
   // A request that names no tool leaves the call as its end will name it.
@@ -145,14 +148,18 @@ function withApproval(known: Observed, hook: HookObservation): Partial<Observed>
   return { askedAt: at, calls: [...others, { ...asked, id: match?.id ?? call.id, askedAt: at }] };
 }
 
-function withAnswer({ calls, approvals }: Observed, { id }: ToolCall): Partial<Observed> {
-  const asked = calls.filter(({ askedAt }) => askedAt !== undefined);
-  // An answer that names no call is taken for the oldest request's.
-  const match = id === undefined ? approvals.length === 0 && asked[0] : asked.find((it) => it.id === id);
-  return {
-    approvals: match ? approvals : approvals.slice(1),
-    calls: calls.map((it) => (it === match ? { ...it, askedAt: undefined } : it)),
-  };
+function answered(known: Observed, isOver: (askedAt: number) => boolean): Observed {
+  const calls = known.calls.map((it) =>
+    it.askedAt !== undefined && isOver(it.askedAt) ? { ...it, askedAt: undefined } : it,
+  );
+  return { ...known, calls, approvals: known.approvals.filter((askedAt) => !isOver(askedAt)) };
+}
+
+/** An answer that names no call is taken to be for the oldest request. */
+function withAnswer(known: Observed, { id }: ToolCall): Observed {
+  const asked = known.calls.filter(({ askedAt }) => askedAt !== undefined);
+  const at = id === undefined ? (known.approvals[0] ?? asked[0]?.askedAt) : asked.find((it) => it.id === id)?.askedAt;
+  return answered(known, (askedAt) => askedAt === at);
 }
 
 function afterHook(before: Observed, hook: HookObservation): Observed {
@@ -165,7 +172,7 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
   if (step === "tool") return { ...working, calls: [...known.calls, call].slice(-callsMax) };
   if (step === "tool-end") return { ...working, ...withoutCall(known, call) };
   if (step === "asking") return { ...working, ...withApproval(known, hook) };
-  if (step === "answered") return { ...known, ...withAnswer(known, call) };
+  if (step === "answered") return withAnswer(known, call);
   if (hook.subagent) return known;
   switch (step) {
     case "start":
@@ -216,11 +223,7 @@ function troubleOnScreen(known: Observed, { at, state, detail, resetAt, retrying
 function afterLook(before: Observed, look: Look): Observed {
   const { kind, at, state, detail, dialog } = look;
   // Most hosts have no hook for an answer.
-  const isOpen = (askedAt: number) => state === "waiting" || state === "unknown" || askedAt >= at;
-  const calls = before.calls.map((it) =>
-    it.askedAt === undefined || isOpen(it.askedAt) ? it : { ...it, askedAt: undefined },
-  );
-  const known = { ...before, calls, approvals: before.approvals.filter(isOpen) };
+  const known = answered(before, (askedAt) => state !== "waiting" && state !== "unknown" && askedAt < at);
   if (at < (known.hookAt ?? 0)) return known;
   // Nor for Esc, or some errors.
   const over = state === "idle" || state === "failed" || (state === "limited" && !look.retrying);
@@ -231,7 +234,7 @@ function afterLook(before: Observed, look: Look): Observed {
   }
   return state === known.status
     ? known
-    : { ...known, turn, calls: over ? [] : calls, status: state, screen: undefined };
+    : { ...known, turn, calls: over ? [] : known.calls, status: state, screen: undefined };
 }
 
 function ended(known: Observed, end: Standing): Observed {
@@ -262,6 +265,8 @@ export function reduce(known: Observed, seen: Observation): Observed {
       return known.trouble?.state === "stuck" ? { ...known, trouble: undefined } : known;
     case "retry":
       return { ...retried(known, seen.at), screen: undefined };
+    case "answer":
+      return { ...answered(known, (askedAt) => askedAt === seen.askedAt), screen: undefined };
     case "conversation":
       return { ...known, offScreen: !seen.onScreen };
   }

@@ -41,6 +41,11 @@ const taskCharactersMax = 8000;
 /** `background`: the host has been told not to wait, and the hook stays as the watcher's parent. */
 type Outcome = "nothing" | "mail" | "background";
 
+interface Handled {
+  agent: Hooked;
+  outcome: Outcome;
+}
+
 function changesOf({ input, personal }: Hook, session: Session, { mode, unattended }: HostSettings): Partial<Session> {
   const { transcript, unchecked = session.unchecked, forgot, prompt } = input;
   return {
@@ -53,10 +58,10 @@ function changesOf({ input, personal }: Hook, session: Session, { mode, unattend
 }
 
 async function observationOf({ step, input, personal }: Hook, subagent: boolean): Promise<HookObservation> {
-  const { call, reminder, cause } = input;
+  const { call, reminder, answer, cause } = input;
   const at = wallMs();
   const resetAt = step === "limit" && cause ? (await import("../pane/screen/limit.ts")).limitEnd(cause, at) : undefined;
-  return { kind: "hook", at, step, subagent, call, reminder, cause, resetAt, personal };
+  return { kind: "hook", at, step, subagent, call, reminder, answer, cause, resetAt, personal };
 }
 
 /** What a conversation is told at its start, and again once it has lost that. Some hosts have the rules from a file. */
@@ -113,8 +118,7 @@ async function asMember<Result>(db: Database, hub: Hub, agent: Hooked, work: () 
   return work();
 }
 
-/** Gives the session if this hook is to stay as its watcher's parent. */
-async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): Promise<Session | undefined> {
+async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): Promise<Handled | undefined> {
   const { host, step, input } = hook;
   const found = findAgent(db, hook);
   const cwd = found.agent?.session.cwd ?? input.cwd ?? process.cwd();
@@ -155,10 +159,10 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
     if (undecided) news = await note({ ...seen, step: outcome === "mail" ? "prolonged" : step });
   }
   if (news) await publish({ db, hub: await connect() }, [agent]);
-  return outcome === "background" ? session : undefined;
+  return { agent, outcome };
 }
 
-async function dispatchInTime(hook: Hook): Promise<Session | undefined> {
+async function dispatchInTime(hook: Hook): Promise<Handled | undefined> {
   using _waits = limitLockWaits(lockWaitsMsMax);
   const db = await openPrivateStore();
   let hub: Hub | undefined;
@@ -175,9 +179,12 @@ async function dispatchInTime(hook: Hook): Promise<Session | undefined> {
   }
 }
 
-export async function runHook(host: string, event: string, json: unknown): Promise<void> {
+/** `mayWait`: its host gives it long enough to wait for a person. */
+export async function runHook(host: string, event: string, json: unknown, { mayWait = false } = {}): Promise<void> {
   const hook = decode(parseHost(host), event, json);
   if (!hook || !Object.values(readProjects()).some((hosts) => hosts[hook.host])) return;
-  const staying = await dispatchInTime(hook);
-  if (staying) await startWatcher(staying, { stay: true });
+  const handled = await dispatchInTime(hook);
+  if (handled?.outcome === "background") await startWatcher(handled.agent.session, { stay: true });
+  else if (handled && mayWait && hook.step === "asking")
+    await (await import("./decision.ts")).awaitDecision(hook, handled.agent);
 }

@@ -9,11 +9,11 @@ export async function excuse(error: unknown, [host = "", event = ""]: string[]):
 
 /** Never throws: to most hosts, a hook that fails is a reason to stop. */
 export async function hook(words: string[]): Promise<void> {
-  const [host = "", event = "", id] = words;
+  const [host = "", event = "", more] = words;
   neverWaitForReaders();
   try {
-    if (event === "watch") return await (await import("./watch.ts")).watchSession(host, id);
-    await (await import("./dispatch.ts")).runHook(host, event, readFromHost());
+    if (event === "watch") return await (await import("./watch.ts")).watchSession(host, more);
+    await (await import("./dispatch.ts")).runHook(host, event, readFromHost(), { mayWait: more === "wait" });
   } catch (error) {
     await excuse(error, words);
   }

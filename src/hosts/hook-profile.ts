@@ -41,6 +41,8 @@ export interface HookInput {
   reminder?: boolean;
   /** At a turn's end: what the agent said last, or the end of that. */
   said?: string;
+  /** What became of a request, at `answered`. */
+  answer?: "allowed" | "refused";
   /** The error, or the limit, that the turn ended in. */
   cause?: string;
   /** The conversation has lost what it was told before. */

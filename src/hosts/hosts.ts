@@ -1,5 +1,6 @@
 import { claude } from "./claude/profile.ts";
 import { codex } from "./codex/profile.ts";
+import type { DecisionProfile } from "./decision-profile.ts";
 import { gemini } from "./gemini/profile.ts";
 import { grok } from "./grok/profile.ts";
 import { hermes } from "./hermes/profile.ts";
@@ -17,6 +18,8 @@ export interface HostProfile {
   hooks: HookProfile;
   screen: ScreenProfile;
   setup(): Promise<SetupProfile>;
+  /** Without it, a request is answered only in its terminal. */
+  decisions?(): Promise<DecisionProfile>;
   transcript(): Promise<TranscriptReader>;
 }
 

@@ -1,5 +1,5 @@
 /** What an agent needs a person for, by what is known of it. Pure. */
-import { isAsking, type Observed, standingOf, type Wanted } from "../agents/reduce.ts";
+import { isAsking, type Observation, type Observed, standingOf, type Wanted } from "../agents/reduce.ts";
 
 export const needKinds = ["approval", "question", "failed", "stuck", "dead", "stalled", "limited"] as const;
 
@@ -73,4 +73,14 @@ export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] 
   if (!unaided || state === "ended") return [];
   const { status, why } = unaided;
   return [{ key: status, kind: state === "dead" ? "dead" : "stuck", status, reason: why, detail: why }];
+}
+
+/** `working`: its dialog has gone and its turn goes on, which is all that a status file or a screen can say. */
+export type Ending = "allowed" | "refused" | "working";
+
+/** What an observation that closes a request says of how it was answered. */
+export function endingBy(seen: Observation | undefined): Ending | undefined {
+  if (seen?.kind === "status" || seen?.kind === "screen") return seen.state === "working" ? "working" : undefined;
+  if (seen?.kind !== "hook") return undefined;
+  return seen.step === "tool-end" ? "allowed" : seen.answer;
 }

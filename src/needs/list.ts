@@ -26,8 +26,23 @@ export interface Need {
 
 const iso = (at: number) => new Date(at).toISOString();
 
-export function fromStored(need: StoredNeed): Need {
-  const { id, kind, name, host, reason, tool, detail, dir, socket, pane, answerable, decision, since, closedAt } = need;
+export function fromStored(need: StoredNeed & { answerable?: boolean }): Need {
+  const {
+    id,
+    kind,
+    name,
+    host,
+    reason,
+    tool,
+    detail,
+    dir,
+    socket,
+    pane,
+    answerable = false,
+    decision,
+    since,
+    closedAt,
+  } = need;
   return {
     id,
     kind,

@@ -1,8 +1,9 @@
 /** Needs, in the private store. Whatever changes one is called in a transaction. Times are epoch milliseconds. */
+import type { Answer } from "../hosts/decision-profile.ts";
 import { newMessageId } from "../hub/ids.ts";
 import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
-import { type Cause, isSameCause, type NeedKind } from "./causes.ts";
+import { type Cause, type Ending, isSameCause, type NeedKind } from "./causes.ts";
 
 /** Long enough to look up who approved what. */
 const keptMs = 30 * 86_400_000;
@@ -19,12 +20,16 @@ export interface Subject {
   pane: string | null;
 }
 
+export const outcomes = ["unsent", "sent", "applied", "overtaken"] as const;
+
 /** A person's answer to a request. */
 export interface Decision {
   by: string;
-  answer: "approve" | "deny";
+  answer: Answer;
   reason?: string;
   at: number;
+  /** `sent`: the host has it, and has shown nothing yet. `overtaken`: the request was answered elsewhere first. */
+  outcome: (typeof outcomes)[number];
 }
 
 export interface StoredNeed extends Subject {
@@ -40,20 +45,25 @@ export interface StoredNeed extends Subject {
   detail: string | null;
   since: number;
   closedAt: number | null;
-  answerable: boolean;
+  /** What the host did with a request as it closed, if it said. */
+  ending: Ending | null;
+  /** The stored identity of the hook that waits for a decision. */
+  waiter: string | null;
   decision: Decision | null;
 }
 
 export const agentSource = (name: string) => `agent ${name}`;
 
-type Row = Omit<StoredNeed, "answerable" | "decision"> & { answerable: number; decision: string | null };
+type Row = Omit<StoredNeed, "decision"> & { decision: string | null };
 
 /** Oldest first. */
 export function findNeeds(db: Database, where: string, ...values: (string | number)[]): StoredNeed[] {
   return db
     .all<Row>(`SELECT * FROM needs WHERE ${where} ORDER BY since, rowid`, ...values)
-    .map((row) => ({ ...row, answerable: Boolean(row.answerable), decision: JSON.parse(row.decision ?? "null") }));
+    .map((row) => ({ ...row, decision: JSON.parse(row.decision ?? "null") }));
 }
+
+export const needById = (db: Database, id: string) => findNeeds(db, "id = ?", id).at(0);
 
 export const openNeeds = (db: Database) => findNeeds(db, "closedAt IS NULL");
 
@@ -72,12 +82,12 @@ function open(db: Database, source: string, subject: Subject, cause: Cause): voi
   );
 }
 
-function end(db: Database, { id }: StoredNeed): void {
-  db.run("UPDATE needs SET lasts = 0, answerable = 0, closedAt = coalesce(closedAt, ?) WHERE id = ?", wallMs(), id);
+function end(db: Database, { id }: StoredNeed, ending: Ending | null = null): void {
+  db.run("UPDATE needs SET lasts = 0, ending = ?, closedAt = coalesce(closedAt, ?) WHERE id = ?", ending, wallMs(), id);
 }
 
 /** Makes the source's needs those of `causes`: opens the new, keeps the ids of the old, and closes the rest. */
-export function keepNeeds(db: Database, source: string, subject: Subject, causes: Cause[]): void {
+export function keepNeeds(db: Database, source: string, subject: Subject, causes: Cause[], ending?: Ending): void {
   const left = new Set(lastingNeeds(db, source));
   for (const cause of causes) {
     const need = [...left].find((it) => isSameCause(it.cause, cause.key));
@@ -91,7 +101,7 @@ export function keepNeeds(db: Database, source: string, subject: Subject, causes
     const sql = "UPDATE needs SET cause = ?, kind = ?, reason = ?, detail = ? WHERE id = ?";
     db.run(sql, key, kind, reason, detail, need.id);
   }
-  for (const need of left) end(db, need);
+  for (const need of left) end(db, need, ending);
 }
 
 export function closeNeeds(db: Database, source: string): void {
@@ -100,5 +110,9 @@ export function closeNeeds(db: Database, source: string): void {
 
 /** Closes it though its cause lasts, which then opens no other. */
 export function dismissNeed(db: Database, id: string): void {
-  db.run("UPDATE needs SET answerable = 0, closedAt = ? WHERE id = ? AND closedAt IS NULL", wallMs(), id);
+  db.run("UPDATE needs SET closedAt = ? WHERE id = ? AND closedAt IS NULL", wallMs(), id);
+}
+
+export function saveDecision(db: Database, id: string, decision: Decision | null): void {
+  db.run("UPDATE needs SET decision = ? WHERE id = ?", decision && JSON.stringify(decision), id);
 }

@@ -3,12 +3,15 @@ import { RefusedError, UnknownError } from "../errors.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName } from "../hub/names.ts";
 import { type FailingRoute, failingRoutes } from "../needs/alerts/failures.ts";
+import type { Given } from "../needs/approvals/decide.ts";
+import { isAnswerable } from "../needs/approvals/request.ts";
 import { fromPublished, fromStored, inOrder, type Need } from "../needs/list.ts";
 import { agentSource, dismissNeed, findNeeds, openNeeds, type StoredNeed } from "../needs/store.ts";
 import { system } from "../process/read.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
 import { quoted } from "../text/escape.ts";
+import { nextStep } from "./attention.ts";
 import { lookAtTeam, type Teammate } from "./team.ts";
 
 export interface Attention {
@@ -23,10 +26,16 @@ function counts({ name, source, kind, closedAt }: StoredNeed, team: Teammate[]):
   return member ? member.record !== undefined : kind !== "dead";
 }
 
+/** Whether a request can be answered depends on a hook or a screen, and so is found out at each look. */
+function storedNeeds(db: Database, all: boolean) {
+  const needs = all ? findNeeds(db, "TRUE") : openNeeds(db);
+  return Promise.all(needs.map(async (need) => ({ ...need, answerable: await isAnswerable(db, need) })));
+}
+
 /** `all` adds those that have closed. */
 export async function attentionTo(team: Teammate[], { all = false } = {}): Promise<Attention> {
   const read = async (db: Database | undefined) =>
-    db && { stored: all ? findNeeds(db, "TRUE") : openNeeds(db), failing: await failingRoutes(db) };
+    db && { stored: await storedNeeds(db, all), failing: await failingRoutes(db) };
   const own = system.sandboxed() ? undefined : await looking(read).catch(() => undefined);
   const stored = own?.stored.filter((need) => counts(need, team)) ?? [];
   const hasStored = ({ name }: Teammate) => stored.some((it) => !it.closedAt && sameName(it.name ?? "", name));
@@ -38,17 +47,26 @@ export async function lookAtNeeds(hub: Hub, options?: { all?: boolean }): Promis
   return (await attentionTo(await lookAtTeam(hub), options)).needs;
 }
 
+function keptHere(known: Need[], id: string, verb: string): Need {
+  const need = known.find((it) => it.id === id);
+  if (!need) throw new UnknownError(`no need has the id ${quoted(id)}`, { hint: "See: belay needs" });
+  if (need.where) return need;
+  const hint = `${verb} it ${need.machine ? `on ${need.machine}` : "where it runs, outside any sandbox"}`;
+  throw new RefusedError(`the need of ${need.name} is not kept here`, { hint });
+}
+
+export async function answerNeed(hub: Hub, typed: string, given: Given): Promise<Need> {
+  const need = keptHere(await lookAtNeeds(hub, { all: true }), typed.toLowerCase(), "answer");
+  const { decide } = await import("../needs/approvals/decide.ts");
+  const whereToGo = nextStep({ ...need, answerable: false });
+  return fromStored(await looking((db) => decide({ db: db as Database, hub }, need.id, given, whereToGo)));
+}
+
 /** Closes all of them, or none. One that has closed already stays as it is. */
 export async function dismissNeeds(hub: Hub, typed: string[]): Promise<Need[]> {
   const ids = [...new Set(typed.map((id) => id.toLowerCase()))];
   const known = await lookAtNeeds(hub, { all: true });
-  for (const id of ids) {
-    const need = known.find((it) => it.id === id);
-    if (!need) throw new UnknownError(`no need has the id ${quoted(id)}`, { hint: "See: belay needs" });
-    if (need.where) continue;
-    const hint = `dismiss it ${need.machine ? `on ${need.machine}` : "where it runs, outside any sandbox"}`;
-    throw new RefusedError(`the need of ${need.name} is not kept here`, { hint });
-  }
+  for (const id of ids) keptHere(known, id, "dismiss");
   return looking(async (db) => {
     await db?.write(() => {
       for (const id of ids) dismissNeed(db, id);

@@ -62,7 +62,7 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   for (const [commands = [], fields = []] of rows(section(prose("docs/reference.md"), "JSON fields"))) {
     for (const command of commands) documented.set(command, [...(documented.get(command) ?? []), ...fields].sort());
   }
-  // These need a second party: NATS, and someone who replies.
-  const notRun = ["hub link", "send --wait"];
+  // These need a second party: NATS, someone who replies, and a host that takes an answer.
+  const notRun = ["hub link", "send --wait", "approve", "deny"];
   expect(printed).toEqual(Object.fromEntries([...documented].filter(([command]) => !notRun.includes(command))));
 });

@@ -9,6 +9,7 @@ import { unpackedBytesMax } from "../../src/hosts/transcript-parts.ts";
 import * as hub from "../../src/hub/limits.ts";
 import { afterMax, taskBytesMax } from "../../src/hub/tasks/limits.ts";
 import { envelopeBytesMax } from "../../src/link/envelope.ts";
+import { reasonCharactersMax } from "../../src/needs/approvals/decide.ts";
 import * as tmux from "../../src/pane/tmux/run.ts";
 import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
 import { lineBytesMax } from "../../src/runtime/long-file.ts";
@@ -47,6 +48,7 @@ test("the table of limits has the source's figures", () => {
     "What a hook parses of it": [hook.parsedBytesMax, membersMax, depthMax],
     "A hook's output": [hook.outputMsMax],
     "A need's detail": [detailCharactersMax],
+    "A reason for `deny`": [reasonCharactersMax],
     "A transcript's line": [lineBytesMax],
     "A compressed transcript": [unpackedBytesMax],
     "Entries of a transcript at one call": [entriesMax],

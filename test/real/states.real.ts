@@ -1,6 +1,5 @@
 /** What Belay says that an agent is doing, against what each real host does. One agent a host plays every scene. */
 import { expect } from "bun:test";
-import { readFileSync } from "node:fs";
 import {
   expectNoFailedHook,
   expectToStay,
@@ -27,11 +26,6 @@ const subagents: Partial<Record<RealHost, Part>> = {
   opencode: { tool: "task", input: { description: "child", prompt: job, subagent_type: "general" } },
 };
 
-/** A command that needs approval. */
-function asked({ host }: Agent, shell: string): Part {
-  return { shell, more: host === "codex" ? { sandbox_permissions: "require_escalated", justification: "May I?" } : {} };
-}
-
 /** Ends the `cat` of a named pipe, once that has begun. */
 async function release({ team }: Agent, pipe: string): Promise<void> {
   await team.spawn(["sh", "-c", `echo "end of $0" > "$0"`, pipe]).done;
@@ -41,7 +35,7 @@ async function approveBesideOthers(agent: Agent): Promise<void> {
   const { team, model, host } = agent;
   await team.spawn(["mkfifo", "beside", "child", "../asked"]).done;
   const subagent = subagents[host];
-  model.next([...(subagent ? [subagent] : []), { shell: "cat beside" }, asked(agent, "cat ../asked")]);
+  model.next([...(subagent ? [subagent] : []), { shell: "cat beside" }, agent.asking("cat ../asked")]);
   model.when(new RegExp(`^${job}$`, "m"), { shell: "cat child" });
   await agent.ask("do several things");
   await agent.waitForScreen(offline[host].asking);
@@ -63,7 +57,7 @@ async function approveBesideOthers(agent: Agent): Promise<void> {
 
 async function refuse(agent: Agent): Promise<void> {
   const command = `touch ../${"long-".repeat(40)} ../${"longer-".repeat(30)} ../asked`;
-  agent.model.when("try this", asked(agent, command));
+  agent.model.when("try this", agent.asking(command));
   await agent.ask("try this");
   await reaches(agent, "waiting");
   const needs = () => agent.team.json(["needs"]);
@@ -106,12 +100,7 @@ async function killWithWatcher(agent: Agent): Promise<void> {
 
 for (const host of realHosts) {
   testWith(host)(`${host}: an approval beside other tools, a refusal, Esc, a 401 and a kill each show`, async () => {
-    await using team = new RealTeam([host]);
-    if (host === "opencode") {
-      const file = `${team.home}/.config/opencode/opencode.json`;
-      const permission = { external_directory: "allow", bash: { "*": "allow", "*asked": "ask" } };
-      team.write(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), permission }));
-    }
+    await using team = new RealTeam([host]).askingAbout("asked");
     const agent = await join(team, host, [], { env: { CLAUDE_CODE_MAX_RETRIES: "0" } });
     await approveBesideOthers(agent);
     await refuse(agent);

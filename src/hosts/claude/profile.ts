@@ -7,5 +7,6 @@ export const claude = {
   hooks: claudeHooks,
   screen: claudeScreen,
   setup: async () => (await import("./setup.ts")).claudeSetup,
+  decisions: async () => (await import("./decisions.ts")).claudeDecisions,
   transcript: async () => (await import("./transcript.ts")).claudeTranscript,
 };

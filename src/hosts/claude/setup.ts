@@ -6,6 +6,7 @@ import { mailDir } from "../../paths.ts";
 import { isTracked } from "../../project/git.ts";
 import { gitFolder, type Project } from "../../project/repository.ts";
 import { exists, readText } from "../../runtime/files.ts";
+import { waitSecondsMax } from "../decision-profile.ts";
 import { approvedCommands, belayWord, hookEntries, hookGroup } from "../setup-parts.ts";
 import type { Caveat, SetupProfile, SharedFile } from "../setup-profile.ts";
 import { claudeHome } from "./home.ts";
@@ -25,6 +26,10 @@ async function settingsFile({ root }: Project): Promise<string> {
 /** In a rule, a bracket or a backslash in the path would be read as syntax. */
 const allow = (command: string) => `Bash(${belayWord().replace(/[\\()]/g, "\\$&")} ${command} *)`;
 
+/** Only a line that has the longer time-out lets its hook wait for `belay approve`. */
+const hookFor = (command: string, event: string) =>
+  event === "PermissionRequest" ? hookGroup(`${command} wait`, waitSecondsMax) : hookGroup(command);
+
 export const claudeSetup: SetupProfile = {
   title: "Claude Code",
   home: claudeHome,
@@ -32,7 +37,7 @@ export const claudeSetup: SetupProfile = {
   async files({ project }) {
     const path = await settingsFile(project);
     const entries = [
-      ...hookEntries("claude", claudeHooks, (command) => hookGroup(command)),
+      ...hookEntries("claude", claudeHooks, hookFor),
       ...[...approvedCommands, "watch"].map((command) => ({ path: ["permissions", "allow"], item: allow(command) })),
       { path: ["sandbox", "filesystem", "allowWrite"], item: mailDir() },
     ];

@@ -8,6 +8,7 @@ import { claudeHome } from "./home.ts";
 const StatusFile = v.object({
   sessionId: v.optional(v.string()),
   procStart: v.optional(v.union([v.string(), v.number()])),
+  kind: v.optional(v.string()),
   status: v.optional(v.string(), ""),
 });
 

@@ -7,5 +7,6 @@ export const codex = {
   hooks: codexHooks,
   screen: codexScreen,
   setup: async () => (await import("./setup.ts")).codexSetup,
+  decisions: async () => (await import("./decisions.ts")).codexDecisions,
   transcript: async () => (await import("./transcript.ts")).codexTranscript,
 };

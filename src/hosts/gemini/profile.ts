@@ -7,5 +7,6 @@ export const gemini = {
   hooks: geminiHooks,
   screen: geminiScreen,
   setup: async () => (await import("./setup.ts")).geminiSetup,
+  decisions: async () => (await import("./decisions.ts")).geminiDecisions,
   transcript: async () => (await import("./transcript.ts")).geminiTranscript,
 };

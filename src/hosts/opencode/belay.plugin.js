@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 
 const [program, ...prefix] = ["belay"];
 
-/** A hook gives up well before this, so only one that has been stopped is ever ended. */
+/** A hook gives up well before this, or says that it waits, so only one that has been stopped is ever ended. */
 const hookMsMax = 15_000;
 
 const markers = /\[belay receipt \w+\]/g;
@@ -14,6 +14,14 @@ function toolFields(name, id, args) {
   const { command, filePath, filepath, url, questions, patterns } = args ?? {};
   const tool_input = { command, file_path: filePath ?? filepath, url, questions, patterns };
   return { tool_name: name, tool_use_id: id, tool_input };
+}
+
+function parsed(line) {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return {};
+  }
 }
 
 export const Belay = async ({ client, directory }) => {
@@ -63,25 +71,33 @@ export const Belay = async ({ client, directory }) => {
     createInterface({ input: stdout }).on("line", (line) => prompt(id, JSON.parse(line).text).catch(() => {}));
   }
 
-  function run(event, input) {
+  /** Gives the hook's reply. With `onDecision` the hook may stay, to print a person's decision later. */
+  function run(event, input, onDecision) {
     return new Promise((resolve) => {
-      const child = start([event], { stdio: ["pipe", "pipe", "ignore"], timeout: hookMsMax });
-      let output = "";
-      child.on("close", () => resolve(output)).on("error", () => resolve(""));
-      child.stdout.setEncoding("utf8").on("data", (text) => {
-        output += text;
+      const child = start(onDecision ? [event, "wait"] : [event], { stdio: ["pipe", "pipe", "ignore"] });
+      const timer = setTimeout(() => child.kill(), hookMsMax);
+      const reply = {};
+      const done = () => {
+        clearTimeout(timer);
+        resolve(reply);
+      };
+      child.on("close", done).on("error", done);
+      createInterface({ input: child.stdout }).on("line", (line) => {
+        Object.assign(reply, parsed(line));
+        if (reply.waiting) done();
+        if (reply.response) onDecision(reply).catch(() => {});
       });
       child.stdin.on("error", () => {}).end(JSON.stringify(input));
     });
   }
 
-  async function call(event, id, fields) {
+  async function call(event, id, fields, onDecision) {
     const root = id && (await rootOf(id));
     const shown = root && session(root).shown;
     const input = { session_id: root, agent_id: root === id ? undefined : id, cwd: directory, ...fields };
     if (shown) input.shown = [...shown].join(" ");
     shown?.clear();
-    const reply = JSON.parse((await run(event, input)) || "{}");
+    const reply = await run(event, input, onDecision);
     if (event === "chat.message" && root === id) current = id;
     // The session of a command line's `--session`.
     if (event === "load") current = reply.watch;
@@ -96,7 +112,7 @@ export const Belay = async ({ client, directory }) => {
   }
 
   /** Gives the text for the model, if there is any. */
-  const hook = (event, id, fields) => inOrder(() => call(event, id, fields));
+  const hook = (...given) => inOrder(() => call(...given));
 
   async function tellScreen() {
     const [left, entered] = [current, onScreen];
@@ -138,15 +154,33 @@ export const Belay = async ({ client, directory }) => {
   /** By the id of a request that is open: the call that it is about. */
   const requests = new Map();
 
-  function ask({ id, permission = "question", metadata, patterns, questions, tool }) {
-    requests.set(id, toolFields(permission, tool?.callID, { patterns, questions, ...metadata }));
-    return requests.get(id);
+  /** Whoever answers first wins: OpenCode refuses the other. */
+  async function decide({ id, sessionID }, { response, reason }) {
+    // Only this route takes a reason, and the client has no method for it.
+    const told =
+      reason &&
+      (await client._client?.post({
+        url: `/permission/${id}/reply`,
+        body: { reply: response, message: reason },
+        headers: { "Content-Type": "application/json" },
+      }));
+    if (told?.data) return;
+    await client.postSessionIdPermissionsPermissionId({
+      path: { id: sessionID, permissionID: id },
+      body: { response },
+    });
   }
 
-  function answer({ requestID }) {
-    const fields = requests.get(requestID);
+  function onAsked(request) {
+    const { id, sessionID, permission = "question", metadata, patterns, questions, tool } = request;
+    requests.set(id, toolFields(permission, tool?.callID ?? id, { patterns, questions, ...metadata }));
+    return hook("permission.asked", sessionID, requests.get(id), (decision) => decide(request, decision));
+  }
+
+  function onAnswered({ requestID, sessionID, reply }) {
+    const fields = { ...requests.get(requestID), reply };
     requests.delete(requestID);
-    return fields;
+    return hook("permission.replied", sessionID, fields);
   }
 
   async function onEvent({ type, properties }) {
@@ -158,9 +192,8 @@ export const Belay = async ({ client, directory }) => {
     if (type === "session.error" && sessions.has(sessionID))
       session(sessionID).error = { name: "unknown", ...properties.error };
     if (type === "session.status") await onStatus(sessionID, properties.status);
-    if (/^(permission|question)\.asked$/.test(type)) await hook("permission.asked", sessionID, ask(properties));
-    if (/^(permission|question)\.re(plied|jected)$/.test(type))
-      await hook("permission.replied", sessionID, answer(properties));
+    if (/^(permission|question)\.asked$/.test(type)) await onAsked(properties);
+    if (/^(permission|question)\.re(plied|jected)$/.test(type)) await onAnswered(properties);
   }
 
   hook("load");

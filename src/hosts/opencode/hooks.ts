@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { readInput, Text } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
-const Input = () => v.object({ shown: Text, error: Text });
+const Input = () => v.object({ shown: Text, error: Text, reply: Text });
 
 /** OpenCode has no command hooks: `belay.plugin.js` makes these calls, with Claude's fields. */
 export const opencodeHooks: HookProfile = {
@@ -20,9 +20,10 @@ export const opencodeHooks: HookProfile = {
     dispose: "end",
   },
   read(step, json) {
-    const [common, { shown, error }] = [readInput(step, json), v.parse(Input(), json)];
+    const [common, { shown, error, reply }] = [readInput(step, json), v.parse(Input(), json)];
+    const answer = reply === undefined ? undefined : reply === "reject" ? "refused" : "allowed";
     // A released plugin reports Esc as an error.
-    return { ...common, shown, cause: error === "MessageAbortedError" ? undefined : common.cause };
+    return { ...common, shown, answer, cause: error === "MessageAbortedError" ? undefined : common.cause };
   },
   carries: ["prompt", "tool-end", "turn-end"],
   reply: (_event, _step, reply) => reply,

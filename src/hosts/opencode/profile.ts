@@ -7,5 +7,6 @@ export const opencode = {
   hooks: opencodeHooks,
   screen: opencodeScreen,
   setup: async () => (await import("./setup.ts")).opencodeSetup,
+  decisions: async () => (await import("./decisions.ts")).opencodeDecisions,
   transcript: async () => (await import("./transcript.ts")).opencodeTranscript,
 };

@@ -11,13 +11,13 @@ const statusMessageMs = 10_000;
 const newSessionSize = ["-x", "120", "-y", "40"];
 
 /** As tmux reads them in a command. */
-const keys = { enter: "\\r", clearLine: "\\025" };
+const keys = { enter: "\\r", clearLine: "\\025", escape: "\\033", y: "y", 1: "1" } as const;
 
 /**
  * Gives text to one pane's program. Unlike `send-keys`, a buffer is not parsed, and does not reach the other panes of a
  * synchronized window.
  */
-async function pasteBuffer(pane: string, text: string, flags: string): Promise<void> {
+async function pasteBuffer(pane: string, text: string, flags: string, socket?: string): Promise<void> {
   const buffer = `belay-${crypto.randomUUID()}`;
   const commands = [
     ["load-buffer", "-b", buffer, "-"],
@@ -27,7 +27,7 @@ async function pasteBuffer(pane: string, text: string, flags: string): Promise<v
       `paste-buffer -d ${flags} -b ${buffer} -t ${pane}`,
     ],
   ];
-  await tmux(commands, { input: text });
+  await tmux(commands, { input: text, socket });
 }
 
 /** `bracketed` marks the text as a paste, if the program has asked for that. */
@@ -36,8 +36,8 @@ export function paste(pane: string, text: string, { bracketed = false } = {}): P
 }
 
 /** Since 3.7 tmux spells out a buffer's control characters, but never what it is told to put for a line break. */
-export function press(pane: string, key: keyof typeof keys): Promise<void> {
-  return pasteBuffer(pane, "\n", `-s "${keys[key]}"`);
+export function press(pane: string, key: `${keyof typeof keys}`, socket?: string): Promise<void> {
+  return pasteBuffer(pane, "\n", `-s "${keys[key]}"`, socket);
 }
 
 /** Makes the pane outlive its process, and with it the window and the session. */

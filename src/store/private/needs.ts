@@ -18,7 +18,8 @@ export const needsTables = `
     pane TEXT,
     since INTEGER NOT NULL,
     closedAt INTEGER,
-    answerable INTEGER NOT NULL DEFAULT 0,
+    ending TEXT,
+    waiter TEXT,
     decision TEXT
   );
   CREATE INDEX needs_lasting ON needs (source) WHERE lasts;

@@ -1,6 +1,6 @@
 import { waitFor } from "../../support/wait.ts";
 import type { RealHost } from "./hosts.ts";
-import { has, type ModelMock, type ModelRequest } from "./model.ts";
+import { has, type ModelMock, type ModelRequest, type Part } from "./model.ts";
 import { offline } from "./offline.ts";
 import type { RealTeam } from "./real-team.ts";
 
@@ -20,6 +20,12 @@ export class Agent {
     readonly pane: string,
   ) {
     this.model = team.model(host);
+  }
+
+  /** A model's call of a command that needs approval. */
+  asking(shell: string): Part {
+    const escalated = { sandbox_permissions: "require_escalated", justification: "May I?" };
+    return { shell, more: this.host === "codex" ? escalated : {} };
   }
 
   screen(): Promise<string> {

@@ -1,5 +1,5 @@
 import { setDefaultTimeout } from "bun:test";
-import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { Team } from "../../support/team.ts";
 import { Agent } from "./agent.ts";
 import { clisFolder, type RealHost } from "./hosts.ts";
@@ -35,6 +35,15 @@ export class RealTeam extends Team {
       symlinkSync(realpathSync(`${clisFolder}/node_modules/.bin/${host}`), `${this.bin}/${host}`);
       Object.assign(this.env, offline[host].configure(this, model.url, [this.project, ...others]));
     }
+  }
+
+  /** Has OpenCode, which otherwise asks nothing, ask about the commands that end in this word. */
+  askingAbout(word: string): this {
+    if (!this.#models.has("opencode")) return this;
+    const file = `${this.home}/.config/opencode/opencode.json`;
+    const permission = { external_directory: "allow", bash: { "*": "allow", [`*${word}`]: "ask" } };
+    this.write(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), permission }));
+    return this;
   }
 
   model(host: RealHost): ModelMock {
