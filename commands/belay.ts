@@ -6,17 +6,14 @@ import send from "./hub/send.ts";
 
 const belay = command({
   meta: { name: "belay", description: "Keep a team of coding agents and their humans connected" },
-  examples: [
-    "belay setup",
-    "belay pane start builder --host claude",
-    "belay status",
-    'belay send builder "run the tests" && belay wait builder',
-  ],
+  examples: ["belay up", "belay status", 'belay send builder "run the tests" && belay wait builder'],
   args: { version: { type: "boolean", description: "Print the version" } },
   subCommands: {
     // Loading a file takes longer than defining what is in it, so the commands that run most come with the entry.
     send: async () => ({ default: send }),
     inbox: async () => ({ default: inbox }),
+    up: () => import("./up.ts"),
+    down: () => import("./down.ts"),
     status: () => import("./status.ts"),
     needs: () => import("./needs.ts"),
     approve: () => import("./approve.ts"),
@@ -39,7 +36,7 @@ const belay = command({
     }),
   },
   groups: {
-    "TEAM COMMANDS": ["status", "needs", "approve", "deny", "wait", "transcript", "task", "pane"],
+    "TEAM COMMANDS": ["up", "down", "status", "needs", "approve", "deny", "wait", "transcript", "task", "pane"],
     "MAIL COMMANDS": ["send", "inbox", "watch", "hub"],
     "SETUP COMMANDS": ["setup", "doctor", "rules", "completions"],
     "CLEAN-UP COMMANDS": ["reap", "drain"],

@@ -13,9 +13,11 @@ export function homeDir(): string {
   }
 }
 
-function absolute(path: string): string {
-  // Hosts' settings and env files pass `~` through unexpanded.
-  if (path === "~" || path.startsWith("~/")) return homeDir() + path.slice(1);
+/** Settings and env files pass `~` through unexpanded. */
+export const expandHome = (path: string) => (path === "~" || path.startsWith("~/") ? homeDir() + path.slice(1) : path);
+
+function absolute(typed: string): string {
+  const path = expandHome(typed);
   return path.startsWith("/") ? path : process.getBuiltinModule("node:path").resolve(path);
 }
 

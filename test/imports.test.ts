@@ -26,6 +26,8 @@ const layers = [
     "src/setup/",
     "src/reap/",
     "src/watch/",
+    "src/team/roster.ts",
+    "src/team/worktrees.ts",
     "src/pane/",
     "src/needs/",
     "src/hooks/",
@@ -34,6 +36,7 @@ const layers = [
   ],
   ...[
     "src/status/",
+    "src/team/",
     // It lists the operations of every layer.
     "src/hub/table.ts",
     "src/serve/",

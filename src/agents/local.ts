@@ -3,6 +3,7 @@ import { env } from "../env.ts";
 import { openHub } from "../hub/open.ts";
 import { type Alert, planAlerts } from "../needs/alerts/plan.ts";
 import { reviewNeeds } from "../needs/review.ts";
+import { clearUpAfterOutage } from "../pane/outage.ts";
 import { willRestart } from "../pane/watchdogs.ts";
 import { liveness } from "../process/identity.ts";
 import { isLocked } from "../runtime/lock.ts";
@@ -42,7 +43,13 @@ async function review(db: Database, agents: Agent[]): Promise<void> {
   if (changed || (await planAlerts(db)).alerts.some(isOwed)) await ensureSupervisor();
 }
 
+async function clearUp(db: Database): Promise<void> {
+  using _waits = limitLockWaits(lockWaitsMsMax);
+  await clearUpAfterOutage(db);
+}
+
 async function read(db: Database): Promise<LocalAgent[]> {
+  if (!isLocked(supervisorLockFile())) await clearUp(db).catch(() => {});
   const agents = allAgents(db);
   const { dead = [], alive = [] } = Object.groupBy(
     agents.filter(({ observed }) => !observed.end),

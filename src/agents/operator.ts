@@ -31,6 +31,8 @@ function doubt(): string | undefined {
   return undefined;
 }
 
+export const isOperator = () => doubt() === undefined;
+
 /** Refuses unless it is certain that no agent is above the caller. A script is fine. `action` follows "may". */
 export function requireOperator(action: string): void {
   const reason = doubt();

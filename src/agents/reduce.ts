@@ -13,8 +13,13 @@ const dayMs = 86_400_000;
 
 export type Source = "hook" | "status" | "screen" | "process" | "watchdog";
 
-/** `nothing` is for a one-off run, which is not expected back. */
-export type Wanted = "running" | "restarted" | "stopped" | "nothing";
+/**
+ * `down` was taken down and `later` went in a reboot: both wait for `up`. `nothing` is for a one-off run, which is not
+ * expected back.
+ */
+export type Wanted = "running" | "restarted" | "stopped" | "down" | "later" | "nothing";
+
+export const awaitsUp = (wanted: Wanted) => wanted === "down" || wanted === "later";
 
 export interface HookObservation {
   kind: "hook";
@@ -72,6 +77,8 @@ export interface Standing {
 export interface Observed {
   /** Nothing that is observed of this run afterwards brings it back. */
   end?: Standing;
+  /** It ended with work unfinished: in a turn, or held up by a limit or an error. */
+  cutShort?: true;
   hookAt?: number;
   /**
    * Only hooks open a turn. `at` is when the open or the last one began. `personal`: a person's prompt was part of it.
@@ -204,7 +211,7 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
     case "limit":
       return limited(halted, "hook", at, cause ?? "a rate limit", hook.resetAt);
     case "end":
-      return ended(halted, { state: "ended", reason: null, source: "hook" });
+      return ended(known, { state: "ended", reason: null, source: "hook" });
   }
 }
 
@@ -239,7 +246,8 @@ function afterLook(before: Observed, look: Look): Observed {
 
 function ended(known: Observed, end: Standing): Observed {
   const { hookAt, turn, unaided } = known;
-  return { ...unobserved, hookAt, turn: { ...turn, open: false }, end, unaided: known.end && unaided };
+  const cutShort = known.cutShort || turn.open || known.trouble ? true : undefined;
+  return { ...unobserved, hookAt, turn: closed(known), end, cutShort, unaided: known.end && unaided };
 }
 
 export function reduce(known: Observed, seen: Observation): Observed {
@@ -284,6 +292,7 @@ export function standingOf(wanted: Wanted, known: Observed, now: number): Standi
   const { end, turn, status, screen, trouble } = known;
   const is = (state: AgentState, source: Source, reason: string | null = null) => ({ state, reason, source });
   if (end && wanted === "stopped") return is("ended", "watchdog", "it was stopped");
+  if (end && wanted === "down") return is("ended", "watchdog", "it was taken down");
   if (end) return wanted === "restarted" ? is("dead", "watchdog", beingRestarted) : end;
   const asked = known.calls.find(({ askedAt }) => askedAt !== undefined);
   if (asked) return is("waiting", "hook", `to approve ${asked.tool}${asked.input ? `: ${asked.input}` : ""}`);

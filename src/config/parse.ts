@@ -1,13 +1,11 @@
-import { parse, TomlError } from "smol-toml";
 import * as v from "valibot";
 import { UsageError } from "../errors.ts";
 import { oneLine } from "../text/escape.ts";
-import { shapeProblem } from "../text/shape.ts";
-import { tomlProblem } from "../text/toml-problem.ts";
 import { AlertsSection } from "./alerts.ts";
 import { DrainSection } from "./drain.ts";
 import { HubSection, MembersSection } from "./hub.ts";
 import { PaneSection } from "./pane.ts";
+import { parseToml } from "./toml.ts";
 
 export const ConfigFile = v.strictObject({
   hub: v.optional(HubSection),
@@ -48,15 +46,7 @@ function describe(issue: v.BaseIssue<unknown>): string {
 }
 
 export function parseConfig(text: string, path: string): Config {
-  let document: unknown;
-  try {
-    document = parse(text);
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    throw broken(path, `line ${error.line}: ${tomlProblem(text, error)}`);
-  }
-  const problem = shapeProblem(document);
-  if (problem) throw broken(path, problem);
+  const document = parseToml(text, (problem) => broken(path, problem));
   const result = v.safeParse(ConfigFile, foldKeys(document, path));
   if (result.success) return result.output;
   // A mistyped key also shows up as a missing one, and the mistyped one is the better clue.

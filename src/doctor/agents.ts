@@ -1,4 +1,4 @@
-import { isInLoop, nextStep, outOfLoop, stateFor, whoseNeed } from "../status/attention.ts";
+import { howToBringUp, isInLoop, nextStep, outOfLoop, stateFor, whatIsDown, whoseNeed } from "../status/attention.ts";
 import { attentionTo } from "../status/needs.ts";
 import type { Teammate } from "../status/team.ts";
 import { plural } from "../text/table.ts";
@@ -6,7 +6,9 @@ import { note, type Verdict } from "./finding.ts";
 
 /** Agents that get no mail until a person acts. Notes, since that person may know, and the mail waits. */
 export async function checkAgents(team: Teammate[]): Promise<Verdict[]> {
-  const needs = (await attentionTo(team)).needs.filter(({ machine }) => machine === null);
+  const attention = await attentionTo(team);
+  const down = (attention.outages ?? []).map((outage) => note(whatIsDown(outage), howToBringUp(outage)));
+  const needs = attention.needs.filter(({ machine }) => machine === null);
   const needy = needs.map((need) => {
     const { name, kind, reason } = need;
     if (kind !== "dead" || !name) return note(`${whoseNeed(need)} is ${stateFor(need)}: ${reason}`, nextStep(need));
@@ -15,5 +17,5 @@ export async function checkAgents(team: Teammate[]): Promise<Verdict[]> {
   });
   const looping = team.filter((agent) => agent.state && !agent.remote && isInLoop(agent));
   const held = ({ unread, waking }: Teammate) => `${plural(unread - waking, "message")} held back as a loop`;
-  return [...needy, ...looping.map((it) => note(`${it.name} is in a loop: ${held(it)}`, outOfLoop(it)))];
+  return [...down, ...needy, ...looping.map((it) => note(`${it.name} is in a loop: ${held(it)}`, outOfLoop(it)))];
 }

@@ -13,6 +13,7 @@ import type { AgentProcess } from "../hosts/agents.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
+import { noteStart } from "../pane/agents/enrol.ts";
 import { ownServer } from "../pane/tmux/variable.ts";
 import { formatIdentity } from "../process/identity.ts";
 import { readEnviron } from "../process/read.ts";
@@ -138,7 +139,6 @@ export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, set
     { db, hub },
     left.filter(({ name }) => !sameName(name, agent?.name ?? "")),
   );
-  if (agent?.pane && !agent.session.shared)
-    await (await import("../pane/agents/noted.ts")).noteLaunch(db, agent.session);
+  if (agent) await noteStart(db, agent.session);
   return agent;
 }

@@ -65,14 +65,17 @@ async function observationOf({ step, input, personal }: Hook, subagent: boolean)
 }
 
 /** What a conversation is told at its start, and again once it has lost that. Some hosts have the rules from a file. */
-async function greetingFor(hub: Hub, { profile }: Hook, session: Session): Promise<string | undefined> {
-  const [{ onboarding }, members, owed] = await Promise.all([
+async function greetingFor(db: Database, hub: Hub, { profile }: Hook, session: Session): Promise<string | undefined> {
+  const [{ onboarding }, { roleOf }, members, owed] = await Promise.all([
     import("../hosts/rules.ts"),
+    import("../team/roster.ts"),
     hub.who(),
     recallOwed(hub, session.name),
   ]);
   const people = members.filter(({ human }) => human).map(({ name }) => name);
-  const rules = profile.carries.includes("prompt") && onboarding({ ...session, session: session.id, people });
+  const rules =
+    profile.carries.includes("prompt") &&
+    onboarding({ ...session, session: session.id, people, role: roleOf(db, session) });
   return [rules, owed].filter(Boolean).join("\n\n") || undefined;
 }
 
@@ -98,7 +101,7 @@ async function respond(db: Database, hub: Hub, hook: Hook, agent: Hooked, before
   const print = (text: Reply["text"]) => writeToHost(profile.reply(event, step, { text, watch }));
   const reachesModel = profile.carries.includes(step) && !input.unread;
   const greets = reachesModel && !session.greeted && step !== "turn-end";
-  const greeting = greets ? await greetingFor(hub, hook, session) : undefined;
+  const greeting = greets ? await greetingFor(db, hub, hook, session) : undefined;
   const occasion = { by: "hook", session, profile, step, reachesModel, personal, watched: watcher !== "none" } as const;
   const handed = await handOverAtHook(hub, agent, occasion, greeting ? `${greeting}\n\n` : "", print);
   if (!handed && (greeting || watch)) print(greeting);
@@ -145,6 +148,7 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
   let news = !undecided && (await note(seen));
   let outcome: Outcome = "nothing";
   try {
+    if (step === "end" && !subagent) await (await import("../pane/agents/enrol.ts")).noteEnd(db, session);
     if (agent.process && !agent.observed.end) await ensureSupervisor();
     const hub = await connect();
     outcome = await asMember(db, hub, agent, async () => {

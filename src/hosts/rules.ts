@@ -14,6 +14,7 @@ export interface Newcomer {
   room: string;
   session?: string;
   people?: string[];
+  role?: string;
 }
 
 interface Audience extends Pick<Newcomer, "host" | "mode">, Partial<Omit<Newcomer, "host" | "mode">> {
@@ -56,5 +57,6 @@ export function render({ host, mode, belay, hooked, name, room, session, people 
 
 /** All that a session is told at its start. */
 export function onboarding(newcomer: Newcomer): string {
-  return render({ ...newcomer, belay: quote(installedProgram()), hooked: true });
+  const rules = render({ ...newcomer, belay: quote(installedProgram()), hooked: true });
+  return newcomer.role ? `${rules}\n\nYour role on this team: ${newcomer.role}` : rules;
 }

@@ -43,4 +43,6 @@ export interface SetupProfile {
   /** A file outside the project is shared by all projects, so what goes in it must not depend on this one. */
   files(context: SetupContext): (SharedFile | OwnFile)[] | Promise<(SharedFile | OwnFile)[]>;
   caveats(context: SetupContext): Caveat[] | Promise<Caveat[]>;
+  /** The arguments that it lacks for its sandbox to write these folders of git's. None if it has no such sandbox. */
+  grantsFor?(folders: string[], args: readonly string[]): string[];
 }

@@ -1,5 +1,5 @@
 /** What an agent needs a person for, by what is known of it. Pure. */
-import { isAsking, type Observation, type Observed, standingOf, type Wanted } from "../agents/reduce.ts";
+import { awaitsUp, isAsking, type Observation, type Observed, standingOf, type Wanted } from "../agents/reduce.ts";
 
 export const needKinds = ["approval", "question", "failed", "stuck", "dead", "stalled", "limited"] as const;
 
@@ -57,7 +57,7 @@ function requests(known: Observed): Cause[] {
 
 export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] {
   // A one-off run is its caller's concern.
-  if (wanted === "nothing" || wanted === "stopped") return [];
+  if (wanted === "nothing" || wanted === "stopped" || awaitsUp(wanted)) return [];
   const { state, reason } = standingOf(wanted, known, now);
   const { unaided, limit } = known;
   if (state === "waiting") return requests(known);

@@ -53,7 +53,9 @@ export async function find(watchdog: Watchdog, name: string, options?: { keep: b
   const found = all.find(({ agent, pane }) => pane.id === name || sameName(agent.name ?? "", name));
   if (found) return found;
   const near = didYouMean(name, new Set(all.flatMap(({ agent }) => agent.name ?? [])));
-  throw new UnknownError(`no pane has an agent named ${quoted(name)}`, { hint: `${near}See: belay pane --status` });
+  throw new UnknownError(`no pane has an agent named ${quoted(name)}`, {
+    hint: `${near}See: belay pane --status. If its pane has gone: belay up`,
+  });
 }
 
 export function claim({ record }: Pick<Found, "record">): Lock {

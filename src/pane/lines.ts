@@ -7,6 +7,7 @@ export const watchdogLines = {
   goOn: `${signature} the usage limit should have reset. Go on with your work.`,
   restarted: `${signature} you were restarted. If you were in the middle of something, check where it stands and go on.`,
   started: `${signature} you have just been started, and have no task yet. Wait for a prompt or for mail.`,
+  back: `${signature} you have been started again, and were in the middle of nothing. Wait for a prompt or for mail.`,
 } as const;
 
 /** At four bytes each, still under the 128 KiB that Linux allows one argument. */

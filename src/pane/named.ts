@@ -52,14 +52,14 @@ export function restartByName(name: string): Promise<PaneResult> {
 }
 
 /** Ends the agent, and closes its pane unless a shell is left in it. Its name and mail stay. */
-export function stopByName(name: string): Promise<PaneResult> {
+export function stopByName(name: string, wanted: "stopped" | "down" = "stopped"): Promise<PaneResult> {
   return withEverySession((watchdog) =>
     exclusively(async () => {
       const found = await find(watchdog, name);
       const { record, agent, snapshot, pane } = found;
       const lock = claim(found);
       try {
-        await want(snapshot, agent, "stopped");
+        await want(snapshot, agent, wanted);
         const obstacle = await endAgent(record, agent);
         if (obstacle) {
           await want(snapshot, agent, "running");

@@ -112,15 +112,17 @@ export async function saveRecords(db: Database, records: PaneRecord[]): Promise<
   await db.write(() => records.forEach(save), { synced: false });
 }
 
-/** `vanished` is for a pane whose going is itself the need. */
-export async function forget(db: Database, { server, pane }: PaneKey, { vanished = false } = {}): Promise<void> {
-  await db.write(() => {
-    if (!vanished) closeNeeds(db, paneSource({ server, pane }));
-    const sql = "SELECT socket FROM panes WHERE server = ? AND pane = ?";
-    const socket = db.get<{ socket: string }>(sql, server, pane)?.socket;
-    for (const table of ["panes", "pane_launches"])
-      db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
-    db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", serverPid(server), pane);
-    dropContexts(db, socket);
-  });
+/** `vanished` is for a pane whose going is itself the need. Call it in a transaction. */
+export function forgetPane(db: Database, { server, pane }: PaneKey, { vanished = false } = {}): void {
+  if (!vanished) closeNeeds(db, paneSource({ server, pane }));
+  const sql = "SELECT socket FROM panes WHERE server = ? AND pane = ?";
+  const socket = db.get<{ socket: string }>(sql, server, pane)?.socket;
+  for (const table of ["panes", "pane_launches"])
+    db.run(`DELETE FROM ${table} WHERE server = ? AND pane = ?`, server, pane);
+  db.run("DELETE FROM noted_launches WHERE server = ? AND pane = ?", serverPid(server), pane);
+  dropContexts(db, socket);
+}
+
+export function forget(db: Database, key: PaneKey, options?: { vanished: boolean }): Promise<void> {
+  return db.write(() => forgetPane(db, key, options));
 }

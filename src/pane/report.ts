@@ -3,14 +3,18 @@ import { lagMsMax, publish, record } from "../agents/observe.ts";
 import { type Agent, readAgent, replaceAgent, updateAgent } from "../agents/record.ts";
 import { type Look, type Observation, type Observed, reduce, unobserved, type Wanted } from "../agents/reduce.ts";
 import { env } from "../env.ts";
+import { hostNames } from "../hosts/profile.ts";
 import type { OwnStatus, Reading } from "../hosts/screen-profile.ts";
 import { liveness } from "../process/identity.ts";
+import { projectOf } from "../setup/settings.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
+import { enrol } from "./agents/enrol.ts";
 import { loadLaunch } from "./agents/launch.ts";
 import type { PaneAgent, PaneRecord } from "./record.ts";
 import { limitEnd } from "./screen/limit.ts";
 import { hubFailed, type Snapshot } from "./snapshot.ts";
+import { serverPid } from "./tmux/listing.ts";
 
 /** A process that is still there this long after its session's end has gone on to a conversation with no hook yet. */
 const leavingMsMax = 5000;
@@ -52,7 +56,13 @@ function adopt(db: Database, pane: PaneRecord, agent: PaneAgent, name: string): 
     ? own.observed.end?.source === "hook" && wallMs() - own.since > leavingMsMax
     : !held || held.observed.end || liveness(held.process) === "dead";
   if (!isFree || liveness(process) !== "alive") return undefined;
-  const place = { process, dir: loadLaunch(db, pane)?.cwd ?? null, socket: pane.socket, pane: pane.pane };
+  const launch = loadLaunch(db, pane);
+  const host = hostNames.find((it) => it === agent.kind);
+  if (host && launch && !agent.refusal) {
+    const where = { project: projectOf(launch.cwd).root, server: serverPid(pane.server) };
+    enrol(db, { name, host, ...where, conversation: agent.conversation ?? null }, pane.pane, launch);
+  }
+  const place = { process, dir: launch?.cwd ?? null, socket: pane.socket, pane: pane.pane };
   const run = { name, host: agent.kind, wanted: "running", remote: Boolean(env("BELAY_URL")), ...place } as const;
   return replaceAgent(db, run, agent.observed ?? unobserved);
 }

@@ -1,4 +1,4 @@
-/** Turns what `pane start` was asked for into a launch. */
+/** Turns what `pane start` or `up` was asked for into a launch. */
 import { env } from "../env.ts";
 import { BelayError, UsageError } from "../errors.ts";
 import { hosts } from "../hosts/hosts.ts";
@@ -6,18 +6,36 @@ import { type HostName, hostNames } from "../hosts/profile.ts";
 import type { Environment } from "../hosts/screen-profile.ts";
 import { configFile, stateDir } from "../paths.ts";
 import { findProgram } from "../process/find-program.ts";
+import { isInside } from "../project/repository.ts";
 import { nodeFs, realPath } from "../runtime/files.ts";
+import { projectOf } from "../setup/settings.ts";
+import { looking } from "../store/existing.ts";
+import { type Entry, readEntry } from "../team/roster.ts";
+import { planWorktree, worktreeOf } from "../team/worktrees.ts";
 import { quoted } from "../text/escape.ts";
 import { paneVariables } from "./act/ticket.ts";
 import type { Launch } from "./agents/launch.ts";
+import { splitArgs } from "./agents/split-args.ts";
+
+/** An error names a folder whole, unless it is absurd. */
+const pathCharactersMax = 500;
 
 export interface StartRequest {
   name: string;
   host: HostName;
   dir?: string;
   session?: string;
-  unattended: boolean;
+  unattended?: boolean;
   args: string[];
+  /** With any wrapper. Otherwise it is the host's, from PATH. */
+  program?: string[];
+  resume?: boolean;
+  worktree?: boolean;
+  role?: string;
+  prompt?: string;
+  rooms?: string[];
+  /** The project whose `up` asks for it. */
+  team?: string;
 }
 
 /** The caller's, without what would pass the caller's own identity on, and with Belay's paths made absolute. */
@@ -38,19 +56,64 @@ export function inheritedEnvironment(): Environment {
   };
 }
 
-export function launchFor({ host, dir = ".", args: given }: StartRequest): Launch {
-  const cwd = realPath(dir);
-  if (!cwd || !nodeFs().statSync(cwd).isDirectory()) {
-    throw new UsageError(`${quoted(dir)} is not a folder`, { hint: "give --dir the folder that the agent works in" });
+/** What starts it as it was, though not with its first prompt. */
+export function requestFrom({ name, host, project, launch, role, rooms }: Entry): StartRequest | undefined {
+  if (!launch) return undefined;
+  const { program, cwd, session } = launch;
+  const own = worktreeOf(project, name);
+  // `down --clean` may have removed it.
+  const worktree = isInside(cwd, own);
+  const dir = worktree ? project + cwd.slice(own.length) : cwd;
+  const args = splitArgs(launch.args, hosts[host].screen.grammar).flags;
+  return { name, host, program, args, dir, worktree, session, rooms, role: role ?? undefined };
+}
+
+/** To resume is to go on as before, in whatever is not asked otherwise. */
+export async function withRemembered(asked: StartRequest): Promise<StartRequest> {
+  const { name, host, dir, args, resume, worktree } = asked;
+  const entry = resume && (await looking((db) => db && readEntry(db, { name, project: projectOf(dir ?? ".").root })));
+  const before = entry && entry.host === host ? requestFrom(entry) : undefined;
+  if (!before) return asked;
+  return {
+    ...asked,
+    ...(dir === undefined && { dir: before.dir, worktree: worktree || before.worktree }),
+    ...(args.length === 0 && { args: before.args, program: before.program }),
+    session: asked.session ?? before.session,
+    role: asked.role ?? before.role,
+  };
+}
+
+/** Where it will work. Its worktree may be yet to make. */
+export async function placeOf({ name, dir = ".", worktree: wanted }: StartRequest) {
+  const folder = realPath(dir);
+  if (!folder || !nodeFs().statSync(folder).isDirectory()) {
+    throw new UsageError(`${quoted(dir, pathCharactersMax)} is not a folder`, {
+      hint: `give ${name} the folder that it works in, with --dir or a team file's dir`,
+    });
   }
-  const program = findProgram(host, env("PATH"), process.cwd());
-  if (!program) throw new BelayError(`${host} is not on PATH`, { hint: "install it, or choose another --host" });
+  const worktree = wanted ? await planWorktree(folder, name) : undefined;
+  return { cwd: worktree?.cwd ?? folder, project: projectOf(folder).root, worktree };
+}
+
+export function argsFor({ name, host, args: given, prompt }: StartRequest): string[] {
   const args = hosts[host].screen.start?.(given) ?? given;
   if (hosts[host].process.headless(args) || hosts[host].process.role(args) !== "session") {
     throw new UsageError(`with these arguments ${host} has no prompt to watch`, {
-      hint: "start it as you would to talk to it",
+      hint: `start ${name} as you would to talk to it`,
     });
   }
+  if (prompt && args.includes("--"))
+    throw new UsageError(`${name} has a prompt, and another among its arguments`, { hint: "give it one of them" });
+  return args;
+}
+
+export function launchFor(request: StartRequest, cwd: string): Launch {
+  const { host } = request;
+  const [first = host, ...rest] = request.program ?? [];
+  const find = (name: string) => findProgram(name, env("PATH"), request.program ? cwd : process.cwd());
+  // An upgrade can move the host's own program. No wrapper is ever left out.
+  const program = find(first) ?? (rest.length === 0 ? find(host) : undefined);
+  if (!program) throw new BelayError(`${first} is not on PATH`, { hint: "install it, or choose another host" });
   const variables = Object.entries(inheritedEnvironment()).filter(([name]) => !paneVariables.test(name));
-  return { program: [program], args, cwd, env: Object.fromEntries(variables) };
+  return { program: [program, ...rest], args: argsFor(request), cwd, env: Object.fromEntries(variables) };
 }

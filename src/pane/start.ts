@@ -13,27 +13,35 @@ import { log } from "../log.ts";
 import { liveness } from "../process/identity.ts";
 import { setupFor } from "../setup/settings.ts";
 import { setUp } from "../setup/setup.ts";
+import { forgetEntry, readEntry, remember } from "../team/roster.ts";
+import { ensureWorktree, foldersOfCommit, type Worktree } from "../team/worktrees.ts";
 import { wallMs } from "../time.ts";
-import { bringUp } from "./act/bring-up.ts";
+import { awaitVacancy, bringUp } from "./act/bring-up.ts";
 import { newPaneAgent } from "./agents/discover.ts";
 import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
 import { splitArgs } from "./agents/split-args.ts";
 import { agentPanes, claim, withEverySession } from "./find.ts";
-import { watchdogLines } from "./lines.ts";
 import { exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
+import { clearUpAfterOutage } from "./outage.ts";
 import { newRecord, type PaneAgent, type PaneRecord, saveRecords } from "./record.ts";
 import { lookOf, reportNow } from "./report.ts";
 import { type PaneResult, resultOf } from "./results.ts";
 import { readSettings } from "./settings.ts";
 import { membersOf, type Watchdog } from "./snapshot.ts";
-import { inheritedEnvironment, launchFor, type StartRequest } from "./start-request.ts";
+import { lossOf, pastOf, type Way, waysToStart } from "./start-conversation.ts";
+import { inheritedEnvironment, launchFor, placeOf, type StartRequest } from "./start-request.ts";
 import { keepPane, openWindow } from "./tmux/control.ts";
 import { withoutNotice } from "./tmux/dead-notice.ts";
-import { listPanes, observeOne } from "./tmux/observe.ts";
+import { serverPid } from "./tmux/listing.ts";
+import { lastScreen, listPanes } from "./tmux/observe.ts";
 import { askForWatch } from "./watchdogs.ts";
 
 const defaultSession = "belay";
+
+type Into = "dead" | "placeholder";
+
+export class AlreadyRunningError extends RefusedError {}
 
 /** The pane that already has this name, or a new one. Call it within `exclusively`. */
 async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch, prepare: () => Promise<void>) {
@@ -42,8 +50,11 @@ async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch
   const hint = `choose another name, or first run: belay pane stop ${name}`;
   if (had && (!had.verdict || liveness(had.agent.processes[0]) === "alive")) {
     const old = loadLaunch(watchdog.db, had.record);
-    const same = had.agent.kind === host && old?.cwd === launch.cwd && old.args.join("\0") === launch.args.join("\0");
-    if (!same) throw new RefusedError(`${name} is already running in ${had.record.target}`, { hint });
+    // A first prompt is not remembered, so it is no difference to one that is to go on as before.
+    const words = ({ args }: Launch) =>
+      (request.resume ? splitArgs(args, hosts[host].screen.grammar).flags : args).join("\0");
+    const same = had.agent.kind === host && old?.cwd === launch.cwd && words(old) === words(launch);
+    if (!same) throw new AlreadyRunningError(`${name} is already running in ${had.record.target}`, { hint });
     await prepare();
     return { record: had.record, into: undefined };
   }
@@ -67,37 +78,49 @@ async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch
   return { record: newRecord(server, pane), into: "placeholder" as const };
 }
 
-async function run(
+/** Tries each way in turn. Gives the one that worked, and why the one before it did not. */
+async function arrive(watchdog: Watchdog, record: PaneRecord, into: Into, launch: Launch, ways: Way[]) {
+  const agent = record.agent as PaneAgent;
+  let why: string | undefined;
+  for (const way of ways) {
+    if (why && (await awaitVacancy(watchdog, record, agent.kind, wallMs())).is !== "dead") break;
+    const command = { ...launch, argv: way.argv, name: agent.name };
+    const arrival = await bringUp(watchdog, record, why ? "dead" : into, command, way.sign);
+    if (arrival.up) return { ...arrival, way, why };
+    why = arrival.why;
+  }
+  // Starting it again would only repeat the mistake.
+  agent.over = `it did not start: ${why}`;
+  await saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: agent.over })]);
+  const words = withoutNotice(await lastScreen(record.pane)).filter(Boolean);
+  throw new BelayError(`${agent.kind} did not start: ${why}`, {
+    hint: [...words.slice(-5), `See: belay pane peek ${agent.name}`].join("\n  "),
+  });
+}
+
+/** Records the agent that has come up. Gives what a person should know of it, if anything. */
+async function settleIn(
   watchdog: Watchdog,
   record: PaneRecord,
-  into: "dead" | "placeholder",
-  host: HostName,
-  launch: Launch,
+  arrival: Awaited<ReturnType<typeof arrive>>,
+  loss?: string,
 ) {
+  const { reading, processes, way } = arrival;
+  const { state, detail } = reading;
   const agent = record.agent as PaneAgent;
-  const { needsFirstPrompt, grammar, prompt } = hosts[host].screen;
-  const greeting =
-    needsFirstPrompt && splitArgs(launch.args, grammar).spent.length === 0 && !launch.args.includes("--");
-  const argv = [...launch.program, ...launch.args, ...((greeting && prompt(watchdogLines.started, false)) || [])];
-  const arrival = await bringUp(watchdog, record, into, { ...launch, argv, name: agent.name });
-  if (!arrival.up) {
-    // Starting it again would only repeat the mistake.
-    agent.over = `it did not start: ${arrival.why}`;
-    await saveRecords(watchdog.db, [Object.assign(record, { status: "DEAD", reason: agent.over })]);
-    const words = withoutNotice((await observeOne(record))?.lines ?? []).filter(Boolean);
-    throw new BelayError(`${host} did not start: ${arrival.why}`, {
-      hint: [...words.slice(-5), `See: belay pane peek ${agent.name}`].join("\n  "),
-    });
-  }
-  const { state, detail } = arrival.reading;
-  agent.processes = arrival.processes;
+  // The supervisor has the notice typed, so that the next agent need not wait for that.
+  Object.assign(agent, { processes, notice: way.notice, conversation: way.conversation ?? agent.conversation });
   const members = await membersOf(watchdog.hub);
-  await reportNow({ ...watchdog, members }, record, lookOf(arrival.reading, undefined, wallMs(), unobserved));
+  await reportNow({ ...watchdog, members }, record, lookOf(reading, undefined, wallMs(), unobserved));
   const status = state === "waiting" ? "WAITING" : state === "idle" ? "IDLE" : "OK";
-  const more = { waiting: `, and waiting for a person: ${detail}`, unknown: ", but its screen is not understood" };
-  const reason = `started${state === "waiting" || state === "unknown" ? more[state] : ""}`;
-  await saveRecords(watchdog.db, [Object.assign(record, { status, reason, action: "started" })]);
+  const action = way.conversation && !loss ? "resumed" : "started";
+  const seen = { waiting: `waiting for a person: ${detail}`, unknown: "its screen is not understood" };
+  const shown = state === "waiting" || state === "unknown" ? seen[state] : undefined;
+  const note = [loss, shown].filter(Boolean).join("; ") || undefined;
+  const reason = note ? `${action}, ${state === "waiting" && !loss ? "and" : "but"} ${note}` : action;
+  await saveRecords(watchdog.db, [Object.assign(record, { status, reason, action })]);
   await writeLog(describe(record));
+  return note;
 }
 
 /** `wasUnattended` is how the project was set up for the host until now. */
@@ -118,24 +141,52 @@ async function explainWaking({ name, host, unattended }: StartRequest, { args, c
   }
 }
 
-export function startAgent(request: StartRequest): Promise<PaneResult> {
-  const { name, host } = request;
-  const launch = launchFor(request);
+/** Belay grants a sandbox only the mail folder, so more is for the user to grant. */
+async function explainCommits({ name, host }: StartRequest, { args }: Launch, worktree: Worktree): Promise<void> {
+  const grants = (await hosts[host].setup()).grantsFor?.(foldersOfCommit(worktree), args) ?? [];
+  if (grants.length === 0) return;
+  const risk =
+    "the risk: it can then damage the repository's history, move other agents' branches, and point git in its " +
+    "worktree at a config of its own. Never grant all of .git, whose hooks and config run outside the sandbox";
+  await log.warn(
+    `${name} must ask before each commit, since its sandbox cannot write its worktree's git data`,
+    `to allow that, add to its args: ${JSON.stringify(grants)}\n  ${risk}`,
+  );
+}
+
+/** Sets the host up for the project of `folder`, and says what that changed. */
+export async function setUpAloud(host: HostName, folder: string, unattended?: true): Promise<void> {
+  const { changes, notes } = await setUp(host, { folder, unattended });
+  if (changes.length === 0) return;
+  await log.info(`set up ${host}: ${changes.map(({ path }) => path).join(", ")}`);
+  for (const { detail, fix } of notes) await log.info(detail, fix);
+}
+
+/** `note` is what a person should know of the start, if anything. */
+export async function startAgent(request: StartRequest): Promise<{ pane: PaneResult; note?: string }> {
+  const { name, host, rooms, session } = request;
+  const { cwd, project, worktree } = await placeOf(request);
+  const launch = launchFor(request, cwd);
+  // Before any lock is taken, since a checkout can be slow.
+  if (worktree) await ensureWorktree(worktree);
   return withEverySession(async (watchdog) => {
     const { db, hub } = watchdog;
+    const key = { name, project };
     const prepare = async () => {
       if (!hub) throw new BelayError(`${name} was not started, since it could get no mail`);
       if ((await membersOf(hub)).get(name.toLowerCase())?.human) {
         throw new RefusedError(`${name} is a person`, { hint: "give the agent a name of its own" });
       }
-      const before = setupFor(host, launch.cwd);
-      const { changes, notes } = await setUp(host, { folder: launch.cwd, unattended: request.unattended || undefined });
-      await hub.join({ name }, []);
+      const before = setupFor(host, cwd);
+      await setUpAloud(host, cwd, request.unattended || undefined);
+      await hub.join({ name }, rooms ?? []);
       await explainWaking(request, launch, before?.unattended === true);
-      if (changes.length === 0) return;
-      await log.info(`set up ${host}: ${changes.map(({ path }) => path).join(", ")}`);
-      for (const { detail, fix } of notes) await log.info(detail, fix);
+      if (worktree) await explainCommits(request, launch, worktree);
     };
+    await clearUpAfterOutage(db);
+    const before = readEntry(db, key);
+    const past = pastOf(db, before);
+    const ways = waysToStart(request, launch, past);
     const { record, into, lock } = await exclusively(async () => {
       const { record, into } = await paneFor(watchdog, request, launch, prepare);
       if (!into) return { record, into, lock: undefined };
@@ -143,14 +194,45 @@ export function startAgent(request: StartRequest): Promise<PaneResult> {
       record.agent = { ...newPaneAgent(watchdog.kinds.named(host), launch.args, launch).agent, name };
       Object.assign(record, { status: "RESTARTING", reason: "starting", checkedAt: wallMs(), opened: true });
       Object.assign(record, { restarts: [], progress: undefined, told: undefined });
-      await db.write(() => saveLaunch(db, record, launch));
+      await db.write(() => {
+        saveLaunch(db, record, launch);
+        // Its first hook tells it its role.
+        const asked = {
+          host,
+          team: request.team ?? project,
+          role: request.role || null,
+          down: false,
+          ...(rooms && { rooms }),
+        };
+        const conversation = ways[0]?.conversation ?? null;
+        remember(db, {
+          ...key,
+          ...asked,
+          conversation,
+          launch: { ...launch, session },
+          server: serverPid(record.server),
+        });
+      });
       await saveRecords(db, [record]);
       return { record, into, lock };
     });
-    if (into) await run(watchdog, record, into, host, launch).finally(lock?.release);
-
+    let note: string | undefined;
+    try {
+      const arrival = into && (await arrive(watchdog, record, into, launch, ways));
+      if (arrival) {
+        const loss = lossOf(request, past, arrival, readEntry(db, key)?.conversation ?? null);
+        if (loss) await log.warn(`${name}: ${loss.what}`, loss.hint);
+        note = await settleIn(watchdog, record, arrival, loss?.what);
+      }
+    } catch (error) {
+      // A start that failed is not the one to repeat.
+      await db.write(() => (before ? remember(db, before) : forgetEntry(db, key)));
+      throw error;
+    } finally {
+      lock?.release();
+    }
     await askForWatch(db, record, readSettings(), inheritedEnvironment());
     await ensureSupervisor();
-    return resultOf(record, await membersOf(hub));
+    return { pane: resultOf(record, await membersOf(hub)), note };
   });
 }

@@ -5,9 +5,11 @@ import { orUndefined } from "../errors.ts";
 import { sameName } from "../hub/names.ts";
 import { isGone } from "../hub/states.ts";
 import type { Need } from "../needs/list.ts";
+import type { Outage } from "../pane/outage.ts";
 import { homeDir } from "../paths.ts";
 import { isInside } from "../project/repository.ts";
 import { realPath } from "../runtime/files.ts";
+import { projectOf } from "../setup/settings.ts";
 import { oneLine, safeLines } from "../text/escape.ts";
 import { ago } from "../time.ts";
 import type { Place, Teammate } from "./team.ts";
@@ -45,6 +47,14 @@ export const stateFor = ({ kind }: Need) => (kind === "approval" || kind === "qu
 export const isInLoop = ({ state, unread, waking }: Teammate) => !isGone(state) && waking < unread;
 
 export const outOfLoop = ({ name }: Teammate) => `belay send ${name} "go on"`;
+
+export const whatIsDown = ({ project, names }: Outage) =>
+  `the team of ${shortPath(project)} is down, and was not taken down: ${names.join(", ")}`;
+
+export function howToBringUp({ project }: Outage): string {
+  const isHere = orUndefined(() => projectOf(process.cwd()).root) === project;
+  return `${isHere ? "" : `cd ${quote(project)} && `}belay up`;
+}
 
 export const whoseNeed = ({ name, host }: Need) => name ?? (host ? `(${host})` : "the team");
 

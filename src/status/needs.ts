@@ -7,6 +7,7 @@ import type { Given } from "../needs/approvals/decide.ts";
 import { isAnswerable } from "../needs/approvals/request.ts";
 import { fromPublished, fromStored, inOrder, type Need } from "../needs/list.ts";
 import { agentSource, dismissNeed, findNeeds, openNeeds, type StoredNeed } from "../needs/store.ts";
+import { type Outage, outages } from "../pane/outage.ts";
 import { system } from "../process/read.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
@@ -17,6 +18,8 @@ import { lookAtTeam, type Teammate } from "./team.ts";
 export interface Attention {
   needs: Need[];
   failing: FailingRoute[];
+  /** The teams that are down, and were not taken down. */
+  outages?: Outage[];
 }
 
 /** A record says nothing of a name that has moved to another machine, or has left the team since it died. */
@@ -34,13 +37,15 @@ function storedNeeds(db: Database, all: boolean) {
 
 /** `all` adds those that have closed. */
 export async function attentionTo(team: Teammate[], { all = false } = {}): Promise<Attention> {
+  const isMember = (name: string) => team.some((it) => it.record && sameName(it.name, name));
   const read = async (db: Database | undefined) =>
-    db && { stored: await storedNeeds(db, all), failing: await failingRoutes(db) };
+    db && { stored: await storedNeeds(db, all), failing: await failingRoutes(db), outages: outages(db, isMember) };
   const own = system.sandboxed() ? undefined : await looking(read).catch(() => undefined);
   const stored = own?.stored.filter((need) => counts(need, team)) ?? [];
   const hasStored = ({ name }: Teammate) => stored.some((it) => !it.closedAt && sameName(it.name ?? "", name));
   const others = team.filter((member) => !(own && member.record) && !hasStored(member));
-  return { needs: inOrder([...stored.map(fromStored), ...others.flatMap(fromPublished)]), failing: own?.failing ?? [] };
+  const needs = inOrder([...stored.map(fromStored), ...others.flatMap(fromPublished)]);
+  return { needs, failing: own?.failing ?? [], outages: own?.outages };
 }
 
 export async function lookAtNeeds(hub: Hub, options?: { all?: boolean }): Promise<Need[]> {

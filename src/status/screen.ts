@@ -7,6 +7,7 @@ import { oneLine } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
 import { wallMs } from "../time.ts";
 import {
+  howToBringUp,
   isInLoop,
   needsOf,
   nextStep,
@@ -14,6 +15,7 @@ import {
   shortPath,
   stateFor,
   whatFor,
+  whatIsDown,
   whereToGo,
   whoseNeed,
 } from "./attention.ts";
@@ -129,7 +131,7 @@ function noteOn(agent: Teammate): string {
 const isAgent = ({ state }: Teammate) => state !== null;
 
 /** The counts by state, with those who need a person by name while they are few. */
-export function summary(team: Teammate[], { needs: open, failing }: Attention, namedMax = 0): string {
+export function summary(team: Teammate[], { needs: open, failing, outages }: Attention, namedMax = 0): string {
   const agents = team.filter(isAgent);
   const rest = agents.filter((agent) => needsOf(open, agent).length === 0);
   const needy = [...Map.groupBy(open, (need) => need.name ?? need.where?.pane).values()].map(
@@ -146,14 +148,17 @@ export function summary(team: Teammate[], { needs: open, failing }: Attention, n
     return length > 0 ? `${length} ${word}` : [];
   });
   const alerts = failing.length > 0 ? ["alerts failing"] : [];
+  const down = outages?.length ? ["team down"] : [];
   return (
-    oneLine([...needs, ...counts, ...alerts].join(", ")) || (agents.length > 0 ? "no agents running" : "no agents")
+    oneLine([...down, ...needs, ...counts, ...alerts].join(", ")) ||
+    (agents.length > 0 ? "no agents running" : "no agents")
   );
 }
 
 const howToBegin = [
   "To start one, in your project's folder:",
-  "  belay setup                              # once for each project",
+  "  belay up                                 # its belay.toml, or its last team",
+  "  belay setup                              # or once for each project, and then",
   "  belay pane start builder --host claude   # or run claude, codex… yourself",
   "If one is running already: belay doctor",
 ];
@@ -177,6 +182,10 @@ export function teamScreen(members: Teammate[], attention: Attention, screen: Sc
     ...aligned(screen, [[[`${label} failed: ${why}`, "red"]]]),
     thenDo("belay doctor --alerts"),
   ]);
+  const outages = (attention.outages ?? []).flatMap((outage) => [
+    ...aligned(screen, [[[whatIsDown(outage), "red"]]]),
+    thenDo(howToBringUp(outage)),
+  ]);
   const others = (label: string, is: (member: Teammate) => boolean) =>
     listed(
       screen,
@@ -187,9 +196,10 @@ export function teamScreen(members: Teammate[], attention: Attention, screen: Sc
     agents.length > 0 ? `${plural(agents.length, "agent")}: ${summary(team, attention)}` : "No agent is running.";
   const sections = [
     [paint(screen, headline, "bold")],
+    outages,
     needs,
     failures,
-    agents.length + needs.length === 0 ? howToBegin : [],
+    agents.length + needs.length + outages.length === 0 ? howToBegin : [],
     rows(rest, (agent) => [[agent.host ?? "", "dim"], unreadOf(agent), [noteOn(agent), "dim"]]),
     [
       ...others("Ended", ({ state }) => state === "ended"),

@@ -7,6 +7,7 @@ import { panesTables } from "./private/panes.ts";
 import { sessionsTables } from "./private/sessions.ts";
 import { setupTables } from "./private/setup.ts";
 import { talliesTables } from "./private/tallies.ts";
+import { teamTables } from "./private/team.ts";
 import { tokensTables } from "./private/tokens.ts";
 import { watchersTables } from "./private/watchers.ts";
 
@@ -17,6 +18,7 @@ export const migrations = [
     addAgents(db);
     db.exec(addOperators);
     db.exec(needsTables);
+    db.exec(teamTables);
     db.exec(talliesTables);
   },
 ];

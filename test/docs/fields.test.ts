@@ -29,6 +29,9 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   const asking = new StandIn(team, "claude");
   await asking.fire("start");
   await asking.hook("PermissionRequest", { tool_name: "Bash" });
+  team.write("belay.toml", '[agents.cy]\nhost = "claude"');
+  await run("up", "--dry-run");
+  await run("down");
   await run("needs dismiss", (await run("needs")).id);
   team.write(asking.transcript, JSON.stringify({ type: "user", message: { content: "go" } }));
   await run("transcript", "project-claude");

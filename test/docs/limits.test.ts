@@ -10,12 +10,14 @@ import * as hub from "../../src/hub/limits.ts";
 import { afterMax, taskBytesMax } from "../../src/hub/tasks/limits.ts";
 import { envelopeBytesMax } from "../../src/link/envelope.ts";
 import { reasonCharactersMax } from "../../src/needs/approvals/decide.ts";
+import { promptCharactersMax, roleCharactersMax } from "../../src/pane/names.ts";
 import * as tmux from "../../src/pane/tmux/run.ts";
 import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
 import { lineBytesMax } from "../../src/runtime/long-file.ts";
 import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";
 import * as remote from "../../src/serve/client/wire.ts";
 import * as serve from "../../src/serve/limits.ts";
+import { agentsMax } from "../../src/team/file.ts";
 import { depthMax, membersMax } from "../../src/text/outline-json.ts";
 import { levelsMax, valuesMax } from "../../src/text/shape.ts";
 import { entriesMax } from "../../src/transcript/read.ts";
@@ -41,6 +43,8 @@ test("the table of limits has the source's figures", () => {
     "A message's key": [hub.keyCharactersMax],
     "A task's text or result": [taskBytesMax],
     "The tasks that one waits for": [afterMax],
+    "A team file's agents": [agentsMax],
+    "An agent's role, and its first prompt": [roleCharactersMax, promptCharactersMax],
     "A file that is read whole": [fileLimits.bytesMax],
     "A pipe or device in a file's place": [fileLimits.waitMs, credentialLimits.waitMs],
     "The config, and a host's settings": [valuesMax, levelsMax, yamlTokensMax],

@@ -7,6 +7,7 @@ import { type Database, unsynced } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import { reportOf } from "../observe.ts";
 import type { Agent } from "../record.ts";
+import { awaitsUp } from "../reduce.ts";
 import type { Hubs } from "./hubs.ts";
 
 /** A person may be about to answer, and a limit about to pass. */
@@ -34,6 +35,7 @@ export function obstacleOf(agent: Agent): (Obstacle & { at: number }) | undefine
     gone,
     at: since + afterMs,
   });
+  if (awaitsUp(wanted)) return undefined;
   if (state === "ended") return is(wanted === "stopped" ? "was stopped" : "has ended", endedMs, true);
   // A restart that works is no news.
   if (state === "dead") return observed.unaided && is("has died, and is not being restarted", 0, true);
@@ -56,7 +58,7 @@ export class OwedWork {
   ) {}
 
   isDue(agents: Agent[], now: number): boolean {
-    const obstacles = agents.map((agent) => obstacleOf(agent)?.key).join();
+    const obstacles = agents.map((agent) => obstacleOf(agent)?.key ?? agent.wanted).join();
     const isTime =
       Math.abs(now - this.#lookedAt) >= this.#restMs || now >= (this.pendingAt ?? Number.POSITIVE_INFINITY);
     return isTime || obstacles !== this.#obstacles;
@@ -64,11 +66,12 @@ export class OwedWork {
 
   async look(agents: Agent[]): Promise<void> {
     this.#lookedAt = wallMs();
-    this.#obstacles = agents.map((agent) => obstacleOf(agent)?.key).join();
+    this.#obstacles = agents.map((agent) => obstacleOf(agent)?.key ?? agent.wanted).join();
     this.pendingAt = undefined;
     const local = agents.find(({ remote }) => !remote);
     const hub = local && (await this.hubs.of(local));
-    const all = (await hub?.call(owed, {}))?.owed ?? [];
+    const isAway = (name: string | null) => agents.some((it) => awaitsUp(it.wanted) && sameName(it.name, name ?? ""));
+    const all = ((await hub?.call(owed, {}))?.owed ?? []).filter(({ owner }) => !isAway(owner));
     const stall =
       hub && all.length > 0 ? (await import("../../hub/owed/waits.ts")).stallIn(await hub.who(), all) : undefined;
     await this.#keepStall(stall);

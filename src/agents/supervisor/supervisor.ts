@@ -7,6 +7,7 @@ import { hosts } from "../../hosts/hosts.ts";
 import { repeatReportMs } from "../../hub/limits.ts";
 import { reviewNeeds } from "../../needs/review.ts";
 import { openNeeds } from "../../needs/store.ts";
+import { clearUpAfterOutage } from "../../pane/outage.ts";
 import { isActive } from "../../pane/watchdogs.ts";
 import { liveness } from "../../process/identity.ts";
 import { awaitLock, isLocked } from "../../runtime/lock.ts";
@@ -169,6 +170,9 @@ class Supervisor {
     const exits = panes.flatMap(({ agent }) => (agent?.down ? [] : (agent?.processes ?? [])));
     return [
       ...exits.filter((process) => liveness(process) === "dead"),
+      ...panes.flatMap(({ agent, status }) =>
+        agent?.notice && status !== "RESTARTING" ? `${agent.processes} notice` : [],
+      ),
       ...agents.flatMap((agent) => {
         const { name, state, since, observed } = agent;
         const mail = this.#mail.newest(name);
@@ -270,8 +274,10 @@ export async function supervise(): Promise<void> {
       if (!lock) return;
       const supervisor = new Supervisor(db);
       try {
+        await clearUpAfterOutage(db);
         await takeOverWatchdogs(db);
         await supervisor.run();
+        await clearUpAfterOutage(db);
         known = supervisor.needs;
       } finally {
         await supervisor.close().finally(lock.release);

@@ -1,15 +1,10 @@
 import { parse as parseData, TomlError } from "smol-toml";
-import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
+import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
+import { isUnder, type Place, places } from "../../text/toml-place.ts";
 import { tomlProblem } from "../../text/toml-problem.ts";
 import { addItem, type Brackets, removeItem } from "./brackets.ts";
 import { type Format, type Path, Unreadable, unusualLayout } from "./format.ts";
 import { addLines, cut, indentAt } from "./text.ts";
-
-/** A table or a pair, with its whole path. */
-interface Place {
-  path: Path;
-  node: AST.TOMLTable | AST.TOMLKeyValue;
-}
 
 /** This parser gives positions, but reads past a missing value, and so blames the wrong line. */
 function parse(text: string): AST.TOMLProgram {
@@ -17,17 +12,6 @@ function parse(text: string): AST.TOMLProgram {
     return parseTOML(text, { tomlVersion: "latest" });
   } catch (error) {
     throw error instanceof ParseError ? new Unreadable(error.message, error.lineNumber) : error;
-  }
-}
-
-const isUnder = (path: Path, top: Path) => top.every((key, index) => path[index] === key);
-
-function* places(nodes: Place["node"][], top: Path = []): Generator<Place> {
-  for (const node of nodes) {
-    const path = node.type === "TOMLTable" ? node.resolvedKey : [...top, ...getStaticTOMLValue(node.key)];
-    yield { path, node };
-    const inner = node.type === "TOMLTable" ? node : node.value;
-    if ("body" in inner) yield* places(inner.body, path);
   }
 }
 

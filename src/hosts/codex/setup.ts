@@ -2,6 +2,7 @@ import { locate } from "../../edit/entries.ts";
 import { valueAt } from "../../edit/formats/format.ts";
 import { peek } from "../../edit/peek.ts";
 import { installedProgram, mailDir } from "../../paths.ts";
+import { flagValue, hasFlag } from "../../process/flags.ts";
 import { hostFolder } from "../folder.ts";
 import { approvedCommands, hookEntries, hookGroup, hookSecondsMax } from "../setup-parts.ts";
 import { type Caveat, type OwnFile, ownMark, type SetupProfile, type SharedFile } from "../setup-profile.ts";
@@ -82,6 +83,15 @@ export const codexSetup: SetupProfile = {
       hookFile,
       { path: `${home()}/config.toml`, what: "a sandbox grant for the mail folder", format: "toml", entries },
     ];
+  },
+
+  grantsFor(folders, args) {
+    const config = peek(`${home()}/config.toml`, "toml");
+    const mode = flagValue(args, "--sandbox", "-s") ?? valueAt(config, ["sandbox_mode"]);
+    if (mode === "danger-full-access" || hasFlag(args, "--yolo", "--dangerously-bypass-approvals-and-sandbox"))
+      return [];
+    const granted = [...args.map((word) => word.replace(/^--add-dir=/, "")), valueAt(config, grant)].flat();
+    return folders.filter((folder) => !granted.includes(folder)).flatMap((folder) => ["--add-dir", folder]);
   },
 
   caveats({ project, remote }) {

@@ -1,4 +1,5 @@
 /** The ways to bring an agent back, best first. Pure. */
+import type { ScreenProfile } from "../../hosts/screen-profile.ts";
 import { freshStartPrompt, watchdogLines } from "../lines.ts";
 import type { Kind } from "./kinds.ts";
 import type { Launch } from "./launch.ts";
@@ -14,6 +15,12 @@ export interface Attempt {
   outcome: string;
 }
 
+/** The command with its first prompt, or else with that as a notice to type. */
+export function prompted(profile: ScreenProfile, argv: string[], text: string | undefined, resuming: boolean) {
+  const prompt = text === undefined ? [] : profile.prompt(text, resuming);
+  return { argv: [...argv, ...(prompt ?? [])], notice: prompt ? undefined : text };
+}
+
 export function attempts(kind: Kind, launch: Launch, known: { conversation?: string; task?: string }): Attempt[] {
   const { program, args } = launch;
   const { conversation, task } = known;
@@ -24,15 +31,16 @@ export function attempts(kind: Kind, launch: Launch, known: { conversation?: str
     return kind.resume ? [{ argv: kind.resume, notice, outcome: "resumed" }, again] : [again];
   }
   const { flags } = splitArgs(args, profile.grammar);
-  const prompted = (words: string[], text: string, resuming: boolean) => {
-    const prompt = profile.prompt(text, resuming);
-    return { argv: [...program, ...words, ...(prompt ?? [])], notice: prompt ? undefined : text };
-  };
   const fresh = {
-    ...prompted(profile.fresh?.(flags) ?? flags, freshStartPrompt(task), false),
+    ...prompted(profile, [...program, ...(profile.fresh?.(flags) ?? flags)], freshStartPrompt(task), false),
     outcome: task ? "started fresh with its last task" : "started fresh",
   };
   if (!conversation) return [fresh];
-  const resumed = prompted(profile.resume(flags, conversation), watchdogLines.restarted, true);
+  const resumed = prompted(
+    profile,
+    [...program, ...profile.resume(flags, conversation)],
+    watchdogLines.restarted,
+    true,
+  );
   return [{ ...resumed, conversation, outcome: `resumed conversation ${conversation}` }, fresh];
 }

@@ -9,10 +9,11 @@ import { serverPid } from "../tmux/listing.ts";
 import { ownServer } from "../tmux/variable.ts";
 import { type Discovered, discover } from "./discover.ts";
 import { Kinds } from "./kinds.ts";
+import type { Launch } from "./launch.ts";
 import { findOccupant } from "./occupant.ts";
 
-/** Call it from a hook of the session. */
-export async function noteLaunch(db: Database, { run, pane, owner }: Session): Promise<void> {
+/** Call it from a hook of the session. Gives the launch, if it can be repeated. */
+export async function noteLaunch(db: Database, { run, pane, owner }: Session): Promise<Launch | undefined> {
   const server = ownServer()?.pid ?? Number.NaN;
   const { ancestors } = ancestry();
   const root = ancestors.find(({ ppid }) => ppid === server);
@@ -20,7 +21,7 @@ export async function noteLaunch(db: Database, { run, pane, owner }: Session): P
   const occupant = root && findOccupant({ pid: root.pid, exit: undefined }, table, new Kinds());
   const seen = root && occupant && discover(occupant, root.pid, table);
   // One that runs under another agent is not the pane's.
-  if (!seen?.agent.processes.includes(owner ?? "")) return;
+  if (!seen?.agent.processes.includes(owner ?? "")) return undefined;
   const save = () => {
     // No check will come for the panes of a server that has gone, and their environments should not lie about.
     for (const row of db.all<{ server: number }>("SELECT DISTINCT server FROM noted_launches")) {
@@ -29,6 +30,7 @@ export async function noteLaunch(db: Database, { run, pane, owner }: Session): P
     db.run("INSERT OR REPLACE INTO noted_launches VALUES (?, ?, ?, ?)", server, pane, run, JSON.stringify(seen));
   };
   await db.write(save, { synced: false });
+  return seen.agent.refusal ? undefined : seen.launch;
 }
 
 /** The panes of that server whose last agent has noted its launch and has not quit. */

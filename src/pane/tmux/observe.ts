@@ -58,13 +58,18 @@ async function listAndCapture(ids: string[], at?: string): Promise<{ server: Ser
   }
 }
 
-export async function listPanes(): Promise<Server> {
-  return (await listAndCapture([])).server;
+export async function listPanes(socket?: string): Promise<Server> {
+  return (await listAndCapture([], socket)).server;
 }
 
 export function screenLines(text: string): string[] {
   const trimmed = text.trimEnd();
   return trimmed === "" ? [] : trimmed.split("\n").map((line) => line.trimEnd());
+}
+
+/** A dead pane's screen, with the top line that tmux pushed out to make room for its notice. */
+export async function lastScreen(pane: string): Promise<string[]> {
+  return screenLines(await tmux([["capture-pane", "-pJ", "-S", "-1", "-t", pane]]).catch(() => ""));
 }
 
 /** Each pane's screen with its escape sequences. */
