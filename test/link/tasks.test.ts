@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { BelayError } from "../../src/errors.ts";
 import type { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { add, close, give, take } from "../../src/hub/operations/tasks.ts";
 import { queueLength } from "../../src/link/outbox.ts";
@@ -101,4 +102,34 @@ test("an owner that is removed on a machine that had not heard of its task is re
   await world.settle();
   expect(await b.tasks()).toMatchObject([{ body: "first" }, { state: "blocked", owner: null }]);
   expect(await bodies(a, "ana")).toEqual([expect.stringMatching("bob was removed")]);
+});
+
+test("whatever three machines do to tasks while apart, they end agreeing, and no task is left waiting for nothing", async () => {
+  for (let seed = 1; seed <= 4 * Number(process.env.FUZZ_TIMES ?? 1); seed++) {
+    await using world = new World();
+    const [a] = await pair(world);
+    await world.add();
+    await a.join(cy, ["dev"]);
+    await world.settle();
+    let draws = 0;
+    const pick = <Item>(items: readonly Item[]) =>
+      items[Number(Bun.hash(`${draws++}`, seed) % BigInt(items.length || 1))] as Item;
+    for (let turn = 0; turn < 80; turn++) {
+      const [hub, me, to] = [pick(world.hubs), pick([ana, bob, cy]), pick(["bob", "cy", "dev"])];
+      const id = pick(await hub.tasks())?.id ?? "";
+      const steps: (() => Promise<unknown>)[] = [
+        () => hub.call(add, { to, body: `task ${turn}`, after: pick([[], [id]]) }, me),
+        () => hub.call(close, { id, how: pick(["done", "done", "cancel"] as const), text: `turn ${turn}` }, me),
+        () => hub.call(give, { id, to }, me),
+        () => read(hub, me.name),
+        () => world.push(hub, pick([true, true, false])),
+        () => world.pull(hub, pick([1, 2, 100])),
+      ];
+      await pick(steps)().catch((error) => error instanceof BelayError || Promise.reject(error));
+    }
+    await agreed(world);
+    const tasks = await a.tasks({ all: true });
+    const isDone = (id: string) => tasks.some((task) => task.id === id && task.state === "done");
+    expect(tasks.filter(({ state, after }) => state === "blocked" && after.every(isDone))).toEqual([]);
+  }
 });

@@ -1,4 +1,5 @@
 /** One run, from an empty disk to the moment when everything should have ended. */
+import { Crew } from "./crew.ts";
 import { Disk } from "./disk.ts";
 import { Injector } from "./faults.ts";
 import { enrol } from "./operator.ts";
@@ -48,7 +49,8 @@ export async function drive(options: Options, folder: string): Promise<{ world: 
   const server: Actor = { label: "the server", name: "host", remote: false };
   const senders = senderRoles.map((role) => new Sender(role));
   const readers = readerRoles.map((role) => new Reader(role));
-  const injector = new Injector(world, { senders, readers, server }, disk);
+  const crew = new Crew(world);
+  const injector = new Injector(world, { senders: [...senders, ...crew.actors], readers, server }, disk);
   const loops = [keepServing(world, server), ...readers.map((reader) => reader.run(world))];
 
   const inject = async () => {
@@ -62,7 +64,11 @@ export async function drive(options: Options, folder: string): Promise<{ world: 
   const inStep = (sender: Sender) => () => senders.every(({ progress }) => sender.progress - progress < leadMax);
   setInterval(() => console.error(`${world.accepted} accepted so far`), progressMs);
   const traffic = async () => {
-    await Promise.all([inject(), ...senders.map((sender) => sender.run(world, seed, messages, inStep(sender)))]);
+    const sending = Promise.all([
+      inject(),
+      ...senders.map((sender) => sender.run(world, seed, messages, inStep(sender))),
+    ]);
+    await Promise.all([sending, crew.run(sending)]);
     // This only says when to stop. Whether everything arrived is for the checker to say.
     const drained = async () => world.over || (await world.ask("hub", "who")).every(({ unread }) => unread === 0);
     await until(drained, Infinity, 200);

@@ -65,6 +65,17 @@ export interface Store {
   until: number;
   /** The id of each message that it held in the end, with the names for which that was pending. */
   messages: Map<string, string[]>;
+  /** Each task by its id, with the count of replies to it that its asker was owed. */
+  tasks: Map<string, { state: string; owner: string | null; news: number }>;
+}
+
+/** A `task` command that said it had succeeded. */
+export interface TaskCall {
+  kind: "add" | "take" | "done";
+  id: string;
+  name: string;
+  from: number;
+  until: number;
 }
 
 export interface Print extends Content {
@@ -90,6 +101,10 @@ export interface Ledger {
   sent: Sent[];
   /** In the order that they were read. */
   printed: Print[];
+  /** In the order that they ended. */
+  taskCalls: TaskCall[];
+  /** The mail that the tasks' asker read in the end. */
+  results: string[];
   failures: Failure[];
   faults: Fault[];
   /** Oldest first. */

@@ -1,7 +1,7 @@
 /** What the hub's owner does: enrols the team, and replaces the mail store while everyone is using it. */
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import type { Json } from "../support/running.ts";
-import { names, readerRoles, room, senderRoles } from "./plan.ts";
+import { asker, crewRoom, names, readerRoles, room, senderRoles, workerRoles } from "./plan.ts";
 import type { World } from "./world.ts";
 
 const retryMs = 100;
@@ -25,7 +25,9 @@ async function insist(world: World, name: string, ...args: string[]): Promise<Js
 export async function enrol(world: World): Promise<void> {
   await Promise.all(names.map((name) => insist(world, name, "hub", "join", room)));
   await Promise.all(senderRoles.map(({ name }) => insist(world, name, "hub", "join")));
-  const remote = [...senderRoles, ...readerRoles].filter((role) => role.remote);
+  await insist(world, asker, "hub", "join");
+  await Promise.all(workerRoles.map(({ name }) => insist(world, name, "hub", "join", crewRoom)));
+  const remote = [...senderRoles, ...readerRoles, ...workerRoles].filter((role) => role.remote);
   const issue = async (name: string) =>
     world.tokens.set(name, (await insist(world, name, "hub", "token", name))?.token);
   await Promise.all(remote.map(({ name }) => issue(name)));

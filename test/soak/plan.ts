@@ -45,6 +45,14 @@ export const readerRoles: ReaderRole[] = [
   { name: "eve", command: ["watch"], remote: true },
 ];
 
+export const asker = "lead";
+export const crewRoom = "crew";
+export const workerRoles = [
+  { name: "w1", remote: false },
+  { name: "w2", remote: false },
+  { name: "w3", remote: true },
+];
+
 /** A whole number from 0 to `below` - 1, which depends only on the seed and on what it is drawn for. */
 function draw(seed: number, purpose: string, below: number): number {
   return Number(Bun.hash(purpose, seed) % BigInt(below));

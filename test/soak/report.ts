@@ -35,6 +35,7 @@ export function report({ seed }: Options, seconds: number, ledger: Ledger, verdi
       stores.slice(0, -1).flatMap(({ messages }) => [...messages.values()].flat()).length,
       "pending in replaced stores",
     ),
+    ...tally(ledger.taskCalls.map(({ kind }) => `task ${kind}`)),
     row(processes.length, "processes"),
     "faults",
     ...faultKinds.map((kind) => row(faults.filter((fault) => fault.kind === kind).length, kind)),

@@ -19,6 +19,7 @@ test("a short run meets every kind of fault, and keeps every promise", async () 
     expect(countOf(stdout, `accepted ${way}`)).toBe(1500);
     expect(countOf(stdout, `printed ${way}`)).toBeGreaterThan(400);
   }
+  expect(countOf(stdout, "task done")).toBeGreaterThan(2);
   expect(faultKinds.filter((kind) => !(countOf(stdout, kind) > 0))).toEqual([]);
   expect(stdout).toMatch(/the disk that holds .* is full/);
   expect(team.pids()).toEqual([]);
@@ -68,7 +69,20 @@ test("a build that breaks the other promises fails each of their verdicts", asyn
   const { code, stdout } = await soak(team, `--seed 1 --messages 500 --faults 0 --program ${mutant}`);
   expect(stdout).toEndWith(": FAILED order, repeats, processes, store\n");
   expect(stdout).toContain("still running: /bin/sleep 600");
-  expect(stdout).toContain("a message of the wrong size: 500");
+  expect(stdout).toMatch(/a message of the wrong size: 5\d\d\n/);
   expect(code).toBe(1);
   expect(team.pids()).toEqual([]);
+});
+
+test("a build that keeps no take and tells no asker fails each verdict on tasks", async () => {
+  await using team = new Team();
+  const mutant = await buildMutant(team, [
+    { find: '({ state: "taken", owner: by, take: { id, at } })', replace: "({ owner: null, take: { id, at } })" },
+    { find: "person || isSame(by, task.added.by)", replace: "true" },
+    { find: "ledger.tell(closed, event,", replace: "void (closed, event," },
+  ]);
+  const { code, stdout } = await soak(team, `--seed 1 --messages 500 --faults 0 --program ${mutant}`);
+  expect(stdout).toMatch(/has two owners.*its asker was owed 0 messages/s);
+  expect(stdout).toEndWith(": FAILED tasks kept, one owner, askers told\n");
+  expect(code).toBe(1);
 });

@@ -26,7 +26,7 @@ export class Stores {
   }
 
   #begin(from: number): Store {
-    const store = { from, until: Infinity, messages: new Map() };
+    const store = { from, until: Infinity, messages: new Map(), tasks: new Map() };
     this.ledger.stores.push(store);
     return store;
   }
@@ -37,9 +37,9 @@ export class Stores {
     for (const file of ["mail.db", "mail.db-wal"]) {
       if (existsSync(`${folder}/${file}`)) copyFileSync(`${folder}/${file}`, `${copy}/${file}`);
     }
-    const { messages, problems } = readMailStore(`${copy}/mail.db`, { drained: store === this.#live });
+    const { messages, tasks, problems } = readMailStore(`${copy}/mail.db`, { drained: store === this.#live });
     rmSync(copy, { recursive: true });
-    store.messages = messages;
+    Object.assign(store, { messages, tasks });
     this.problems.push(...problems.map((problem) => `store ${this.ledger.stores.indexOf(store)}: ${problem}`));
   }
 

@@ -27,7 +27,16 @@ export interface Actor {
 }
 
 export class World {
-  readonly ledger: Ledger = { processes: [], sent: [], printed: [], failures: [], faults: [], stores: [] };
+  readonly ledger: Ledger = {
+    processes: [],
+    sent: [],
+    printed: [],
+    taskCalls: [],
+    results: [],
+    failures: [],
+    faults: [],
+    stores: [],
+  };
   readonly stores = new Stores(this.ledger);
   /** Those that are running, by pid. */
   readonly children = new Map<number, Child>();
@@ -91,10 +100,10 @@ export class World {
   }
 
   /** Waits for a process to end, records its failure if it failed, and gives whether it succeeded. */
-  async finish(child: Child): Promise<boolean> {
+  async finish(child: Child, since = child.lifetime.from): Promise<boolean> {
     const { code, stderr } = await child.done;
     const killed = this.ledger.faults.some(({ kind, process }) => process === child.index && kind.startsWith("kill"));
-    if (code !== 0 && !(killed && code === 137)) this.fail(child, child.lifetime.from, `exit ${code}: ${stderr}`);
+    if (code !== 0 && !(killed && code === 137)) this.fail(child, since, `exit ${code}: ${stderr}`);
     return code === 0;
   }
 }

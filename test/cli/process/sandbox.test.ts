@@ -45,6 +45,16 @@ test("in a sandbox, a host with no session id is refused and consumes nothing", 
   expect(await team.inbox("bob")).toEqual(["kept"]);
 });
 
+test("tasks are given, taken and done from a sandbox, with their evidence", async () => {
+  await using team = await startTeam(["ana"]);
+  await team.shell("git init -qb work . && touch new && belay hub join dev --as bob");
+  const run = async (name: string, ...args: string[]) =>
+    (await sandboxed(team, ["task", ...args, "--as", name, "--json"]).done).json[0];
+  const { id } = await run("ana", "add", "dev", "work");
+  expect(await run("bob", "take")).toMatchObject({ id, owner: "bob" });
+  expect((await run("bob", "done", id, "ok")).evidence).toEqual({ commit: null, branch: "work", uncommitted: 1 });
+});
+
 test("a read-only state folder gives one error that names the host setting", async () => {
   await using team = await startTeam(["bob"]);
   expectError(await sandboxed(team, ["watch", "--as", "bob"], { mail: false }).done, 1, "writable_roots");

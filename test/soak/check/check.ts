@@ -2,6 +2,7 @@
 import type { Ledger, Sent } from "../ledger.ts";
 import { unexplainedErrors } from "./errors.ts";
 import { repeatsIn } from "./repeats.ts";
+import { checkTasks } from "./tasks.ts";
 
 const brief = (body: string) => JSON.stringify(body.slice(0, 16));
 
@@ -94,6 +95,7 @@ export function check(ledger: Ledger) {
     repeats: repeatsIn(ledger).flatMap(({ first, again, cause }) =>
       cause ? [] : `${first.id} was printed by ${by(first)}, and with no fault to explain it by ${by(again)}`,
     ),
+    ...checkTasks(ledger),
     errors: unexplainedErrors(ledger),
   };
 }

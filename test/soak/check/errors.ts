@@ -8,7 +8,8 @@ const releaseMs = 1000;
 /** A watcher whose owner has died refuses to start, or is reaped by the next watcher before it notices by itself. */
 export const orphaned = /owner.* is not running|^exit 143:$/;
 
-const replaced = /was deleted or replaced|cannot reach the hub/;
+/** A task that a worker holds, or its take, may not be in the next store. */
+const replaced = /was deleted or replaced|cannot reach the hub|no task has the id|only its asker/;
 
 /** Until the team is enrolled again, a fresh store knows no name. */
 const startedAfresh = /write-ahead log is still there|nobody is named/;

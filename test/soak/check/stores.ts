@@ -25,6 +25,9 @@ const drainedInvariants = { ...mailInvariants, "a receipt that is not delivered"
 const pendingSql = `SELECT m.id, json_group_array(n.name) FILTER (WHERE r.state = 0) FROM messages m
   LEFT JOIN receipts r USING (seq) LEFT JOIN names n ON n.id = r.member GROUP BY m.seq`;
 
+const tasksSql = `SELECT id, state, owner, (SELECT count(*) FROM messages m JOIN receipts r USING (seq)
+  JOIN names n ON n.id = r.member WHERE m.thread = t.id AND n.name = t.asker) AS news FROM tasks t`;
+
 function inspect(path: string, more: (db: Database) => string[] = () => []): string[] {
   try {
     using db = new Database(path, { readwrite: true });
@@ -38,14 +41,20 @@ function inspect(path: string, more: (db: Database) => string[] = () => []): str
 /** `drained` says that all its mail should have been read. */
 export function readMailStore(path: string, { drained }: { drained: boolean }) {
   const messages: Store["messages"] = new Map();
+  const tasks: Store["tasks"] = new Map();
   const problems = inspect(path, (db) => {
+    const hasTasks = db.query("SELECT 1 FROM sqlite_master WHERE name = 'tasks'").get();
+    const rows = hasTasks
+      ? db.query<{ id: string; state: string; owner: string; news: number }, []>(tasksSql).all()
+      : [];
+    for (const { id, ...task } of rows) tasks.set(id, task);
     for (const [id, pending] of db.query(pendingSql).values()) messages.set(String(id), JSON.parse(String(pending)));
     return Object.entries(drained ? drainedInvariants : mailInvariants).flatMap(([what, rows]) => {
       const count = db.query(`SELECT count(*) FROM ${rows}`).values()[0]?.[0];
       return count === 0 ? [] : `${what}: ${count}`;
     });
   });
-  return { messages, problems };
+  return { messages, tasks, problems };
 }
 
 export async function checkStores(world: World): Promise<string[]> {
