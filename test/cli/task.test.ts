@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { linkPair, Nats } from "../support/linked.ts";
 import { startTeam } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
+import { Served } from "./serve/served.ts";
 import { startMcp } from "./stores/support.ts";
 
 test("a task's line says what to do, and --wait prints its result once [Deno too]", async () => {
@@ -32,6 +33,17 @@ test("a task's line says what to do, and --wait prints its result once [Deno too
   await team.scene(["hub", "restore", "copy.db"]);
   await team.inbox("bob");
   expect((await team.ok(["task", "list"])).stdout).toMatch(/^ID .* TASK\n\w+ +taken +ana +bob +bob +- +slow\n$/);
+});
+
+test("--wait works through a server, and leaves no mail behind", async () => {
+  await using team = await new Served().enrol();
+  await team.serve("--port", "0");
+  const asker = team.start(["task", "add", "dev", "work", "--wait", "2m", "--json"], team.far("ana"));
+  await waitFor("the task", () => asker.stderr.includes("waiting for its result"));
+  const [{ id }] = await team.json(["task", "take"], team.far("bob"));
+  await team.ok(["task", "done", id, "ok"], team.far("bob"));
+  expect(await asker.done).toMatchObject({ code: 0, json: [{ id, state: "done", owner: "bob", result: "ok" }] });
+  expect(await team.inbox("ana")).toEqual([]);
 });
 
 test("done records the commit, branch and uncommitted files, also through MCP, and runs nothing of the repository's", async () => {

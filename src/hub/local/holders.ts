@@ -1,5 +1,7 @@
+import { errorCode } from "../../errors.ts";
 import { nodeFs } from "../../runtime/files.ts";
 import { isLocked, type Lock, tryLock } from "../../runtime/lock.ts";
+import { StrandedError } from "../../store/file.ts";
 import { after, fileAgeMs } from "../../time.ts";
 import { newNumber } from "../ids.ts";
 
@@ -25,11 +27,20 @@ export class Holders {
     return `${this.folder}/holder-${id}.lock`;
   }
 
+  /** The folder can be moved aside between a look at the store and this. */
+  #inFolder<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw errorCode(error) === "ENOENT" ? new StrandedError(this.folder) : error;
+    }
+  }
+
   /** This process's id as a holder. */
   own(): number {
     while (!this.#own) {
       const id = newNumber();
-      const lock = tryLock(this.#path(id));
+      const lock = this.#inFolder(() => tryLock(this.#path(id)));
       this.#own = lock && { id, lock };
     }
     return this.#own.id;
@@ -57,7 +68,7 @@ export class Holders {
   /** Deletes the files of holders that were killed. */
   sweep(): void {
     const { readdirSync, lstatSync, rmSync } = nodeFs();
-    for (const file of readdirSync(this.folder)) {
+    for (const file of this.#inFolder(() => readdirSync(this.folder))) {
       const id = Number(/^holder-(\d+)\.lock$/.exec(file)?.[1]);
       const stats = id ? lstatSync(this.#path(id), { throwIfNoEntry: false }) : undefined;
       if (stats?.isFile() && fileAgeMs(stats.mtimeMs) > unlockedMsMax && !this.isAlive(id)) {
