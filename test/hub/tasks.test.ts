@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import type { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { add, close, give, take } from "../../src/hub/operations/tasks.ts";
+import { noticeTask } from "../../src/hub/tasks/actions.ts";
 import { offerMs } from "../../src/hub/tasks/limits.ts";
 import { type Candidate, planOffers } from "../../src/hub/tasks/offers.ts";
 import { bodies, read } from "../link/world.ts";
@@ -65,7 +66,7 @@ test("the asker hears once of a notice and of a removed owner, and a room's task
   const [own, shared] = [await ask(store, "bob", "own"), await ask(store, "dev", "shared")];
   await store.call(take, {}, cy);
   const notice = { key: "dead", text: "has stopped: cy died.", reopenFrom: "cy" };
-  expect([await store.noticeTask(shared, notice), await store.noticeTask(shared, notice)]).toEqual([true, false]);
+  expect([await noticeTask(store, shared, notice), await noticeTask(store, shared, notice)]).toEqual([true, false]);
   expect(await bodies(store, "ana")).toEqual([
     `Task ${shared} ("shared") has stopped: cy died. It is open to dev again.`,
   ]);
@@ -117,7 +118,7 @@ test("agents that only pass tasks back and forth are held as a loop, also throug
     const id = await ask(store, "bob", "again");
     await read(store, "bob");
     if (answer === "done") await store.call(close, { id, how: "done" }, bob);
-    else await store.noticeTask(id, { key: "quiet", text: "is unanswered." });
+    else await noticeTask(store, id, { key: "quiet", text: "is unanswered." });
     await read(store, "ana");
   }
   await ask(store, "bob", "again");
