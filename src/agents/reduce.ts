@@ -182,6 +182,8 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
   if (step === "answered") return withAnswer(known, call);
   if (hook.subagent) return known;
   switch (step) {
+    case "compacted":
+      return known;
     case "start":
     case "leave":
       return { ...known, offScreen: step === "leave" };

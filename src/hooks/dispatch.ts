@@ -46,8 +46,15 @@ interface Handled {
   outcome: Outcome;
 }
 
-function changesOf({ input, personal }: Hook, session: Session, { mode, unattended }: HostSettings): Partial<Session> {
-  const { transcript, unchecked = session.unchecked, forgot, prompt } = input;
+async function hasForgotten({ input, profile }: Hook, { observed: { hookAt } }: Hooked): Promise<boolean | undefined> {
+  const { forgot, transcript } = input;
+  if (forgot || !transcript || hookAt === undefined) return forgot;
+  return profile.compactedSince?.(transcript, hookAt).catch(() => false);
+}
+
+async function changesOf(hook: Hook, agent: Hooked, { mode, unattended }: HostSettings): Promise<Partial<Session>> {
+  const [{ input, personal }, { session }, forgot] = [hook, agent, await hasForgotten(hook, agent)];
+  const { transcript, unchecked = session.unchecked, prompt } = input;
   return {
     ...(unattended !== session.unattended && { unattended }),
     ...(unchecked !== session.unchecked && { unchecked }),
@@ -139,7 +146,7 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
   const { name, session, observed: before } = agent;
   const { subagent } = found;
   const seen = await observationOf(hook, subagent);
-  const changes = subagent ? {} : changesOf(hook, session, settings);
+  const changes = subagent ? {} : await changesOf(hook, agent, settings);
   Object.assign(session, changes);
   const note = (observation: HookObservation) =>
     record(db, agent, [observation], () => updateSession(db, session, changes));

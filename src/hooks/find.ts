@@ -31,5 +31,5 @@ export function findAgent(db: Database, { host, id, step, input, runner, owner }
   // Under another id, in the middle of this process's session, it can only be a subagent.
   if (current) return { agent: agentOf(db, current), subagent: subagent || id !== undefined, begins: false };
   // Belay was set up while the session ran.
-  return { subagent, begins: id !== undefined && !subagent && step !== "end" && step !== "leave" };
+  return { subagent, begins: id !== undefined && !subagent && !["end", "leave", "compacted"].includes(step) };
 }

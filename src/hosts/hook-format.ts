@@ -85,7 +85,7 @@ export function readInput(step: Step, json: unknown): HookInput {
     // After an error, the last message is the one that the host shows for it.
     cause: failed ? shortened(input.last_assistant_message ?? input.error_details ?? input.error) : undefined,
     said: input.last_assistant_message ?? input.prompt_response,
-    forgot: input.source === "compact" || input.source === "clear",
+    forgot: step === "compacted" || input.source === "compact" || input.source === "clear",
   };
 }
 

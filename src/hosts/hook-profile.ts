@@ -2,10 +2,22 @@ import type { HostSession, MonitorLimits, Waker } from "./wake-profile.ts";
 
 /**
  * What an event means, whatever its host calls it. `turn-end` can be put off by giving the agent more to read; `halt`
- * and `limit` end a turn for good. `leave`: the conversation is no longer the one on screen.
+ * and `limit` end a turn for good. `leave`: the conversation is no longer the one on screen. `compacted`: a
+ * summary has replaced it.
  */
 export type Step =
-  "start" | "prompt" | "tool" | "tool-end" | "asking" | "answered" | "turn-end" | "halt" | "limit" | "leave" | "end";
+  | "start"
+  | "prompt"
+  | "tool"
+  | "tool-end"
+  | "asking"
+  | "answered"
+  | "turn-end"
+  | "halt"
+  | "limit"
+  | "leave"
+  | "compacted"
+  | "end";
 
 /** What tells a tool call from the others that are under way, as far as its host says. */
 export interface ToolCall {
@@ -63,6 +75,8 @@ export interface HookProfile {
   /** The events to install, by the host's own names. */
   events: Record<string, Step>;
   read(step: Step, json: unknown): HookInput;
+  /** For a host with no event for it: whether this transcript shows a compaction since then. */
+  compactedSince?(transcript: string, atMs: number): Promise<boolean>;
   /** The steps whose output reaches the model. */
   carries: readonly Step[];
   /** The JSON to print. */

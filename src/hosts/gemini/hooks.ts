@@ -28,6 +28,8 @@ export const geminiHooks: HookProfile = {
     const unread = step === "start" && (v.parse(Input(), json).source ?? "startup") !== "startup";
     return { ...readInput(step, json), unread, ...(step === "asking" && requestIn(json)) };
   },
+  // PreCompress fires before every request to the model, whether or not anything is then compressed.
+  compactedSince: async (path, atMs) => (await import("./transcript.ts")).compressedSince(path, atMs),
   carries: ["start", "prompt", "tool-end", "turn-end"],
   reply: writeReply,
   showsMarkers: ({ transcript }) => transcript !== null,

@@ -36,6 +36,18 @@ function partsOf({ type, content, toolCalls }: Fields): Part[] {
   ];
 }
 
+/** The patch that removes what was compressed has no time of its own, but follows the summary, which has. */
+export function compressedSince(path: string, atMs: number): boolean {
+  let removed = false;
+  for (const { json } of jsonFromEnd(path)) {
+    removed ||= list(fields(json.$patch).removeIds).length > 0;
+    if (!json.timestamp) continue;
+    if (Date.parse(text(json.timestamp)) < atMs) return false;
+    if (removed) return true;
+  }
+  return false;
+}
+
 export const geminiTranscript: TranscriptReader = {
   // Until its first prompt, a resumed Gemini names a new file that it has deleted. Each name ends with the id's start.
   locate({ id, transcript }) {

@@ -25,6 +25,7 @@ export const grokHooks: HookProfile = {
     Stop: "turn-end",
     StopFailure: "halt",
     StopCancelled: "halt",
+    PostCompact: "compacted",
     SessionEnd: "end",
   },
   read(step, json) {

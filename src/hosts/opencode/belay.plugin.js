@@ -191,6 +191,7 @@ export const Belay = async ({ client, directory }) => {
     }
     if (type === "session.error" && sessions.has(sessionID))
       session(sessionID).error = { name: "unknown", ...properties.error };
+    if (type === "session.compacted") await hook(type, sessionID);
     if (type === "session.status") await onStatus(sessionID, properties.status);
     if (/^(permission|question)\.asked$/.test(type)) await onAsked(properties);
     if (/^(permission|question)\.re(plied|jected)$/.test(type)) await onAnswered(properties);

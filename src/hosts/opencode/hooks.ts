@@ -15,6 +15,7 @@ export const opencodeHooks: HookProfile = {
     "permission.replied": "answered",
     "session.idle": "turn-end",
     "session.error": "halt",
+    "session.compacted": "compacted",
     "screen.leave": "leave",
     "screen.enter": "start",
     dispose: "end",

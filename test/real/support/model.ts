@@ -42,6 +42,8 @@ export class ModelMock {
   readonly tokens = { input: 0, output: 0, cached: 0 };
   /** The answer when no step is waiting. */
   otherwise: Step = () => ({ text: `mock reply ${this.requests.length}` });
+  /** Added to the input tokens of the next answer, to make the host think that its context is filling up. */
+  padding = 0;
   readonly #steps: { match: string | RegExp; step: Step }[] = [];
   #count = 0;
   readonly #server = Bun.serve({ hostname: "127.0.0.1", port: 0, idleTimeout: 0, fetch: (http) => this.#serve(http) });
@@ -68,7 +70,7 @@ export class ModelMock {
     const latest = strings(turns.slice(turns.findLastIndex(protocol.fromModel) + 1)).join("\n");
     const request = { body, text: strings(body).join("\n"), latest, tools: protocol.tools(body) };
     const shellTool = request.tools.find((tool) => tool in shellInputs);
-    if (!shellTool) return protocol.respond([{ text: "Mock title" }], id, body, path);
+    if (!shellTool) return protocol.respond([{ text: "Mock title" }], id, usageOf(id), body, path);
 
     this.requests.push(request);
     const index = this.#steps.findIndex(({ match }) => has(latest, match));
@@ -85,8 +87,10 @@ export class ModelMock {
       .map((part) =>
         "shell" in part ? { tool: shellTool, input: { ...shellInputs[shellTool]?.(part.shell), ...part.more } } : part,
       );
-    for (const kind of ["input", "output", "cached"] as const) this.tokens[kind] += usageOf(id)[kind];
-    return protocol.respond(parts, id, body, path);
+    const usage = usageOf(id, this.padding);
+    this.padding = 0;
+    for (const kind of ["input", "output", "cached"] as const) this.tokens[kind] += usage[kind];
+    return protocol.respond(parts, id, usage, body, path);
   }
 
   [Symbol.dispose](): void {

@@ -1,13 +1,13 @@
 import type { Json } from "../../../support/running.ts";
-import { events, type Protocol, usageOf } from "./protocol.ts";
+import { events, type Protocol } from "./protocol.ts";
 
 export const anthropic: Protocol = {
   path: /\/messages$/,
   turns: (body) => body.messages,
   fromModel: (turn) => turn.role === "assistant",
   tools: (body) => (body.tools ?? []).map((tool: Json) => tool.name),
-  respond(parts, id, body) {
-    const { input, cached, stored, output } = usageOf(id);
+  respond(parts, id, used, body) {
+    const { input, cached, stored, output } = used;
     const usage = {
       input_tokens: input - cached - stored,
       cache_read_input_tokens: cached,

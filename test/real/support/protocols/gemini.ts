@@ -1,5 +1,5 @@
 import type { Json } from "../../../support/running.ts";
-import { events, type Protocol, usageOf } from "./protocol.ts";
+import { events, type Protocol } from "./protocol.ts";
 
 export const gemini: Protocol = {
   path: /:(streamG|g)enerateContent$/,
@@ -7,8 +7,8 @@ export const gemini: Protocol = {
   fromModel: (turn) => turn.role === "model",
   tools: (body) =>
     (body.tools ?? []).flatMap((tool: Json) => tool.functionDeclarations ?? []).map(({ name }: Json) => name),
-  respond(answers, id, _body, path) {
-    const { input, cached, output, thinking } = usageOf(id);
+  respond(answers, _id, used, _body, path) {
+    const { input, cached, output, thinking } = used;
     const parts = answers.map((part) =>
       "text" in part ? part : { functionCall: { name: part.tool, args: part.input } },
     );

@@ -1,5 +1,5 @@
 import type { Json } from "../../../support/running.ts";
-import { events, type Protocol, usageOf } from "./protocol.ts";
+import { events, type Protocol } from "./protocol.ts";
 
 /** OpenAI's Responses API. */
 export const responses: Protocol = {
@@ -7,7 +7,7 @@ export const responses: Protocol = {
   turns: (body) => body.input,
   fromModel: (turn) => turn.role === "assistant" || turn.type === "function_call",
   tools: (body) => (body.tools ?? []).map((tool: Json) => tool.name ?? tool.type),
-  respond(parts, id) {
+  respond(parts, id, used) {
     const items = parts.map((answer, index) =>
       "text" in answer
         ? { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer.text }] }
@@ -19,7 +19,7 @@ export const responses: Protocol = {
             arguments: JSON.stringify(answer.input),
           },
     );
-    const { input, cached, output, thinking } = usageOf(id);
+    const { input, cached, output, thinking } = used;
     const usage = {
       input_tokens: input,
       input_tokens_details: { cached_tokens: cached },
