@@ -1,5 +1,6 @@
 /** What hooks do about an agent's tasks, and the questions that wait for it. */
 import type { Hooked } from "../agents/record.ts";
+import type { Session } from "../agents/sessions.ts";
 import { belayCommand } from "../delivery/command.ts";
 import { escapeBody } from "../delivery/frame.ts";
 import { UnknownError } from "../errors.ts";
@@ -19,16 +20,18 @@ function ifKnown(error: unknown): undefined {
   return undefined;
 }
 
+/** A hook's own text may be only the last part, or start before the reminder. A transcript can lag its hook. */
+async function finalTextOf(session: Session, said = ""): Promise<string> {
+  const read = await (await import("../transcript/read.ts")).finalText(session).catch(() => undefined);
+  const [whole, own] = [read?.trim(), said.trim()];
+  return whole && (whole.endsWith(own) || own.endsWith(whole)) ? whole : own;
+}
+
 /** Gives whether the agent now has a reminder in its mail. */
 export async function remindAtTurnEnd(hub: Hub, { name, session, observed }: Hooked, said?: string): Promise<boolean> {
   const { reminded, personal } = observed.turn;
   // What it says to its person is not for the asker.
-  const isForAsker = reminded && !personal;
-  const whole = isForAsker
-    ? await (await import("../transcript/read.ts")).finalText(session).catch(() => undefined)
-    : "";
-  // A transcript can lag its hook, whose own text may be only the last part.
-  const final = isForAsker ? (whole?.endsWith(said?.trim() ?? "") ? whole : said) : undefined;
+  const final = reminded && !personal ? await finalTextOf(session, said) : undefined;
   const input = { final: final?.slice(0, finalCharactersMax).toWellFormed(), belay: belayCommand() };
   return (await hub.call(endTurn, input, { name }).catch(ifKnown))?.reminded ?? false;
 }

@@ -77,6 +77,20 @@ test("a watcher prints each message once, keeps its name's one stream, and still
   expect(await installed.inbox("bob")).toEqual(["later"]);
 });
 
+test("doctor says that a project of the release lacks the approvals for tasks, and setup adds them", async () => {
+  await using team = await startWith("released");
+  const { installed } = team;
+  await installed.json(["setup", "claude"]);
+  await team.upgrade();
+  const settings = () => readFileSync(`${team.project}/.claude/settings.local.json`, "utf8");
+  const outdated = /settings\.local\.json is missing or out of date.*\n.*fix: belay setup claude/;
+  expect(settings()).not.toContain("task done");
+  expect((await installed.run(["doctor"])).stdout).toMatch(outdated);
+  await installed.json(["setup", "claude"]);
+  expect(settings()).toContain("task done");
+  expect((await installed.run(["doctor"])).stdout).not.toMatch(outdated);
+});
+
 test("an idle agent in live mode is woken once for each message, before and after a new setup", async () => {
   await using team = await startWith("released");
   const { installed } = team;

@@ -12,6 +12,7 @@ import { Ledger } from "../tasks/ledger.ts";
 import { findTask } from "../tasks/store.ts";
 import { titleOf } from "../tasks/wording.ts";
 import { listOwed, type StoredOwed } from "./owed.ts";
+import { silenceOn } from "./silence.ts";
 
 const keyOf = (step: "reminder" | "silence", { mail }: StoredOwed, owner: NameRow) => `${step} ${mail} ${owner.name}`;
 
@@ -76,7 +77,7 @@ function tellAsker(parts: Parts, owed: StoredOwed, me: NameRow, final: string | 
   if (orFinal && final)
     return send(db, config, { name: me.name }, { to: from, body: final, replyTo: id }).owed.map(({ id }) => id);
   // It answers nothing, or the asker's wait would take it for the reply.
-  const news = `${me.name} has stopped without replying to ${id} ("${titleOf(text)}"), though it was reminded.`;
+  const news = `${me.name} ${silenceOn(id)} ("${titleOf(text)}"), though it was reminded.`;
   return write(parts, findName(db, from), owed, key, news + words);
 }
 

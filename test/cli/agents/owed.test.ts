@@ -1,6 +1,7 @@
 /** What becomes of work that an agent owes, when it forgets it, leaves it or cannot go on. */
 import { expect, test } from "bun:test";
 import { expectError } from "../../support/expect.ts";
+import { HostedTeam, killEverything } from "../../support/hosted.ts";
 import { claude } from "../../support/live-claude.ts";
 import { FakeAgent, PaneTeam, screen } from "../../support/panes.ts";
 import { bodies, StandIn, setUp } from "../../support/stand-in.ts";
@@ -40,6 +41,38 @@ test("after a compaction and a resume it is told its tasks, the questions that w
     expect(text).toContain(`- You wait for task ${given}, given to lead: review it`);
     expect(text).not.toContain(closed);
   }
+});
+
+test("Grok's PostCompact and a compression in Gemini's transcript each bring its tasks back, once", async () => {
+  await using team = await startTeam(["lead"]);
+  setUp(team, ["grok", "gemini"]);
+  const grok = await new StandIn(team, "grok").warm();
+  const gemini = await new StandIn(team, "gemini").warm();
+  const transcript_path = `${team.root}/gemini.jsonl`;
+  const afterTool = [() => grok.fire("toolEnd"), () => gemini.fire("toolEnd", { transcript_path })];
+  const recalls = async () =>
+    (await Promise.all(afterTool.map((fire) => fire()))).map((text) => /Your task/.test(text));
+  await recalls();
+  for (const name of ["project-grok", "project-gemini"]) await addTask(team, "lead", name, "fix it");
+  expect(await recalls()).toEqual([false, false]);
+  await grok.hook("PostCompact", { source: "auto" });
+  const summary = { id: "b", timestamp: new Date().toISOString(), type: "user", content: [{ text: "a summary" }] };
+  team.write(transcript_path, `${JSON.stringify(summary)}\n${JSON.stringify({ $patch: { removeIds: ["a"] } })}\n`);
+  expect([await recalls(), await recalls()]).toEqual([
+    [true, true],
+    [false, false],
+  ]);
+});
+
+test("a reminder is one more step of a loop, and past the limit prolongs no turn", async () => {
+  await using team = await startTeam(["lead"]);
+  team.write(`${team.home}/.config/belay/config.toml`, "[hub]\nmax_hops = 1\n");
+  setUp(team, ["claude"]);
+  const agent = await agentNamed(team, "bob");
+  await addTask(team, "lead", "bob", "fix it");
+  await agent.prompt("[belay] a wake");
+  expect(await stop(agent)).toBe("");
+  expect(await team.inbox("bob")).toEqual([expect.stringContaining("the only reminder")]);
 });
 
 test("it is reminded once, and then its asker gets its final text once [Deno too]", async () => {
@@ -105,6 +138,9 @@ test.each(["on the store", "over HTTP"])("only with --or-final is its final text
   expect(await team.json(["inbox", "--as", "lead"])).toMatchObject([
     { from: "belay-alerts", replyTo: null, body: expect.stringContaining("Its final text: Yes, it is safe.") },
   ]);
+  await waitFor("the plain wait to say so", () =>
+    /warning: .*reminded\. Its final text: Yes/.test(plain.asking.stderr),
+  );
   expect(plain.asking.stdout).toBe("");
 });
 
@@ -156,6 +192,33 @@ test("a restart that works is no news", async () => {
   await team.ok(["pane", "stop", "bob"]);
   const heard = await team.skipUntil("word of the stop", "5s", async () => (await team.inbox("lead")).join("\n"));
   expect(heard).toBe(`Task ${id} ("fix it") is held up: bob was stopped.`);
+});
+
+test("a power cut and a down tell no asker, reopen no task and are no stall", async () => {
+  await using team = await new HostedTeam().useClock().withPerson();
+  team.write("belay.toml", '[agents.lead]\nhost = "claude"\n[agents.worker]\nhost = "claude"');
+  await team.ok(["up", "--yes"]);
+  const id = await addTask(team, "pat", "project", "for the room");
+  await team.scene(["task", "take", id, "--as", "worker"]);
+  await team.inbox("pat");
+  const expectQuiet = async () => {
+    // A due time is looked at with the rest, so word of it shows that the supervisor has looked.
+    for (const wait of ["1m", "10m"]) {
+      const clock = await addTask(team, "pat", "pat", "a clock", "--due", wait);
+      team.skip(wait);
+      const notices = () => team.scene(["hub", "log"]);
+      await team.skipUntil("a look", "20s", async () => (await notices()).some(({ replyTo }) => replyTo === clock));
+    }
+    expect((await team.inbox("pat")).filter((body) => !body.includes("a clock"))).toEqual([]);
+    expect(await team.scene(["task", "show", id])).toMatchObject([{ state: "taken", owner: "worker" }]);
+    expect(await team.scene(["needs", "--all"])).toEqual([]);
+  };
+  await killEverything(team);
+  await team.ok(["up", "lead"]);
+  await expectQuiet();
+  await team.ok(["up", "worker"]);
+  await team.ok(["down", "worker"]);
+  await expectQuiet();
 });
 
 test("status follows waits to the cause, and a ring becomes one need, which closes with it", async () => {

@@ -1,0 +1,8 @@
+/** The word that an agent has left a question unanswered. It is no reply, so it is known by its wording. */
+import type { Message } from "../hub.ts";
+import { systemName } from "../names.ts";
+
+export const silenceOn = (question: string) => `has stopped without replying to ${question}`;
+
+export const isSilenceOn = (question: string, { from, body }: Message) =>
+  from === systemName && body.startsWith(silenceOn(question), body.indexOf(" ") + 1);
