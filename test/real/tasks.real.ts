@@ -7,7 +7,6 @@ import { expectNoFailedHook, idle, join, listening, nameOf } from "./delivery.ts
 import type { Agent } from "./support/agent.ts";
 import { realHosts, testWith } from "./support/hosts.ts";
 import type { ModelRequest } from "./support/model.ts";
-import { offline } from "./support/offline.ts";
 import { RealTeam } from "./support/real-team.ts";
 
 const reminder = "This is the only reminder";

@@ -202,7 +202,7 @@ test("a power cut and a down tell no asker, reopen no task and are no stall", as
   await team.scene(["task", "take", id, "--as", "worker"]);
   await team.inbox("pat");
   const expectQuiet = async () => {
-    // A due time is looked at with the rest, so word of it shows that the supervisor has looked.
+    // Only the supervisor is there to notice a due time, so word of one shows that it has made a round.
     for (const wait of ["1m", "10m"]) {
       const clock = await addTask(team, "pat", "pat", "a clock", "--due", wait);
       team.skip(wait);
