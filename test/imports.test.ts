@@ -30,9 +30,12 @@ const layers = [
     "src/team/worktrees.ts",
     "src/pane/",
     "src/needs/",
+    "src/team/files/",
     "src/hooks/",
     "src/agents/supervisor/",
     "src/agents/local.ts",
+    "src/team/files/manage.ts",
+    "src/team/files/format.ts",
   ],
   ...[
     "src/status/",

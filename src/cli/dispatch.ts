@@ -35,11 +35,15 @@ async function resolve(call: Call): Promise<Call> {
   });
 }
 
+export function takesOnlyCommands({ subCommands, args = {} }: AnyCommand): boolean {
+  return subCommands !== undefined && !Object.values(args).some(({ type }) => type === "positional");
+}
+
 function asksForHelp(call: Call): boolean {
   const end = call.words.indexOf("--");
   const asked = call.words.some((word, index) => (end < 0 || index < end) && (word === "--help" || word === "-h"));
   // A word that is left after a command with subcommands is none of them.
-  if (call.command.subCommands && firstPositional(call) >= 0) return false;
+  if (takesOnlyCommands(call.command) && firstPositional(call) >= 0) return false;
   // In `send bob try ls -h` the flag is a part of the text, and exit 0 would say that the message was stored.
   return asked && !(call.command.args?.text && firstPositional(call, firstPositional(call) + 1) >= 0);
 }

@@ -1,7 +1,7 @@
 import { UsageError } from "../errors.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { type Call, firstPositional } from "./dispatch.ts";
+import { type Call, firstPositional, takesOnlyCommands } from "./dispatch.ts";
 import { UnknownFlagError } from "./parse.ts";
 
 const seeHelp = ({ path }: Call) => `See: ${path.join(" ")} --help`;
@@ -41,7 +41,7 @@ export async function explainMisuse(call: Call, error: unknown): Promise<unknown
   if (!(error instanceof UsageError)) return error;
   const { subCommands, passthrough, args } = call.command;
   const word = call.words[firstPositional(call)];
-  if (subCommands && word !== undefined) {
+  if (subCommands && takesOnlyCommands(call.command) && word !== undefined) {
     const hint =
       didYouMeanOther(call, word) ||
       (await didYouMeanNested(call, word.toLowerCase())) ||

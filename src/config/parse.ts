@@ -3,6 +3,7 @@ import { UsageError } from "../errors.ts";
 import { oneLine } from "../text/escape.ts";
 import { AlertsSection } from "./alerts.ts";
 import { DrainSection } from "./drain.ts";
+import { FilesSection } from "./files.ts";
 import { HubSection, MembersSection } from "./hub.ts";
 import { PaneSection } from "./pane.ts";
 import { parseToml } from "./toml.ts";
@@ -13,6 +14,7 @@ export const ConfigFile = v.strictObject({
   pane: v.optional(PaneSection),
   alerts: v.optional(AlertsSection),
   drain: v.optional(DrainSection),
+  files: v.optional(FilesSection),
 });
 
 export type Config = v.InferOutput<typeof ConfigFile>;

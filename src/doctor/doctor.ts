@@ -7,6 +7,7 @@ import { checkAgents } from "./agents.ts";
 import { checkAlerts } from "./alerts.ts";
 import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
 import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
+import { checkGuard } from "./files.ts";
 import { type Finding, fault, type Verdict } from "./finding.ts";
 import { checkHost, checkProgram, checkProject } from "./hosts.ts";
 import { checkLink } from "./link.ts";
@@ -47,6 +48,7 @@ export async function examine(folder: string): Promise<Finding[]> {
   await run("setup", checkProgram);
   for (const host of hostNames) await run(host, () => checkHost(host, folder));
   await run("hooks", checkHookLog);
+  await run("files", () => checkGuard(folder));
   await run("listeners", () => (members ? checkListeners(members) : []));
   await run("agents", () => (members ? checkAgents(members) : []));
   await run("exits", checkExits);

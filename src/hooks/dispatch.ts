@@ -8,7 +8,7 @@ import { handOverAtHook } from "../delivery/channels/hook.ts";
 import { markersIn } from "../delivery/frame.ts";
 import { checkReceipts } from "../delivery/receipts.ts";
 import { BelayError, TimeoutError, UnknownError } from "../errors.ts";
-import type { Reply } from "../hosts/hook-profile.ts";
+import type { Reply, Step } from "../hosts/hook-profile.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
@@ -21,7 +21,7 @@ import { findAgent } from "./find.ts";
 import { startWatcher, watcherState } from "./live.ts";
 import { recallOwed, remindAtTurnEnd } from "./owed.ts";
 import { writeToHost } from "./stdio.ts";
-import { isWork } from "./work.ts";
+import { isWork, mayChangeFiles } from "./work.ts";
 
 /** The agent waits for every hook, so a hub that is away gets no second try. */
 const hubPatienceMs = 0;
@@ -152,7 +152,15 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
     record(db, agent, [observation], () => updateSession(db, session, changes));
   // Whether a turn ends depends on the mail.
   const undecided = step === "turn-end" && !subagent;
+  const guard = async (at: Step) =>
+    step === at &&
+    mayChangeFiles(hook) &&
+    (await import("./files.ts")).guardFiles(hook, { ...settings, db, connect, agent });
+  // The record has a call open for as long as the guard does, since an edit under way has yet to show in git.
+  await guard("tool-end");
   let news = !undecided && (await note(seen));
+  const refused = await guard("tool");
+  if (refused) news = (await note({ ...seen, step: "tool-end" })) || news;
   let outcome: Outcome = "nothing";
   try {
     if (step === "end" && !subagent) await (await import("../pane/agents/enrol.ts")).noteEnd(db, session);
@@ -161,7 +169,7 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
     outcome = await asMember(db, hub, agent, async () => {
       if (step === "tool-end" && isWork({ ...input.call, ...input })) await hub.resetHops({ name }, "tool");
       if (undecided) seen.reminded = await remindAtTurnEnd(hub, agent, input.said);
-      return subagent ? "nothing" : respond(db, hub, hook, agent, before);
+      return subagent || refused ? "nothing" : respond(db, hub, hook, agent, before);
     });
     // After the hand-over, whose mail would otherwise start the count again.
     if (hook.personal && !subagent) await hub.resetHops({ name }, "person");

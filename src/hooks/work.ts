@@ -1,4 +1,5 @@
-/** Tells work from messaging, for the count that detects loops. */
+/** What kind of work a tool call is: any at all, for the count that detects loops, and any that the file guard must see. */
+import type { Hook } from "./decode.ts";
 
 const hereDocument = /(?<!<)<<-?[ \t]*['"\\]?([\w-]+)['"]?/;
 const token = /(?:'[^']*'?|"(?:[^"\\]|\\[\s\S])*"?|\\[\s\S]|[<>]&|[^\s;|&'"\\])+|[;|&\n]/g;
@@ -50,4 +51,10 @@ export function isWork({ tool = "", command = "" }: { tool?: string; command?: s
   if (!/belay|main\.ts/.test(command) || command.length > commandCharactersMax) return true;
   const commands = simpleCommands(command);
   return !commands.some(isBelay) || !commands.every((words) => isBelay(words) || fillers.test(words[0] ?? ""));
+}
+
+/** A quick look, which spares every other call the loading of the guard. */
+export function mayChangeFiles({ profile, step, input: { call, command = "" } }: Hook): boolean {
+  if (profile.editTools.includes(call?.tool ?? "") || command.includes("*** Begin Patch")) return true;
+  return step === "tool" && /\bgit\b/.test(command) && /\b(reset|checkout|switch|restore|clean|stash)\b/.test(command);
 }

@@ -78,6 +78,7 @@ export function readInput(step: Step, json: unknown): HookInput {
     prompt: input.prompt,
     automatic: input.prompt?.trimStart().startsWith("<task-notification>"),
     call: { id: input.tool_use_id, tool: input.tool_name, ...given, subagent: input.agent_id },
+    given: input.tool_input,
     command,
     reminder: input.notification_type !== undefined,
     subagent: input.agent_id !== undefined,
@@ -92,4 +93,8 @@ export function readInput(step: Step, json: unknown): HookInput {
 export function writeReply(event: string, step: Step, { text }: Reply): unknown {
   if (step === "turn-end") return { decision: "block", reason: text };
   return { hookSpecificOutput: { hookEventName: event, additionalContext: text } };
+}
+
+export function writeRefusal(event: string, reason: string): unknown {
+  return { hookSpecificOutput: { hookEventName: event, permissionDecision: "deny", permissionDecisionReason: reason } };
 }

@@ -44,6 +44,8 @@ export interface HookInput {
   /** Other text that has entered the conversation. */
   shown?: string;
   call?: ToolCall;
+  /** The tool's arguments, by the host's own names. */
+  given?: unknown;
   /** What a shell or monitor tool runs. */
   command?: string;
   subagent?: boolean;
@@ -81,6 +83,9 @@ export interface HookProfile {
   carries: readonly Step[];
   /** The JSON to print. */
   reply(event: string, step: Step, reply: Reply): unknown;
+  /** The tools that change files, and the JSON that stops a tool's call and gives the model the reason. */
+  editTools: readonly string[];
+  refuse(event: string, reason: string): unknown;
   /** How often the end of one turn can be put off. The host ignores a further try, and its mail with it. */
   prolongMax?: number;
   /** Whether this is the input of another host, which runs this one's hooks as well as its own. */

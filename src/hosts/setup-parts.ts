@@ -13,6 +13,7 @@ export const approvedCommands = [
   "send",
   "inbox",
   "status",
+  "files",
   ...["add", "take", "done", "fail", "cancel", "give", "list", "show"].map((verb) => `task ${verb}`),
   "hub send",
   "hub inbox",

@@ -134,6 +134,8 @@ export interface ReadOptions {
   peek?: boolean;
   /** Give nothing while all that is pending is held back as part of a loop. For readers that start or prolong a turn. */
   waking?: boolean;
+  /** With `waking`: a turn is going on anyway, so a notice that would start none is reason enough. Only on the hub's machine. */
+  midTurn?: boolean;
   /** Give only replies to this message, which other readers leave alone meanwhile. */
   repliesTo?: string;
   /** With `repliesTo`: if its agent ends two turns without replying, its final text is the reply. */

@@ -3,6 +3,7 @@
 import * as panes from "../pane/operations.ts";
 import * as needs from "../status/operations.ts";
 import * as transcripts from "../status/transcript/operation.ts";
+import * as files from "../team/files/operations.ts";
 import type { Operation } from "./operation.ts";
 
 import * as members from "./operations/members.ts";
@@ -11,6 +12,16 @@ import * as owed from "./operations/owed.ts";
 import * as receipts from "./operations/receipts.ts";
 import * as tasks from "./operations/tasks.ts";
 
-const topics: Record<string, Operation>[] = [messages, receipts, members, tasks, owed, panes, needs, transcripts];
+const topics: Record<string, Operation>[] = [
+  messages,
+  receipts,
+  members,
+  tasks,
+  owed,
+  files,
+  panes,
+  needs,
+  transcripts,
+];
 
 export const operations = topics.flatMap((topic) => Object.values(topic));

@@ -1,6 +1,6 @@
 import { orUndefined } from "../errors.ts";
 import { homeDir } from "../paths.ts";
-import { exists, readText, realPath } from "../runtime/files.ts";
+import { exists, fileLimits, readText, realPath } from "../runtime/files.ts";
 
 export interface Project {
   /** The real path that stands for the project: a repository's main worktree, or a plain folder. */
@@ -73,6 +73,21 @@ export function branchOf(folder: string): string | undefined {
   const head = own && orUndefined(() => readText(`${own}/HEAD`, { bytesMax: 4096, waitMs: 0 }));
   // A repository that keeps its refs in a table has only `.invalid` here.
   return /^ref: refs\/heads\/([^.\s]\S*)\s*$/.exec(head ?? "")?.[1];
+}
+
+/** The commit that a worktree is on, if its refs are plain files. It is read as `branchOf` is. */
+export function commitOf(worktree: string): string | undefined {
+  const own = gitFolder(worktree);
+  if (!own) return undefined;
+  const read = (file: string) => orUndefined(() => readText(file, { ...fileLimits, waitMs: 0 })) ?? "";
+  const head = read(`${own}/HEAD`);
+  const ref = /^ref: (refs\/\S+)/.exec(head)?.[1];
+  const common = pointer(own, "commondir") ?? own;
+  const packed = () =>
+    read(`${common}/packed-refs`)
+      .split("\n")
+      .find((line) => line.endsWith(` ${ref}`));
+  return /^[0-9a-f]{40,64}\b/.exec(ref ? read(`${common}/${ref}`) || packed() || "" : head)?.[0];
 }
 
 /** A folder inside the project fits. So does one above it, but only within the same repository. */

@@ -6,7 +6,12 @@ import { stateDir } from "../paths.ts";
 import { type Project, repositoryOf, selfAndAncestors } from "../project/repository.ts";
 import { readText, realPath } from "../runtime/files.ts";
 
-const HostSettings = v.object({ mode: v.picklist(modes), unattended: v.boolean() });
+const HostSettings = v.object({
+  mode: v.picklist(modes),
+  unattended: v.boolean(),
+  /** A setup that has the file guard wrote this. */
+  guarded: v.optional(v.boolean()),
+});
 
 export type HostSettings = v.InferOutput<typeof HostSettings>;
 
@@ -40,10 +45,15 @@ export function projectOf(folder: string, projects = readProjects()): Project {
   return { root, worktree: root };
 }
 
+/** Whether the file guard is on by default, as it is for every host once setup has run for one. */
+export function isGuarded({ root }: Project, projects = readProjects()): boolean {
+  return Object.values(projects[root] ?? {}).some(({ guarded }) => guarded);
+}
+
 /** How `host` is set up in the project of `folder`, or undefined if it is not. */
 export function setupFor(host: HostName, folder: string): (HostSettings & { project: Project }) | undefined {
   const projects = readProjects();
   const project = projectOf(folder, projects);
   const settings = projects[project.root]?.[host];
-  return settings && { ...settings, project };
+  return settings && { ...settings, guarded: isGuarded(project, projects), project };
 }

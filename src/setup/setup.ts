@@ -1,10 +1,11 @@
+import { loadConfig } from "../config/load.ts";
 import { env } from "../env.ts";
 import { RefusedError } from "../errors.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { HostName, Mode } from "../hosts/profile.ts";
 import type { Caveat, SetupContext } from "../hosts/setup-profile.ts";
 import { openHub } from "../hub/open.ts";
-import { installedProgram, stateDir } from "../paths.ts";
+import { configFile, installedProgram, stateDir } from "../paths.ts";
 import type { Project } from "../project/repository.ts";
 import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
@@ -15,7 +16,7 @@ import { checkMode, modeLabel, modesOf } from "./modes.ts";
 import { planFile } from "./plan.ts";
 import { holdsState, installProgram, programChange } from "./program.ts";
 import { type Change, changeOf, type SetupReport } from "./report.ts";
-import { type HostSettings, projectOf, projectsFile, readProjects } from "./settings.ts";
+import { type HostSettings, isGuarded, projectOf, projectsFile, readProjects } from "./settings.ts";
 
 export interface SetupOptions {
   /** Any folder of the project. */
@@ -34,6 +35,13 @@ export function attendedCaveat(host: HostName, { mode, unattended }: HostSetting
   if (mode !== "live" || unattended) return [];
   const detail = "a session that runs with its permission checks off is not woken by mail";
   return [{ detail, fix: `if you want it woken too, run belay setup ${host} --unattended` }];
+}
+
+/** Said once in a project, unless the config has chosen for itself. */
+async function guardCaveat(dryRun: boolean): Promise<Caveat[]> {
+  if ((await loadConfig()).files?.guard) return [];
+  const detail = `the file guard ${dryRun ? "would be" : "is now"} on: an agent is refused once before it changes a teammate's uncommitted work`;
+  return [{ detail, fix: `to change that, set guard = "stop" or "off" under [files] in ${configFile()}` }];
 }
 
 /** Hook lines carry no setting, and above all no token: hooks get them from the agent's environment. */
@@ -79,16 +87,19 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
   const resettled = old?.mode !== mode || old.unattended !== settings.unattended;
   if (resettled)
     changes.push(own(projectsFile(), `${modeLabel(mode)} mode${settings.unattended ? ", unattended" : ""}`));
+  const guardNotes = isGuarded(project, projects) ? [] : await guardCaveat(dryRun);
+  if (!resettled && guardNotes.length > 0) changes.push(own(projectsFile(), "the file guard"));
 
   if (db && !dryRun) {
     if (program) installProgram(program);
     // Recorded first, so that a setup which is cut short can still be removed.
     await db.write(() => plans.map(({ record }) => saveRecord(db, project.root, host, record)));
     for (const plan of plans.filter(differs)) await apply(db, plan);
-    if (resettled) saveProjects({ ...projects, [project.root]: { ...projects[project.root], [host]: settings } });
+    const saved = { ...projects[project.root], [host]: { ...settings, guarded: true } };
+    if (resettled || !old?.guarded) saveProjects({ ...projects, [project.root]: saved });
   }
   const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings), ...environmentCaveat()];
-  const notes = caveats.map(({ detail, fix }) => ({ detail, fix }));
+  const notes = [...caveats, ...guardNotes].map(({ detail, fix }) => ({ detail, fix }));
   return { host, project: project.root, ...settings, dryRun, changes, notes };
 }
 

@@ -3,6 +3,8 @@ import { styleText } from "node:util";
 import type { AgentState } from "../hub/hub.ts";
 import { isGone } from "../hub/states.ts";
 import type { Need } from "../needs/list.ts";
+import { filesLine } from "../team/files/format.ts";
+import type { FileEntry } from "../team/files/manage.ts";
 import { oneLine } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
 import { wallMs } from "../time.ts";
@@ -217,7 +219,7 @@ export function agentLine(agent: Teammate): string {
 }
 
 /** Nothing is cut short here. */
-export function agentScreen(agent: Teammate, attention: Attention, screen: Screen): string {
+export function agentScreen(agent: Teammate, attention: Attention, screen: Screen, files: FileEntry[] = []): string {
   const { name, human, state, reason, since, unread, waking, unseen, restarting } = agent;
   const { host, dir, branch, session, pane, machine, tool, tokens } = statusOf(agent);
   const mail = [
@@ -236,6 +238,7 @@ export function agentScreen(agent: Teammate, attention: Attention, screen: Scree
     Tool: state === "working" && tool,
     Mail: mail.filter(Boolean).join("; ") || "none waiting",
     Tasks: agent.tasks.join(", "),
+    Files: filesLine(files),
     Rooms: agent.rooms.join(", "),
     Host: host,
     Machine: machine,

@@ -5,6 +5,7 @@ import { sameName } from "../hub/names.ts";
 import { Output } from "../runtime/output.ts";
 import { printTo } from "../runtime/print.ts";
 import { isTerminal } from "../runtime/stdio.ts";
+import type { FileEntry } from "../team/files/manage.ts";
 import { jsonLine } from "../text/escape.ts";
 import { needsOf } from "./attention.ts";
 import { statusOf } from "./fields.ts";
@@ -34,12 +35,22 @@ export function screenNow(): Screen {
 
 interface View extends Attention {
   team: Teammate[];
+  /** The named member's. */
+  files?: FileEntry[];
+}
+
+/** An older server knows nothing of files, which is no reason to withhold the rest. */
+async function filesOf(hub: Hub, name: string): Promise<FileEntry[]> {
+  const listed = (await import("../team/files/manage.ts")).listFiles(hub, { name });
+  return listed.then(({ files }) => files).catch(() => []);
 }
 
 async function look(hub: Hub, { name, json, line }: Showing): Promise<View> {
   const hasTokens = (member: Teammate) => (name === undefined ? json : sameName(member.name, name) && (json || !line));
   const team = await withTokens(await lookAtTeam(hub), hasTokens);
-  return { team, ...(await attentionTo(team)) };
+  const whose = name === undefined || (line && !json) ? undefined : findTeammate(team, name).name;
+  const files = whose === undefined ? undefined : await filesOf(hub, whose);
+  return { team, files, ...(await attentionTo(team)) };
 }
 
 /** The named member, or else every agent, those with a need first. */
@@ -51,12 +62,12 @@ function chosen({ team, needs }: View, { name }: Showing): Teammate[] {
 }
 
 function whole(view: View, showing: Showing): string[] {
-  const { team, needs } = view;
+  const { team, needs, files } = view;
   if (showing.json)
-    return chosen(view, showing).map((agent) => jsonLine({ ...statusOf(agent), needs: needsOf(needs, agent) }));
+    return chosen(view, showing).map((agent) => jsonLine({ ...statusOf(agent), needs: needsOf(needs, agent), files }));
   const agent = showing.name === undefined ? undefined : findTeammate(team, showing.name);
   if (showing.line) return [agent ? agentLine(agent) : summary(team, view, lineNamesMax)];
-  return (agent ? agentScreen(agent, view, screenNow()) : teamScreen(team, view, screenNow())).split("\n");
+  return (agent ? agentScreen(agent, view, screenNow(), files) : teamScreen(team, view, screenNow())).split("\n");
 }
 
 /** The lines that stand for what is followed, and that are printed again when they change. They hold no ages. */

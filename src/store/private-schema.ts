@@ -1,6 +1,7 @@
 import type { Database } from "./database.ts";
 import { addAgents } from "./private/agents.ts";
 import { drainTables } from "./private/drain.ts";
+import { editsTables } from "./private/edits.ts";
 import { needsTables } from "./private/needs.ts";
 import { addOperators } from "./private/operators.ts";
 import { panesTables } from "./private/panes.ts";
@@ -20,5 +21,6 @@ export const migrations = [
     db.exec(needsTables);
     db.exec(teamTables);
     db.exec(talliesTables);
+    db.exec(editsTables);
   },
 ];

@@ -35,6 +35,7 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   await run("needs dismiss", (await run("needs")).id);
   team.write(asking.transcript, JSON.stringify({ type: "user", message: { content: "go" } }));
   await run("transcript", "project-claude");
+  for (const command of ["files hold", "files", "files release"]) await run(command, "src");
   await run("hub notify", "mentions", "dev");
   await run("hub leave", "dev");
   await run("hub add", "review", "ana");

@@ -18,6 +18,10 @@ import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";
 import * as remote from "../../src/serve/client/wire.ts";
 import * as serve from "../../src/serve/limits.ts";
 import { agentsMax } from "../../src/team/file.ts";
+import { patchFilesMax } from "../../src/team/files/call.ts";
+import { gitMsMax } from "../../src/team/files/conflicts.ts";
+import { discardsMax, scriptCharactersMax } from "../../src/team/files/discards.ts";
+import * as holds from "../../src/team/files/holds.ts";
 import { depthMax, membersMax } from "../../src/text/outline-json.ts";
 import { levelsMax, valuesMax } from "../../src/text/shape.ts";
 import { entriesMax } from "../../src/transcript/read.ts";
@@ -45,6 +49,9 @@ test("the table of limits has the source's figures", () => {
     "The tasks that one waits for": [afterMax],
     "A team file's agents": [agentsMax],
     "An agent's role, and its first prompt": [roleCharactersMax, promptCharactersMax],
+    Holds: [holds.holdsPerNameMax, holds.rowsMax, holds.holdCharactersMax],
+    "What the file guard reads of a tool's call": [patchFilesMax, scriptCharactersMax, discardsMax],
+    "Git's answers to the file guard": [gitMsMax],
     "A file that is read whole": [fileLimits.bytesMax],
     "A pipe or device in a file's place": [fileLimits.waitMs, credentialLimits.waitMs],
     "The config, and a host's settings": [valuesMax, levelsMax, yamlTokensMax],

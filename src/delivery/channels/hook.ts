@@ -44,7 +44,7 @@ export async function handOverAtHook(
     },
     gone: () => false,
   };
-  const reader = await hub.read({ name }, { waking: first.mail === "waking" });
+  const reader = await hub.read({ name }, { waking: first.mail === "waking", midTurn: hook.step !== "turn-end" });
   try {
     return (await deliver({ reader, channel, follow: false, ack: true })).delivered > 0;
   } finally {

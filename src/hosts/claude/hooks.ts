@@ -1,5 +1,5 @@
 import { env } from "../../env.ts";
-import { readInput, writeReply } from "../hook-format.ts";
+import { readInput, writeRefusal, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
 export const claudeHooks: HookProfile = {
@@ -18,6 +18,8 @@ export const claudeHooks: HookProfile = {
   read: readInput,
   carries: ["start", "prompt", "tool-end", "turn-end"],
   reply: writeReply,
+  editTools: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
+  refuse: writeRefusal,
   prolongMax: 8,
   // Grok's variable is also inherited by a Claude that Grok started, but then Claude's own id is set too.
   borrowed: (json) =>

@@ -1,4 +1,4 @@
-import { readInput, writeReply } from "../hook-format.ts";
+import { readInput, writeRefusal, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
 export const codexHooks: HookProfile = {
@@ -14,6 +14,8 @@ export const codexHooks: HookProfile = {
   read: readInput,
   carries: ["start", "prompt", "tool-end", "turn-end"],
   reply: writeReply,
+  editTools: ["apply_patch"],
+  refuse: writeRefusal,
   startsAtPrompt: true,
   daemonByDefault: true,
   showsMarkers: () => true,

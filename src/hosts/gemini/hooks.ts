@@ -32,6 +32,8 @@ export const geminiHooks: HookProfile = {
   compactedSince: async (path, atMs) => (await import("./transcript.ts")).compressedSince(path, atMs),
   carries: ["start", "prompt", "tool-end", "turn-end"],
   reply: writeReply,
+  editTools: ["write_file", "replace"],
+  refuse: (_event, reason) => ({ decision: "deny", reason }),
   showsMarkers: ({ transcript }) => transcript !== null,
   queueMs: 10_000,
 };

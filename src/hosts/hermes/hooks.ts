@@ -31,6 +31,8 @@ export const hermesHooks: HookProfile = {
   },
   carries: ["prompt"],
   reply: (_event, _step, { text }) => ({ context: text }),
+  editTools: ["write_file", "patch"],
+  refuse: (_event, reason) => ({ decision: "block", reason }),
   // Not every Hermes keeps what a hook adds in its history.
   showsMarkers: () => false,
   queueMs: 0,

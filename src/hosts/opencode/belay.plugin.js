@@ -11,8 +11,11 @@ const markers = /\[belay receipt \w+\]/g;
 
 /** What a call is about, without the contents of any file. */
 function toolFields(name, id, args) {
-  const { command, filePath, filepath, url, questions, patterns } = args ?? {};
-  const tool_input = { command, file_path: filePath ?? filepath, url, questions, patterns };
+  const { command, workdir, filePath, filepath, patchText, url, questions, patterns } = args ?? {};
+  const patch = String(patchText)
+    .match(/^\*{3} .*/gm)
+    ?.join("\n");
+  const tool_input = { command, workdir, file_path: filePath ?? filepath, patch, url, questions, patterns };
   return { tool_name: name, tool_use_id: id, tool_input };
 }
 
@@ -102,7 +105,7 @@ export const Belay = async ({ client, directory }) => {
     // The session of a command line's `--session`.
     if (event === "load") current = reply.watch;
     if (reply.watch) watch(reply.watch);
-    return reply.text;
+    return reply.text ?? reply.refusal;
   }
 
   /** It never fails, since that would fail the turn. */
@@ -216,7 +219,9 @@ export const Belay = async ({ client, directory }) => {
     },
 
     async "tool.execute.before"({ sessionID, tool, callID }, { args }) {
-      await hook("tool.execute.before", sessionID, toolFields(tool, callID, args));
+      const refusal = await hook("tool.execute.before", sessionID, toolFields(tool, callID, args));
+      // OpenCode gives the model the message as the tool's result, and the turn goes on.
+      if (refusal) throw new Error(refusal);
     },
 
     async "tool.execute.after"({ sessionID, tool, callID, args }, result) {

@@ -28,6 +28,8 @@ export const opencodeHooks: HookProfile = {
   },
   carries: ["prompt", "tool-end", "turn-end"],
   reply: (_event, _step, reply) => reply,
+  editTools: ["write", "edit", "multiedit", "apply_patch", "patch"],
+  refuse: (_event, refusal) => ({ refusal }),
   concurrent: true,
   awaitsEnd: true,
   showsMarkers: () => true,

@@ -10,6 +10,7 @@ import { iso, requireHead } from "./messages.ts";
 import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
 import { likeliest, type MemberRow, memberRows, type Presence, presenceOf, presenceRow } from "./presence.ts";
+import { isQuiet } from "./queue.ts";
 
 const roomMembers = "(SELECT member FROM memberships WHERE room = ?)";
 
@@ -53,7 +54,8 @@ function countUnseen(db: Database, member: number, { remote, state, since }: Pre
 function describe(parts: Parts, row: MemberRow, rooms: string[], tasks: string[], where: Whereabouts): Member {
   const mail = parts.db.get<{ unread: number; waking: number; oldest: number | null }>(
     `SELECT count(*) AS unread, total(${mayWake}) AS waking, min(m.at) AS oldest FROM receipts r
-     CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0`,
+     CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0
+     AND NOT ${isQuiet}`,
     hopsMax(parts.config),
     row.id,
   );

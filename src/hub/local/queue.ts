@@ -25,9 +25,15 @@ export function hasPending(db: Database, member: number, afterSeq = 0): boolean 
   );
 }
 
-export function hasWaking(db: Database, member: number, hopsMax: number): boolean {
+/**
+ * SQL for "message `m` is a notice that starts no turn of the agent `n`". Its key is its own id, which no sender can
+ * know beforehand, so the mark needs no column that an older store or link lacks.
+ */
+export const isQuiet = "(m.key IS m.id AND n.host IS NOT NULL)";
+
+export function hasWaking(db: Database, member: number, hopsMax: number, midTurn = false): boolean {
   const sql = `SELECT 1 FROM ${pendingMail} JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0 AND ${mayWake}`;
-  return db.get(`${sql} LIMIT 1`, member, hopsMax) !== undefined;
+  return db.get(`${sql} ${midTurn ? "" : `AND NOT ${isQuiet}`} LIMIT 1`, member, hopsMax) !== undefined;
 }
 
 export function pending(

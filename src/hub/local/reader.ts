@@ -142,7 +142,7 @@ export class LocalReader implements Reader {
     };
     this.#checkStanding();
     if (question) return db.snapshot(() => load(this.#advance(replies(db, this.member.id, question, window), window)));
-    if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config))) return load([]);
+    if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config), this.options.midTurn)) return load([]);
     return this.options.peek ? db.snapshot(() => load(this.#peekNext(window))) : load(await this.#claimNext(window));
   }
 

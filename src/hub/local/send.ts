@@ -66,6 +66,12 @@ export function tellPeople(db: Database, body: string): NameRow[] {
   return people;
 }
 
+/** Belay's own word, which rides on a turn and starts none. See `isQuiet`. */
+export function tellQuietly(db: Database, member: NameRow, body: string): void {
+  const id = newMessageId();
+  store(db, systemSender(db), member, [member], { id, key: id, body });
+}
+
 /** Stores a message for `owed`, and tells the people if it is held back as a loop. Gives all who have new mail. */
 export function post(
   db: Database,

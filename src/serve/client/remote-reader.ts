@@ -47,7 +47,7 @@ export class RemoteReader implements Reader {
 
   async #connect(signal?: AbortSignal): Promise<void> {
     // With only marks left to make, the stream is not needed, and another may have it by now.
-    const body = this.#closed ? {} : { ...this.options, resume: this.#opened };
+    const body = this.#closed ? {} : { ...this.options, midTurn: undefined, resume: this.#opened };
     this.#connection = new ReaderConnection(this.#notice);
     await this.#connection.open(this.wire, { path: this.#path, body, as: this.me.name }, signal);
     this.#opened = true;

@@ -47,7 +47,7 @@ test("twice over people's own settings gives one entry of ours, and removal give
   ]);
   expect(claude.sandbox).toEqual({ filesystem: { allowWrite: [`${team.state}/mail`] } });
   expect(claude.permissions.allow.map((rule: string) => /belay (.*) \*/.exec(rule)?.[1]).join()).toBe(
-    "send,inbox,status,task add,task take,task done,task fail,task cancel,task give,task list,task show,hub send,hub inbox,hub who,hub rooms,hub log,hub show,watch",
+    "send,inbox,status,files,task add,task take,task done,task fail,task cancel,task give,task list,task show,hub send,hub inbox,hub who,hub rooms,hub log,hub show,watch",
   );
   expect(parseToml(read(`${team.home}/.codex/config.toml`))).toEqual({
     model: "x",

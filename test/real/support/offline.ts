@@ -61,7 +61,7 @@ export const offline: Record<RealHost, Offline> = {
       return { MOCK_API_KEY: key };
     },
     args: ["--no-daemon"],
-    ready: /mock-model default/,
+    ready: /mock-model default|gpt-5\.5 (default|medium)/i,
     asking: /Would you like to run/,
   },
   gemini: {

@@ -5,18 +5,20 @@ import { events, type Protocol } from "./protocol.ts";
 export const responses: Protocol = {
   path: /\/responses$/,
   turns: (body) => body.input,
-  fromModel: (turn) => turn.role === "assistant" || turn.type === "function_call",
+  fromModel: (turn) => turn.role === "assistant" || /^(function|custom_tool)_call$/.test(turn.type),
   tools: (body) => (body.tools ?? []).map((tool: Json) => tool.name ?? tool.type),
   respond(parts, id, used) {
     const items = parts.map((answer, index) =>
       "text" in answer
         ? { type: "message", id: `msg_${id}`, role: "assistant", content: [{ type: "output_text", text: answer.text }] }
         : {
-            type: "function_call",
             call_id: `call_${id}_${index}`,
             name: answer.tool,
             namespace: answer.namespace,
-            arguments: JSON.stringify(answer.input),
+            // A patch is plain text.
+            ...(typeof answer.input === "string"
+              ? { type: "custom_tool_call", input: answer.input }
+              : { type: "function_call", arguments: JSON.stringify(answer.input) }),
           },
     );
     const { input, cached, output, thinking } = used;
