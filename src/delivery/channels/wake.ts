@@ -36,7 +36,7 @@ export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, cu
     return plan(observed, { by: "wake", ...facts }, wallMs()).do === "wake";
   }
 
-  /** With no pane to look at, it is taken to be. */
+  /** Whether its conversation is the one on screen. With no pane to look at, that is assumed. */
   async function confirmOnScreen(agent: Hooked): Promise<boolean> {
     if (!waker.isOnScreen || agent.session.shared || !agent.pane) return true;
     const { screensOf } = await import("../../pane/tmux/screens.ts");
@@ -61,7 +61,8 @@ export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, cu
     async put(messages, { signal, offer }) {
       if (signal?.aborted) return 0;
       const agent = current();
-      if (!(await confirmOnScreen(agent))) return "later";
+      // Claiming the mail can wait for a lock, and the agent may have moved on meanwhile.
+      if (!(await isDue(agent)) || !(await confirmOnScreen(agent))) return "later";
       const { session } = agent;
       const { text, marker, ids } = mailBatch(session.name, messages, wakeBytesMax);
       await offer(ids.map((id) => ({ id, marker, session: `${session.host}:${session.id}`, via: "wake" })));
