@@ -14,6 +14,7 @@ import { wallMs } from "../time.ts";
 import { type Agent, allAgents } from "./record.ts";
 import { reduce, standingOf } from "./reduce.ts";
 import { ensureSupervisor, supervisorLockFile } from "./supervisor/start.ts";
+import { hasWork, readTeam } from "./supervisor/team.ts";
 
 /** Whoever looks wants an answer, and the supervisor records the same. */
 const lockWaitsMsMax = 500;
@@ -34,13 +35,16 @@ async function recordDeaths(db: Database, dead: Agent[]): Promise<void> {
   }
 }
 
-async function review(db: Database, agents: Agent[]): Promise<void> {
+async function review(db: Database, agents: Agent[]): Promise<boolean> {
   using _waits = limitLockWaits(lockWaitsMsMax);
-  const changed = await reviewNeeds(db, agents);
-  if (isLocked(supervisorLockFile())) return;
-  // Mail that has nobody to go to is owed for ever, and is no reason to start one at each look.
+  return await reviewNeeds(db, agents);
+}
+
+/** One that is started with nothing to do would leave at once, and be started again at each look. */
+async function hasWorkForSupervisor(db: Database): Promise<boolean> {
+  // Mail that has nobody to go to stays in the plan for ever.
   const isOwed = ({ route, tries }: Alert) => route.key !== "mail" || tries > 0;
-  if (changed || (await planAlerts(db)).alerts.some(isOwed)) await ensureSupervisor();
+  return hasWork(readTeam(db)) || (await planAlerts(db)).alerts.some(isOwed);
 }
 
 async function clearUp(db: Database): Promise<void> {
@@ -51,14 +55,11 @@ async function clearUp(db: Database): Promise<void> {
 async function read(db: Database): Promise<LocalAgent[]> {
   if (!isLocked(supervisorLockFile())) await clearUp(db).catch(() => {});
   const agents = allAgents(db);
-  const { dead = [], alive = [] } = Object.groupBy(
-    agents.filter(({ observed }) => !observed.end),
-    ({ process }) => liveness(process),
-  );
+  const dead = agents.filter(({ observed, process }) => !observed.end && liveness(process) === "dead");
   // The supervisor may have been killed with them.
   if (dead.length > 0) await recordDeaths(db, dead).catch(() => {});
-  await review(db, agents).catch(() => {});
-  if (dead.length > 0 || alive.some(({ session }) => session)) await ensureSupervisor();
+  const changed = (await review(db, agents).catch(() => false)) || dead.length > 0;
+  if (!isLocked(supervisorLockFile()) && (changed || (await hasWorkForSupervisor(db)))) await ensureSupervisor();
   return agents.map((agent) => {
     const observed = dead.includes(agent) ? reduce(agent.observed, { kind: "exit" }) : agent.observed;
     const standing = standingOf(agent.wanted, observed, wallMs());

@@ -11,6 +11,9 @@ import { type Observation, reduce } from "./reduce.ts";
 /** A status file or a screen can be this far behind its host's hooks. */
 export const lagMsMax = 2000;
 
+/** Within this of its session's end, a process has exited or has gone on to another conversation. */
+export const leavingMsMax = 5000;
+
 /** A published reason fits a column, and the link's announcements. */
 const reasonCharactersMax = 200;
 

@@ -60,13 +60,15 @@ export type Observation =
   | { kind: "exit"; ending?: { clean: boolean; why: string } }
   /** The watchdog's verdict, with no `why` if it is not stuck. */
   | { kind: "stuck"; why?: string }
-  /** Nothing will mend it but a person. With no `news`, that no longer holds. */
+  /** It is dead or stuck, and only a person can mend that. With no `news`, that is over. */
   | { kind: "unaided"; news?: Observed["unaided"] }
   /** It was asked to go on after a limit. */
   | { kind: "retry"; at: number }
   /** Its host has taken a person's answer to that request, and has no hook to say so. */
   | { kind: "answer"; askedAt: number }
-  | { kind: "conversation"; onScreen: boolean };
+  | { kind: "conversation"; onScreen: boolean }
+  /** Its hooks were removed, so nothing would ever end what they have opened. */
+  | { kind: "unhooked" };
 
 export interface Standing {
   state: AgentState;
@@ -95,8 +97,8 @@ export interface Observed {
   status?: Look["state"];
   screen?: Pick<Look, "state" | "detail" | "dialog">;
   trouble?: Standing;
-  /** It is dead, or seems stuck, and no watchdog is seeing to it. `status` is the watchdog's word. */
-  unaided?: { status: string; why: string };
+  /** It is dead, or seems stuck, and no watchdog is seeing to it. `status` is the watchdog's word. `detail` is private. */
+  unaided?: { status: string; why: string; detail?: string };
   /** Kept until a turn succeeds. `resetAt` is the time that the host stated. */
   limit?: { resetAt?: number; retryAt: number; tries: number };
   /** The process has left this conversation for another, or for none. */
@@ -234,7 +236,7 @@ function afterLook(before: Observed, look: Look): Observed {
   // Most hosts have no hook for an answer.
   const known = answered(before, (askedAt) => state !== "waiting" && state !== "unknown" && askedAt < at);
   if (at < (known.hookAt ?? 0)) return known;
-  // Nor for Esc, or some errors.
+  // No hook reports Esc, or some errors, so a look can end the turn.
   const over = state === "idle" || state === "failed" || (state === "limited" && !look.retrying);
   const turn = over ? closed(known) : known.turn;
   if (kind === "screen") {
@@ -279,6 +281,8 @@ export function reduce(known: Observed, seen: Observation): Observed {
       return { ...answered(known, (askedAt) => askedAt === seen.askedAt), screen: undefined };
     case "conversation":
       return { ...known, offScreen: !seen.onScreen };
+    case "unhooked":
+      return { ...unobserved, offScreen: known.offScreen };
   }
 }
 
@@ -307,5 +311,5 @@ export function standingOf(wanted: Wanted, known: Observed, now: number): Standi
   if (turn.open) return is("working", "hook");
   if (screen?.state === "working" || screen?.state === "idle") return is(screen.state, "screen");
   if (known.hookAt !== undefined) return is("idle", status ? "status" : "hook");
-  return is("unknown", "screen", "it has run no hook, and its screen is not understood");
+  return is("unknown", "screen", "no hook tells of it, and its screen is not understood");
 }

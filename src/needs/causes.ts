@@ -71,8 +71,8 @@ export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] 
     return [{ key: outlasted ? "outlasted" : state, kind: state, status, reason: why, detail }];
   }
   if (!unaided || state === "ended") return [];
-  const { status, why } = unaided;
-  return [{ key: status, kind: state === "dead" ? "dead" : "stuck", status, reason: why, detail: why }];
+  const { status, why, detail = why } = unaided;
+  return [{ key: status, kind: state === "dead" ? "dead" : "stuck", status, reason: why, detail }];
 }
 
 /** `working`: its dialog has gone and its turn goes on, which is all that a status file or a screen can say. */

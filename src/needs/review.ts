@@ -1,15 +1,17 @@
 /** The needs that open and close with no word from the agent, and so wait for the supervisor or for someone to look. */
 import { record } from "../agents/observe.ts";
 import type { Agent } from "../agents/record.ts";
+import { orUndefined } from "../errors.ts";
 import { loadRecords } from "../pane/record.ts";
 import { covers } from "../pane/settings.ts";
 import { isActive, type Watch, watches, willRestart } from "../pane/watchdogs.ts";
-import type { Database } from "../store/database.ts";
+import { readProjects } from "../setup/settings.ts";
+import { type Database, unsynced } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { causesOf, isSameCause } from "./causes.ts";
-import { agentSource, lastingNeeds } from "./store.ts";
+import { agentSource, forgetOldNeeds, hasOldNeeds, lastingNeeds } from "./store.ts";
 
-/** Only its pane shows whether it quit or crashed, so a watchdog that has yet to look has the first word. */
+/** Only its pane shows whether it quit or crashed, so no need opens until the watchdog over it has looked. */
 function awaitsCheck(db: Database, { socket, pane, since }: Agent): boolean {
   const session = loadRecords(db, socket ?? "").findLast((it) => it.pane === pane)?.session;
   const isOver = (watch: Watch) => watch.socket === socket && (!session || covers(watch.sessions, session));
@@ -17,8 +19,10 @@ function awaitsCheck(db: Database, { socket, pane, since }: Agent): boolean {
 }
 
 function isAbandoned(db: Database, agent: Agent): boolean {
-  const { state, wanted, observed, process } = agent;
+  const { state, wanted, observed, process, session } = agent;
   if (state !== "dead" || wanted !== "running" || observed.unaided) return false;
+  // Once its hooks have been removed, every quit looks like a death.
+  if (session && orUndefined(() => !readProjects()[session.project]?.[session.host])) return false;
   return !willRestart(db, process) && !awaitsCheck(db, agent);
 }
 
@@ -36,5 +40,6 @@ export async function reviewNeeds(db: Database, agents: Agent[]): Promise<boolea
     await record(db, agent, [{ kind: "unaided", news: { status: "DEAD", why: agent.reason ?? "it has died" } }]);
   }
   for (const agent of behind) await record(db, agent, []);
+  if (hasOldNeeds(db)) await db.write(() => forgetOldNeeds(db), unsynced);
   return abandoned.length + behind.length > 0;
 }

@@ -74,7 +74,6 @@ function open(db: Database, source: string, subject: Subject, cause: Cause): voi
   const { name, host, dir, socket, pane } = subject;
   const { key, kind, status, reason, tool = null, detail = null } = cause;
   const [id, now] = [newMessageId().slice(0, idCharacters), wallMs()];
-  db.run("DELETE FROM needs WHERE closedAt < ? AND NOT lasts", now - keptMs);
   db.run(
     `INSERT INTO needs (id, source, cause, lasts, kind, status, reason, tool, detail, name, host, dir, socket, pane, since)
      VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
@@ -115,4 +114,13 @@ export function dismissNeed(db: Database, id: string): void {
 
 export function saveDecision(db: Database, id: string, decision: Decision | null): void {
   db.run("UPDATE needs SET decision = ? WHERE id = ?", decision && JSON.stringify(decision), id);
+}
+
+const old = "needs WHERE closedAt < ? AND NOT lasts";
+
+export const hasOldNeeds = (db: Database) => db.get(`SELECT 1 FROM ${old}`, wallMs() - keptMs) !== undefined;
+
+/** Their commands can hold secrets. */
+export function forgetOldNeeds(db: Database): void {
+  db.run(`DELETE FROM ${old}`, wallMs() - keptMs);
 }

@@ -67,7 +67,7 @@ export function absent(
   });
   const closed = agent.shell && pane.exit && !pane.exit.signal;
   const how = agent.down && !closed ? ({ how: "crash", why: agent.down } as const) : found;
-  // Only what the people have heard of is put to rest, however often it was looked at.
+  // An unknown ending stays open until the people have been told of it.
   const told = record.told === "DEAD";
   if (how.how === "crash") agent.down = how.why;
   // A shell's notice can come a moment late, so an unknown ending gets a second look.

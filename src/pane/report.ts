@@ -1,5 +1,5 @@
 /** What a pane shows of its agent, as observations for that agent's record. */
-import { lagMsMax, publish, record } from "../agents/observe.ts";
+import { lagMsMax, leavingMsMax, publish, record } from "../agents/observe.ts";
 import { type Agent, readAgent, replaceAgent, updateAgent } from "../agents/record.ts";
 import { type Look, type Observation, type Observed, reduce, unobserved, type Wanted } from "../agents/reduce.ts";
 import { env } from "../env.ts";
@@ -15,9 +15,6 @@ import type { PaneAgent, PaneRecord } from "./record.ts";
 import { limitEnd } from "./screen/limit.ts";
 import { hubFailed, type Snapshot } from "./snapshot.ts";
 import { serverPid } from "./tmux/listing.ts";
-
-/** A process that is still there this long after its session's end has gone on to a conversation with no hook yet. */
-const leavingMsMax = 5000;
 
 /** A screen, weighed with the host's title or status file. `known` dates a limit. */
 export function lookOf(

@@ -1,4 +1,6 @@
+import { allAgents, updateAgent } from "../agents/record.ts";
 import type { HostName } from "../hosts/profile.ts";
+import { agentSource, dismissNeed, lastingNeeds } from "../needs/store.ts";
 import { stateDir } from "../paths.ts";
 import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
@@ -8,6 +10,17 @@ import { type FileRecord, filesUsedBy, forget, recordOf } from "./journal.ts";
 import { planRemoval } from "./plan.ts";
 import { changeOf, type SetupReport } from "./report.ts";
 import { projectOf, projectsFile, readProjects } from "./settings.ts";
+
+/** Leaves the supervisor nothing to do for the project's agents. Call it in a transaction. */
+function releaseAgents(db: Database, root: string, host: HostName): void {
+  for (const agent of allAgents(db).filter(({ session }) => session?.project === root && session.host === host)) {
+    updateAgent(db, agent, [{ kind: "unhooked" }]);
+    for (const { id } of lastingNeeds(db, agentSource(agent.name))) dismissNeed(db, id);
+  }
+  // The last removal also ends what `pane start` asked for, and deletes the environments that were kept for that.
+  if (Object.keys(readProjects()).length > 0) return;
+  for (const table of ["supervised", "alert_contexts"]) db.run(`DELETE FROM ${table}`);
+}
 
 async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: Database): Promise<SetupReport> {
   const projects = readProjects();
@@ -30,8 +43,7 @@ async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: D
     if (settings)
       saveProjects(Object.keys(otherHosts).length > 0 ? { ...projects, [root]: otherHosts } : otherProjects);
     await forget(db, root, host);
-    // The last removal ends what `pane start` asked for, and so leaves no process behind.
-    if (settings && Object.keys(readProjects()).length === 0) await db.write(() => db.run("DELETE FROM supervised"));
+    if (settings) await db.write(() => releaseAgents(db, root, host));
   }
   const users = Object.keys(otherProjects).filter((other) => otherProjects[other]?.[host]);
   const notes = files

@@ -1,9 +1,11 @@
+import { leavingMsMax } from "../agents/observe.ts";
 import { BelayError, TimeoutError, UsageError } from "../errors.ts";
 import type { AgentState, Hub } from "../hub/hub.ts";
 import { isGone } from "../hub/states.ts";
+import { liveness } from "../process/identity.ts";
 import { oneLine } from "../text/escape.ts";
 import { plural } from "../text/table.ts";
-import { pause } from "../time.ts";
+import { pause, wallMs } from "../time.ts";
 import { findTeammate } from "./find.ts";
 import { changes, unannouncedMs } from "./follow.ts";
 import { lookAtTeam, type Teammate } from "./team.ts";
@@ -11,14 +13,20 @@ import { lookAtTeam, type Teammate } from "./team.ts";
 /** The first look may take this long whatever the deadline, so that `--timeout 0` asks once. */
 const firstLookMsMax = 1_000;
 
-type Observed = Pick<Teammate, "state" | "unread" | "unseen" | "restarting">;
+type Observed = Pick<Teammate, "state" | "unread" | "unseen" | "restarting" | "record">;
+
+/** `/clear` ends one conversation a moment before the same process starts the next. */
+function mayGoOn({ record }: Observed): boolean {
+  if (record?.observed.end?.source !== "hook") return false;
+  return wallMs() - record.since < leavingMsMax && liveness(record.process) === "alive";
+}
 
 /** Mail that an idle agent has yet to see is about to start a turn. */
 const mailWaiting = ({ state, unread, unseen }: Observed) => (state === "idle" ? unread + unseen : 0);
 
 export function judge(agent: Observed, until: AgentState[]): "there" | "not yet" | "never" {
   if (agent.state && until.includes(agent.state)) return mailWaiting(agent) > 0 ? "not yet" : "there";
-  return isGone(agent.state) && !agent.restarting ? "never" : "not yet";
+  return isGone(agent.state) && !agent.restarting && !mayGoOn(agent) ? "never" : "not yet";
 }
 
 function describe(agent: Teammate): string {

@@ -41,7 +41,7 @@ export class Checks {
     return this.busy || causes.some(({ checks }) => checks < repeatsMs.length);
   }
 
-  /** In a process of its own, which has the environment of whoever asked, and takes its memory with it. */
+  /** In a process of its own, with the environment of whoever asked for it. That also keeps the supervisor small. */
   async #check({ socket, sessions }: Watch): Promise<void> {
     const { db } = this;
     const stored = db.get<{ env: string | null }>("SELECT env FROM supervised WHERE socket = ?", socket)?.env;
@@ -70,7 +70,7 @@ export class Checks {
     const regular = !watch.process && progress.running === 0 && Math.abs(now - watch.beatAt) >= watch.intervalMs;
     if ((due.length === 0 && !regular) || progress.running >= runningMax) return;
     for (const cause of due) cause.checks++;
-    // A daemon checks by itself, to print what it finds. Any other process would ignore this signal.
+    // A daemon is asked to do the check, since it prints the result. Should its pid be reused, SIGURG is harmless.
     if (watch.process)
       return void (liveness(watch.process) === "alive" && process.kill(pidOf(watch.process), "SIGURG"));
     progress.running++;

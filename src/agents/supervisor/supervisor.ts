@@ -1,5 +1,6 @@
 /** The one background process of a state folder. It observes every agent, and acts only through the watchdog. */
 import { modifiedAt } from "#runtime/modified";
+import type { Config } from "../../config/load.ts";
 import { plan } from "../../delivery/plan.ts";
 import { observeDeath } from "../../delivery/receipts.ts";
 import { errorMessage } from "../../errors.ts";
@@ -33,7 +34,7 @@ import { hasWork, isHost, isInUse, processesOf, readTeam, type Team } from "./te
 const restingMs = 1000;
 const busyMs = 400;
 
-/** While nothing happens, only time can give it something to do, and it works that out this often. */
+/** How often it does a whole round while every agent is at rest and the store does not change. */
 const quietMs = 5000;
 
 /** How often it reads the screens of those that are not known to be idle. A screen is believed two seconds late. */
@@ -61,6 +62,7 @@ class Supervisor {
   readonly #jobs = new Set<string>();
   #sleep = new AbortController();
   #team: Team = { agents: [], running: [], watched: [] };
+  /** Of the store and the settings, when the team was read. Empty before the first round, and after one that failed. */
   #version = "";
   #lookedAt = 0;
   #publishedAt = 0;
@@ -100,7 +102,7 @@ class Supervisor {
   #refresh(): Team {
     const { db } = this;
     const version = this.#versionNow();
-    // A limit ends, and a daemon dies, with no change to the store.
+    // The store does not change when a limit runs out, or when a `pane --daemon` dies.
     const timed = this.#team.running.some(
       ({ state, observed }) => state === "limited" && limitIsUp(observed, wallMs()),
     );
@@ -119,9 +121,11 @@ class Supervisor {
       import("../../pane/agents/kinds.ts"),
       import("../../config/load.ts"),
     ]);
-    const kinds = new Kinds(agents.every(({ host }) => isHost(host)) ? [] : (await loadConfig()).pane?.agents);
+    // Only other programs are described in the config, so the hosts are still read while it is broken.
+    const config = agents.every(({ host }) => isHost(host)) ? ({} as Config) : await loadConfig().catch(this.#failed);
+    const kinds = new Kinds(config?.pane?.agents);
     const now = wallMs();
-    for (const { agent, pane, process } of await screensOf(agents)) {
+    for (const { agent, pane, process } of await screensOf(agents.filter(({ host }) => config || isHost(host)))) {
       const own = isHost(agent.host)
         ? hosts[agent.host].screen.ownStatus?.({ ...pane, processes: [process] })
         : undefined;
@@ -157,7 +161,9 @@ class Supervisor {
     }
     if (Math.abs(now - this.#lookedAt) >= screenMs && active.some(({ pane }) => pane)) {
       this.#lookedAt = now;
-      this.#start("screens", () => this.#lookAtScreens(active));
+      // A job for each tmux server, so that one that hangs hides no other's screens.
+      for (const [socket, own] of Map.groupBy(active, ({ socket }) => socket))
+        if (socket) this.#start(`screens ${socket}`, () => this.#lookAtScreens(own));
     }
     if (Math.abs(now - this.#publishedAt) >= repeatReportMs) {
       this.#publishedAt = now;
@@ -175,12 +181,14 @@ class Supervisor {
       ),
       ...agents.flatMap((agent) => {
         const { name, state, since, observed } = agent;
+        // The watchdog has already given up on it.
+        if (state === "dead" && observed.unaided) return [];
         const mail = this.#mail.newest(name);
         return [
           ...(state === "dead" ? [`${name} ${state} ${since}`] : []),
           ...(limitIsUp(observed, now) ? [`${name} ${observed.limit?.retryAt}`] : []),
           ...(mail ? [`${name} ${mail}`] : []),
-        ].filter(() => !(state === "dead" && observed.unaided));
+        ];
       }),
     ];
   }
@@ -203,23 +211,24 @@ class Supervisor {
     }
   }
 
-  /** One round. Gives whether there is still anything to look after. */
-  async step(): Promise<boolean> {
-    this.db.check();
-    // A newer Belay has migrated the store, and its supervisor needs the lock.
-    refuseNewer(this.db, privateFormat);
+  /** Gives whether there is still anything to look after. */
+  async #round(): Promise<boolean> {
+    if (this.#version === "") {
+      await clearUpAfterOutage(this.db);
+      await takeOverWatchdogs(this.db);
+    }
     const last = this.#team;
     const [team, now] = [this.#refresh(), wallMs()];
     this.#observe(team, now);
     this.#watch(team, now);
-    if (team !== last) await reviewNeeds(this.db, team.agents).catch(this.#failed);
+    if (team !== last) await reviewNeeds(this.db, team.agents);
     this.#alertAt = await this.#alerts.step(team !== last);
     if (this.#owed.isDue(team.agents, now)) this.#start("owed", () => this.#owed.look(team.agents));
     if (!this.#checks.busy) await this.#dropIdleWatches(team);
     return hasWork(team) || this.#checks.busy || (this.#alertAt ?? this.#owed.pendingAt) !== undefined;
   }
 
-  /** With its last agent, a request goes, and the environment that was stored with it. */
+  /** Deletes each request for a watchdog that has no agent left, and so the environment that was stored with it. */
   async #dropIdleWatches(team: Team): Promise<void> {
     const { db } = this;
     const inUse = ({ watched, running }: Team) =>
@@ -247,8 +256,19 @@ class Supervisor {
     if (signal.aborted) this.#sleep = new AbortController();
   }
 
+  /** Throws only when the store is no longer one that it can use. After any other error, the round is done again. */
   async run(): Promise<void> {
-    while ((await this.step()) || this.#jobs.size > 0) await this.#rest();
+    for (; ; await this.#rest()) {
+      this.db.check();
+      // If a newer Belay has migrated the store, its supervisor needs the lock.
+      refuseNewer(this.db, privateFormat);
+      try {
+        if (!(await this.#round()) && this.#jobs.size === 0) return;
+      } catch (error) {
+        this.#version = "";
+        await this.#failed(error);
+      }
+    }
   }
 
   /** The ids of the open needs that it has seen. */
@@ -274,8 +294,6 @@ export async function supervise(): Promise<void> {
       if (!lock) return;
       const supervisor = new Supervisor(db);
       try {
-        await clearUpAfterOutage(db);
-        await takeOverWatchdogs(db);
         await supervisor.run();
         await clearUpAfterOutage(db);
         known = supervisor.needs;

@@ -1,4 +1,5 @@
 /** What the supervisor has to look after, as the private store has it. */
+import { orUndefined } from "../../errors.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import { loadRecords, type PaneRecord } from "../../pane/record.ts";
 import { covers } from "../../pane/settings.ts";
@@ -21,7 +22,7 @@ export const isInUse = ({ panes, agents }: Team["watched"][number], running: Age
   panes.length > 0 || agents.some((it) => running.includes(it));
 
 export function readTeam(db: Database): Team {
-  const projects = readProjects();
+  const projects = orUndefined(readProjects);
   const wanted = watches(db).filter(isActive);
   const records = wanted.length > 0 ? loadRecords(db) : [];
   const all = allAgents(db);
@@ -32,8 +33,9 @@ export function readTeam(db: Database): Team {
     return { watch, panes: here.filter((it) => !outside.includes(it) && needsWatching(it)), agents };
   });
   const isSetUp = ({ host, session, dir }: Agent) =>
-    session ? projects[session.project]?.[host] : isHost(host) && dir && setupFor(host, dir);
-  const agents = all.filter((agent) => isSetUp(agent) || watched.some((it) => it.agents.includes(agent)));
+    session ? projects?.[session.project]?.[host] : isHost(host) && dir && setupFor(host, dir);
+  // While the settings cannot be read, as when they are being edited, every agent counts as set up.
+  const agents = all.filter((agent) => !projects || isSetUp(agent) || watched.some((it) => it.agents.includes(agent)));
   const running = agents.filter(({ observed, process }) => !observed.end && liveness(process) !== "unknown");
   return { agents, running, watched };
 }

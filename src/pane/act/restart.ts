@@ -119,7 +119,9 @@ export async function restart(snapshot: Snapshot, record: PaneRecord): Promise<v
       action: "restart-failed",
       reason: `${why}; the restart failed: ${errorMessage(error)}`,
     });
-    await report(snapshot, record, { kind: "unaided", news: { status, why: record.reason } });
+    // The error can name a folder or a program's path, which mail must not.
+    const news = { status, why: `${why}; the restart failed`, detail: record.reason };
+    await report(snapshot, record, { kind: "unaided", news });
   }
   // The wait before the next try starts only now.
   record.restarts = record.restarts.map((at, index, all) => (index === all.length - 1 ? wallMs() : at));

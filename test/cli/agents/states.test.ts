@@ -48,12 +48,18 @@ test("a death is seen at the first look, though the supervisor died with the age
   await using team = await startTeam();
   setUp(team, ["claude"]);
   const agent = new StandIn(team, "claude");
+  const other = new StandIn(team, "claude");
   await agent.prompt();
+  await other.prompt();
+  await using mcp = await startMcp(team, "bob");
   await killSupervisor(team);
   await agent.kill();
   expect(published(team, name)).toBe("working");
   expect(await team.member(name)).toMatchObject({ state: "dead" });
   expect(published(team, name)).toBe("dead");
+  await killSupervisor(team);
+  await other.kill();
+  expect(await mcp.call("who")).toMatch(new RegExp(`^${name}-2\\b.*dead`, "m"));
 });
 
 test("an agent in a container that shares the state folder becomes unknown once it is no longer heard from", async () => {
@@ -143,4 +149,21 @@ test("on no way into a model can a body close a host's tag or pass for a receipt
     expect(text).not.toMatch(/<\/system-reminder>|\[belay receipt abc/);
   }
   expect(JSON.parse(printed[1] as string).body).toBe(body);
+});
+
+test("wait lasts through /clear, and a closed need's command is deleted after 30 days", async () => {
+  await using team = (await startTeam()).useClock();
+  setUp(team, ["claude"]);
+  const agent = new StandIn(team, "claude");
+  await agent.prompt();
+  await agent.fire("asking", bash("login --password x", "a"));
+  await agent.fire("end");
+  // Set back, so that the moment between two conversations lasts however slow the machine is.
+  team.skip(-60_000);
+  expectError(await team.belay(["wait", name, "--timeout", "0"]), 4, "has ended");
+  team.skip("2m");
+  expectError(await team.belay(["wait", name]), 1, "will not be restarted");
+  expect(await team.json(["needs", "--all"])).toHaveLength(1);
+  team.skip("31d");
+  expect(await team.json(["needs", "--all"])).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { watchdogLines } from "../../../src/pane/lines.ts";
 import { FakeAgent, PaneTeam, screen } from "../../support/panes.ts";
 import { killSupervisor, published, supervisorOf } from "../../support/sessions.ts";
@@ -129,4 +129,42 @@ test("the people of a hub that is reached over HTTP hear of a death", async () =
   await agent.kill();
   await waitFor("the news", async () => (await hub.inbox("pat")).some((body) => body.includes("DEAD: bob")));
   expect(await hub.member("bob")).toMatchObject({ state: "dead" });
+});
+
+test("it outlives settings that cannot be read, and still tells of a death", async () => {
+  await using team = await startTeam();
+  await team.scene(["hub", "join", "--as", "pat", "--human"]);
+  setUp(team, ["claude"]);
+  const agent = new StandIn(team, "claude");
+  await agent.prompt();
+  const pid = await supervisorOf(team);
+  team.write(`${team.state}/projects.json`, '{"half');
+  const status = JSON.stringify({ sessionId: agent.id, status: "idle" });
+  team.write(`${team.home}/.claude/sessions/${agent.process.pid}.json`, status);
+  await waitFor("its next look", () => published(team, "project-claude") === "idle");
+  expect(await supervisorOf(team)).toBe(pid);
+  await agent.kill();
+  await waitFor("the news", async () => (await team.inbox("pat")).some((body) => body.includes("DEAD")));
+  await waitFor("it to end", () => team.pids("supervise").length === 0);
+});
+
+test("after setup --remove no request, state or alert of its hooks is left, and looking starts no process", async () => {
+  await using team = await startTeam();
+  team.configure('[[alerts]]\nrun = ["true"]\nafter = "1h"\n');
+  await team.ok(["setup", "claude", "--mode", "turn"]);
+  const [asking, dead] = [new StandIn(team, "claude"), new StandIn(team, "claude")];
+  await asking.prompt();
+  await dead.prompt();
+  await asking.fire("asking", { tool_name: "Bash", tool_input: { command: "make" } });
+  await dead.kill();
+  await waitFor("both needs", async () => (await team.json(["needs"])).length === 2);
+  await team.ok(["setup", "--remove"]);
+  await waitFor("it to end", () => team.pids("supervise").length === 0);
+  // Any supervisor would make it anew.
+  rmSync(`${team.state}/supervisor.lock`);
+  expect(await team.json(["needs"])).toEqual([]);
+  expect((await team.json(["status"])).map(({ state }) => state)).toEqual(["unknown", "dead"]);
+  expect([team.pids("supervise"), existsSync(`${team.state}/supervisor.lock`)]).toEqual([[], false]);
+  await asking.kill();
+  expect(await team.json(["needs"])).toEqual([]);
 });

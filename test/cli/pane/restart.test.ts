@@ -161,7 +161,8 @@ test("a restart that fails at once is reported, and three escalate once, however
   await team.crash(agent);
   const failed = { status: "DEAD", action: "restart-failed", reason: expect.stringContaining("exited at once") };
   expect(await team.result(agent)).toMatchObject({ ...failed, restarts: 1, target: "work:1.0" });
-  expect(await team.told()).toEqual([expect.stringContaining("the restart failed")]);
+  expect(await team.told()).toEqual([expect.stringContaining("the restart failed. See")]);
+  expect(await team.json(["needs"])).toMatchObject([{ detail: expect.stringContaining("exited at once") }]);
   const patient = await team.json(["pane"], { env: { PANE_CHECK_INTERVAL: "10m" } });
   expect(patient[1]).toMatchObject({ action: null, reason: expect.stringContaining("next restart is due") });
   await team.tmux("rename-session", "play", ";", "move-window", "-s", agent.pane, "-t", ":7");
