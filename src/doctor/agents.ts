@@ -11,7 +11,11 @@ export async function checkAgents(team: Teammate[]): Promise<Verdict[]> {
   const needs = attention.needs.filter(({ machine }) => machine === null);
   const needy = needs.map((need) => {
     const { name, kind, reason } = need;
-    if (kind !== "dead" || !name) return note(`${whoseNeed(need)} is ${stateFor(need)}: ${reason}`, nextStep(need));
+    if (kind !== "dead" || !name)
+      return note(
+        `${whoseNeed(need)} ${kind === "failed" ? "has" : "is"} ${stateFor(need)}: ${reason}`,
+        nextStep(need),
+      );
     const fix = `${nextStep(need)}, or if it is gone for good: belay hub remove ${name} --force`;
     return note(`${name} has died, and its mail waits`, fix);
   });

@@ -11,7 +11,7 @@ import { isInside } from "../project/repository.ts";
 import { realPath } from "../runtime/files.ts";
 import { projectOf } from "../setup/settings.ts";
 import { oneLine, safeLines } from "../text/escape.ts";
-import { ago } from "../time.ts";
+import { ago, wallMs } from "../time.ts";
 import type { Place, Teammate } from "./team.ts";
 
 export function shortPath(dir: string): string {
@@ -58,8 +58,17 @@ export function howToBringUp({ project }: Outage): string {
 
 export const whoseNeed = ({ name, host }: Need) => name ?? (host ? `(${host})` : "the team");
 
-export const whatFor = ({ tool, detail, reason }: Need) =>
-  tool ? `${tool}${detail ? `: ${detail}` : ""}` : (detail ?? reason);
+/** Local time, with the date unless it is within a day. */
+export function resetTime(at: number): string {
+  const [time, day] = [new Date(at).toTimeString().slice(0, 5), new Date(at).toDateString().slice(4, 10)];
+  return Math.abs(at - wallMs()) < 86_400_000 ? time : `${day}, ${time}`;
+}
+
+export function whatFor({ kind, tool, detail, reason }: Need): string {
+  if (tool) return `${tool}${detail ? `: ${detail}` : ""}`;
+  if (kind !== "limited" || !detail) return detail ?? reason;
+  return detail.replace(/(?<=^until )\d{4}\S+Z/, (iso) => resetTime(Date.parse(iso)));
+}
 
 export const needsOf = (needs: Need[], { name }: Teammate) => needs.filter((need) => sameName(need.name ?? "", name));
 

@@ -73,7 +73,8 @@ function aligned(screen: Screen, rows: Cell[][]): string[] {
   const widths: number[] = [];
   for (const row of cells) {
     row.forEach(([text], column) => {
-      widths[column] = Math.max(widths[column] ?? 0, widthOf(clip(text, alignedColumnsMax)));
+      const width = widthOf(clip(text, alignedColumnsMax + 2));
+      widths[column] = Math.max(widths[column] ?? 0, width > alignedColumnsMax ? 1 : width);
     });
   }
   return cells.map((row) => {

@@ -34,7 +34,7 @@ function describe(agent: Teammate): string {
   if (!state) return `${name} has no agent yet`;
   const waiting = mailWaiting(agent);
   const detail = waiting > 0 ? `, with ${plural(waiting, "message")} waiting` : reason ? ` (${reason})` : "";
-  return oneLine(`${name} ${state === "ended" ? "has" : "is"} ${state}${detail}`);
+  return oneLine(`${name} ${state === "ended" || state === "failed" ? "has" : "is"} ${state}${detail}`);
 }
 
 function findAgents(team: Teammate[], names: string[]): Teammate[] {

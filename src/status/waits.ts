@@ -4,15 +4,14 @@ import { sameName } from "../hub/names.ts";
 import { owed } from "../hub/operations/owed.ts";
 import { chainFrom, chainWords, waitsIn } from "../hub/owed/waits.ts";
 import { wallMs } from "../time.ts";
+import { resetTime } from "./attention.ts";
 import type { Teammate } from "./team.ts";
 
 const isInTrouble = ({ state }: Teammate) => state !== null && !["idle", "working", "unknown"].includes(state);
 
 function until({ record }: Teammate): string | undefined {
   const at = record?.observed.limit?.resetAt;
-  if (at === undefined || at < wallMs()) return undefined;
-  const [time, day] = [new Date(at).toTimeString().slice(0, 5), new Date(at).toDateString().slice(4, 10)];
-  return ` until ${at - wallMs() < 86_400_000 ? time : `${day}, ${time}`}`;
+  return at === undefined || at < wallMs() ? undefined : ` until ${resetTime(at)}`;
 }
 
 function howItIs(member: Teammate | undefined): string {

@@ -116,3 +116,13 @@ test("a branch is read from HEAD, in a linked worktree too, and from nothing els
     rmSync(root, { recursive: true });
   }
 });
+
+test("one long name shifts only its own row, and a limit ends at a time of day", () => {
+  const long = "a".repeat(40);
+  const at = new Date(Date.now() + 3_600_000);
+  const team = [agent(long, "idle"), agent("bob", "idle"), agent("cy", "limited")];
+  const needs = team.flatMap(fromPublished).map((need) => ({ ...need, detail: `until ${at.toJSON()}: quota` }));
+  const lines = teamScreen(team, { needs, failing: [] }, screen).split("\n");
+  expect(lines).toContain("  bob  idle   4m  claude");
+  expect(lines).toContain(`  cy  limited   4m  until ${at.toTimeString().slice(0, 5)}: quota`);
+});

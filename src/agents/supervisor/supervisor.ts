@@ -40,6 +40,9 @@ const quietMs = 5000;
 /** How often it reads the screens of those that are not known to be idle. A screen is believed two seconds late. */
 const screenMs = 2500;
 
+/** Several minutes' worth. Past that the error is not going to pass, and it could never tell that its work is over. */
+const failedRoundsMax = 600;
+
 /** Whoever asks whether the lock is held takes it for an instant. */
 const lockMsMax = 100;
 
@@ -256,15 +259,17 @@ class Supervisor {
     if (signal.aborted) this.#sleep = new AbortController();
   }
 
-  /** Throws only when the store is no longer one that it can use. After any other error, the round is done again. */
+  /** Throws when it can no longer use the store. After any other error, the round is done again. */
   async run(): Promise<void> {
-    for (; ; await this.#rest()) {
+    for (let failures = 0; ; await this.#rest()) {
       this.db.check();
       // If a newer Belay has migrated the store, its supervisor needs the lock.
       refuseNewer(this.db, privateFormat);
       try {
         if (!(await this.#round()) && this.#jobs.size === 0) return;
+        failures = 0;
       } catch (error) {
+        if (++failures > failedRoundsMax) throw error;
         this.#version = "";
         await this.#failed(error);
       }
