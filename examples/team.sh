@@ -1,43 +1,67 @@
 #!/bin/sh
-# A person and two stand-in agents talk through Belay, in a scratch home that is deleted at the end.
+# A team at work: a task, a crash and its recovery. The agents are stand-ins, and all of it stays in a scratch folder.
 set -eu
 
-executable=$(cd "$(dirname "$0")/.." && pwd)/dist/belay
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export BELAY_HOME="$scratch/state" BELAY_CONFIG="$scratch/config.toml"
-unset BELAY_URL BELAY_TOKEN
+examples=$(cd "$(dirname "$0")" && pwd)
+# A socket's path is short, and TMPDIR may not be.
+scratch=$(cd "$(mktemp -d /tmp/belay-XXXXXX)" && pwd -P)
+mkdir "$scratch/bin" "$scratch/shop"
+ln -s "$examples/../dist/belay" "$scratch/bin/belay"
+cp "$examples/stand-in.sh" "$scratch/bin/claude"
+cd "$scratch/shop"
 
-belay() { "$executable" "$@"; }
+# With none of the caller's variables, this reaches no real agent, hub or tmux server.
+inside() { env -i HOME="$scratch" PATH="$scratch/bin:$PATH" TMUX_TMPDIR="$scratch" LANG=C.UTF-8 "$@"; }
+belay() { inside belay "$@" --as you; }
 step() { printf '\n== %s\n' "$1"; }
+finish() {
+  belay down >/dev/null 2>&1 || true
+  inside tmux kill-server 2>/dev/null || true
+  rm -rf "$scratch"
+}
+trap finish EXIT
+trap 'exit 130' INT TERM HUP
 
-step "Two agents join a room"
-belay hub join dev --as builder
-belay hub join dev --as reviewer
+if ! inside tmux new-session -d -s demo cat 2>/dev/null; then
+  echo "A team needs tmux, which is missing or cannot run here. This shows its mail only."
+  sh "$examples/mail.sh"
+  exit
+fi
 
-step "A person asks there, and so joins it"
-belay hub join --human --as lead >/dev/null
-belay send dev "What is blocking the release?" --as lead
+cat >belay.toml <<'TOML'
+[agents.builder]
+host = "claude"
+role = "You fix what you are given."
 
-step "Mail waits for whoever is away"
-belay hub who
+[agents.reviewer]
+host = "claude"
+role = "You review the builder's work."
+TOML
+belay setup claude --mode turn >/dev/null 2>&1
+belay hub join --human >/dev/null
 
-step "The builder reads it, and answers in a thread"
-question=$(belay inbox --as builder --json | sed 's/^{"id":"\([^"]*\)".*/\1/')
-belay send dev "One flaky test. The fix is ready for @reviewer." --reply-to "$question" --as builder
+step "belay up starts the team of belay.toml"
+cat belay.toml && echo
+belay up --yes 2>up.log || { cat up.log; exit 1; }
 
-step "A reader that stops after one line leaves the rest pending"
-belay watch --as reviewer | head -1
-echo "and then:"
-belay inbox --as reviewer
+step "You give out a task, and another that waits for it"
+fix=$(belay task add builder "Fix the flaky test" --json | sed 's/^{"id":"\([^"]*\)".*/\1/')
+review() { belay task add reviewer "Review the fix" --after "$fix" --key review "$@"; }
+review >/dev/null
+belay pane >/dev/null
+belay wait builder --until working --timeout 60s >/dev/null
+sleep 1
+belay task list && echo
+belay status
 
-step "The builder asks and waits, while the reviewer's stream answers"
-belay watch --as reviewer --count 1 --timeout 30s | while read -r id _; do
-  belay send builder "Yes, merge it." --reply-to "$(echo "$id" | tr -d '[]')" --as reviewer >/dev/null
-done &
-belay send reviewer "May I merge?" --wait 30s --as builder
-wait
+step "The builder is killed in the middle of its task"
+kill -9 "$(inside tmux display-message -p -t belay:builder '#{pane_pid}')"
+belay status
 
-step "The person catches up, and searches the history"
-belay inbox --as lead
-belay hub log --search merge
+step "The watchdog restarts it with its conversation, and the work goes on"
+belay pane >/dev/null
+review --wait 60s >/dev/null 2>&1
+belay task list --all
+
+step "belay down stops the team until the next belay up"
+belay down 2>/dev/null
