@@ -27,7 +27,7 @@ test("Deno and the executable share one store", async () => {
 
 test("the example runs to its end, and leaves nothing behind", async () => {
   await using team = await startTeam();
-  const result = await team.spawn(["sh", `${repository}/examples/team.sh`], { env: { TMPDIR: team.project } }).done;
+  const result = await team.spawn(["sh", `${repository}/examples/mail.sh`], { env: { TMPDIR: team.project } }).done;
   expect(result.code).toBe(0);
   expect(result.stdout).toMatch(/from reviewer.*Yes, merge it/);
   expect(readdirSync(team.project)).toEqual([]);

@@ -9,7 +9,7 @@ import { readEnviron } from "../process/read.ts";
 import { myAgent } from "./my-agent.ts";
 
 /** What hosts give to the commands that they run. A detached child has no agent above it, but still has these. */
-const variables = Object.values(hosts).flatMap(({ process }) =>
+export const agentVariables = Object.values(hosts).flatMap(({ process }) =>
   [process.sessionVariable, process.commandVariable, process.pidVariable].filter((name) => name !== undefined),
 );
 
@@ -17,7 +17,7 @@ const variables = Object.values(hosts).flatMap(({ process }) =>
 function doubt(): string | undefined {
   const { agent, certain } = myAgent();
   if (agent) return `this runs under ${agent.host} (pid ${agent.process.pid})`;
-  const inherited = variables.find((name) => env(name));
+  const inherited = agentVariables.find((name) => env(name));
   if (inherited) return `${inherited} is set, as it is for an agent's commands`;
   if (!certain) return "what started this cannot be seen for sure, as in a sandbox";
   for (const above of ancestry().ancestors) {
@@ -25,7 +25,7 @@ function doubt(): string | undefined {
     const host = hostNames.find((name) => matchInvocation(invocation(above), hosts[name].process).matched);
     if (host) return `this runs under ${host} (pid ${above.pid})`;
     const environ = readEnviron(above.pid);
-    const dropped = variables.find((name) => environ?.get(name));
+    const dropped = agentVariables.find((name) => environ?.get(name));
     if (dropped) return `process ${above.pid}, above this one, was started with an agent's ${dropped}`;
   }
   return undefined;

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:f
 import { availableParallelism, tmpdir } from "node:os";
 import { relative } from "node:path";
 import { parseArgs } from "node:util";
+import { agentVariables, isOperator } from "../../src/agents/operator.ts";
 import { repository } from "./team.ts";
 
 /** Tests wait on conditions, so this only ends one that hangs. */
@@ -39,6 +40,22 @@ function run(argv: string[], env?: Record<string, string>): boolean {
   return Bun.spawnSync(argv, { cwd: repository, env: { ...process.env, ...env }, stdio }).success;
 }
 
+/**
+ * Tests play people, whom Belay tells from agents by the processes and variables above them. So when a coding agent runs
+ * the tests, they run as orphans, without its variables. They stay in its process group, and so end with it.
+ */
+function runApart(argv: string[], env?: Record<string, string>): boolean {
+  if (isOperator()) return run(argv, env);
+  const own = Object.entries({ ...process.env, ...env }).filter(([name]) => !agentVariables.includes(name));
+  const script = '{ { env --default-signal=INT,QUIT "$@" >&2; echo $?; } & } | cat';
+  const options = { cwd: repository, env: Object.fromEntries(own), stderr: "inherit" } as const;
+  return (
+    Bun.spawnSync(["sh", "-c", script, "sh", ...argv], options)
+      .stdout.toString()
+      .trim() === "0"
+  );
+}
+
 interface Result {
   title: string;
   seconds: number;
@@ -67,7 +84,7 @@ function runSuite({ name, files, perCore, env, only }: Suite): Result[] {
   const timings = `${repository}/node_modules/.cache/timings`;
   mkdirSync(timings, { recursive: true });
   const patterns = [only?.source, flags.name && RegExp.escape(flags.name)].filter(Boolean);
-  const succeeded = run(
+  const succeeded = runApart(
     [
       ...["bun", "test", `--timeout=${hungMs}`, "--reporter=junit", `--reporter-outfile=${report}`],
       ...[`--parallel=${Math.ceil(perCore * availableParallelism())}`, "--pass-with-no-tests"],
