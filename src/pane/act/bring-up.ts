@@ -71,7 +71,8 @@ export async function awaitVacancy(
 async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket, sign?: RegExp): Promise<Arrival> {
   const start = elapsedMs();
   let readySince: number | undefined;
-  for (; ; await pause(lookMs)) {
+  const untilSettled = () => Math.max(0, (readySince ?? Number.POSITIVE_INFINITY) + settleMs - elapsedMs());
+  for (; ; await pause(Math.min(lookMs, untilSettled()))) {
     const pane = await observeOne(key);
     if (!pane) return { up: false, why: "its pane has gone" };
     const { process, failure } = ticket.state();

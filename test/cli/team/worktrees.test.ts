@@ -20,6 +20,8 @@ test("each agent gets a worktree, and --clean removes only those that hold no wo
   await refused(2, "in no git repository");
   await git("git init -qb main");
   await refused(2, "has no commit yet");
+  const byHand = await team.belay(["pane", "start", "..", "--host", "claude", "--worktree"], { cwd });
+  expect(byHand).toMatchObject({ code: 2, stderr: expect.stringContaining("no branch named belay/..") });
   await git(
     "echo .env > .gitignore; echo '* filter=x' > .gitattributes; git add .; git commit -qm x; git switch -qc belay/a",
   );
