@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { connect, type Socket } from "node:net";
+import { onDeno } from "../../support/team.ts";
 import { numbered, waitFor } from "../../support/wait.ts";
 import { firstBytes, Served } from "./served.ts";
 
@@ -36,7 +37,8 @@ test.each(["--port 0", "--socket hub.sock"])(
   async (flags) => {
     await using team = await serveWithFewDescriptors(flags);
     const stream = await team.events("bob");
-    using crowd = strangers(team, 5 * strangersMax);
+    // Deno itself can crash with no descriptor left.
+    using crowd = strangers(team, (onDeno ? 2 : 5) * strangersMax);
     await waitFor("the excess to be closed", () => crowd.open() <= strangersMax);
     expect(crowd.open()).toBeGreaterThan(strangersMax / 2);
     await team.ok(["send", "bob", "still here"], team.far("ana"));
