@@ -86,17 +86,20 @@ async function greetingFor(db: Database, hub: Hub, { profile }: Hook, session: S
   return [rules, owed].filter(Boolean).join("\n\n") || undefined;
 }
 
-/** Prints what the model is to read. `before` is what was known until this hook. */
-async function respond(db: Database, hub: Hub, hook: Hook, agent: Hooked, before: Observed): Promise<Outcome> {
-  const { event, step, input, profile, personal } = hook;
-  const { name, session } = agent;
-  const markers = markersIn(`${input.prompt ?? ""} ${input.shown ?? ""}`);
-  if (markers.length > 0) await hub.confirm({ name }, markers);
-  const isOver = step === "end" || step === "leave";
-  // Only the time that it sat idle before this hook can make a marker overdue.
-  await checkReceipts({ db, hub }, session, isOver ? "over" : before);
-  if (isOver) return "nothing";
+const isOver = ({ step }: Hook) => step === "end" || step === "leave";
 
+/** Marks the mail that has reached the model. `before` is what was known until this hook. */
+async function confirmMail(db: Database, hub: Hub, hook: Hook, { name, session }: Hooked, before: Observed) {
+  const markers = markersIn(`${hook.input.prompt ?? ""} ${hook.input.shown ?? ""}`);
+  if (markers.length > 0) await hub.confirm({ name }, markers);
+  // Only the time that it sat idle before this hook can make a marker overdue.
+  await checkReceipts({ db, hub }, session, isOver(hook) ? "over" : before);
+}
+
+/** Prints what the model is to read. */
+async function respond(db: Database, hub: Hub, hook: Hook, agent: Hooked): Promise<Outcome> {
+  const { event, step, input, profile, personal } = hook;
+  const { session } = agent;
   const watcher = watcherState(session);
   const background = watcher === "due" && session.unattended && profile.wake?.background?.();
   if (background) {
@@ -168,8 +171,10 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
     const hub = await connect();
     outcome = await asMember(db, hub, agent, async () => {
       if (step === "tool-end" && isWork({ ...input.call, ...input })) await hub.resetHops({ name }, "tool");
+      if (subagent) return "nothing";
+      await confirmMail(db, hub, hook, agent, before);
       if (undecided) seen.reminded = await remindAtTurnEnd(hub, agent, input.said);
-      return subagent || refused ? "nothing" : respond(db, hub, hook, agent, before);
+      return refused || isOver(hook) ? "nothing" : respond(db, hub, hook, agent);
     });
     // After the hand-over, whose mail would otherwise start the count again.
     if (hook.personal && !subagent) await hub.resetHops({ name }, "person");

@@ -3,7 +3,7 @@ import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
 import { pidOf } from "../../src/process/identity.ts";
 import { sessionRows } from "../support/sessions.ts";
-import { expectNoFailedHook, idle, join, listening, nameOf } from "./delivery.ts";
+import { expectNoFailedHook, expectToStay, idle, join, listening, nameOf } from "./delivery.ts";
 import type { Agent } from "./support/agent.ts";
 import { realHosts, testWith } from "./support/hosts.ts";
 import type { ModelRequest } from "./support/model.ts";
@@ -135,7 +135,7 @@ testWith(
   );
   builder.model.when("build it", { hang: true });
   await lead.ask("get it built and reviewed");
-  await builder.waitForRequest("build it");
+  expect((await builder.waitForRequest("build it")).text).toContain("`sandbox_mode` is `workspace-write`");
   const tasks = await lead.until("both tasks", async () => {
     const all = await team.json(["task", "list"]);
     return all.length === 2 && all;
@@ -168,5 +168,8 @@ testWith(
     expect.stringMatching(`^Task ${review} .* is done.*: reviewed-ok`),
   ]);
   expect([await team.json(["task", "list"]), await team.json(["needs", "--all"])]).toEqual([[], []]);
+  await idle(lead);
+  const turns = async () => [lead, builder, reviewer].map(({ model }) => model.requests.length).join();
+  await expectToStay(turns, await turns());
   expectNoFailedHook(team);
 });

@@ -22,11 +22,16 @@ function sentAt({ db }: Parts, key: string): number | undefined {
   return db.get<{ seq: number }>(sql, findName(db, systemName)?.id ?? 0, key)?.seq;
 }
 
-/** What waits in a host's own queue has not been read yet. */
-function wasRead({ db }: Parts, seq: number, { id }: NameRow): boolean {
-  const sql = `SELECT 1 FROM receipts WHERE seq = ?1 AND member = ?2 AND (state = 2 OR state = 1 AND NOT EXISTS (
-    SELECT 1 FROM offers WHERE member = ?2 AND seq = ?1 AND open AND via IN ('wake', 'monitor')))`;
+/** It was handed over, but waits in the host's own queue. */
+function isQueued({ db }: Parts, seq: number, { id }: NameRow): boolean {
+  const sql = `SELECT 1 FROM receipts WHERE seq = ?1 AND member = ?2 AND state = 1 AND EXISTS (
+    SELECT 1 FROM offers WHERE member = ?2 AND seq = ?1 AND open AND via IN ('wake', 'monitor'))`;
   return db.get(sql, seq, id) !== undefined;
+}
+
+function wasRead(parts: Parts, seq: number, me: NameRow): boolean {
+  const sql = "SELECT 1 FROM receipts WHERE seq = ? AND member = ? AND state IN (1, 2)";
+  return parts.db.get(sql, seq, me.id) !== undefined && !isQueued(parts, seq, me);
 }
 
 function wasTold(parts: Parts, owed: StoredOwed, owner: NameRow): boolean {
@@ -40,6 +45,7 @@ function dueSteps(parts: Parts, me: NameRow) {
   const isMine = ({ owner }: StoredOwed) => sameName(owner ?? "", me.name);
   // An answer, or the mail that it has yet to read, is going to give it another turn.
   if (!all.every(isMine) || hasWaking(parts.db, me.id, hopsMax(parts.config))) return [];
+  if (all.some(({ seq }) => isQueued(parts, seq, me))) return [];
   return all
     .filter(({ state }) => state === "taken")
     .flatMap((owed) => {

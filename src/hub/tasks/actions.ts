@@ -86,7 +86,7 @@ export async function addTask(parts: Parts, me: Actor, draft: TaskDraft, { visib
     throw new TooLargeError(`a task can wait for at most ${afterMax} others`, { hint: "gather them in steps" });
   }
   if (dueMs !== undefined && !(dueMs >= 0 && dueMs <= dueMsMax)) {
-    throw new UsageError("a task can be due in at most 10 years", { hint: "give a shorter --due, or none" });
+    throw new UsageError("a task can be due from now to 10 years ahead", { hint: "give another --due, or none" });
   }
   return changeTasks(parts, (ledger) => {
     const { db } = ledger;

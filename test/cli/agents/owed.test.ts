@@ -4,7 +4,7 @@ import { expectError } from "../../support/expect.ts";
 import { HostedTeam, killEverything } from "../../support/hosted.ts";
 import { claude } from "../../support/live-claude.ts";
 import { FakeAgent, PaneTeam, screen } from "../../support/panes.ts";
-import { bodies, StandIn, setUp } from "../../support/stand-in.ts";
+import { bodies, receipt, StandIn, setUp } from "../../support/stand-in.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
@@ -81,6 +81,10 @@ test("it is reminded once, and then its asker gets its final text once [Deno too
   const { agent, wake, wakes } = claude(team, { env: { BELAY_AS: "bob" } });
   await agent.warm();
   const id = await addTask(team, "lead", "bob", "fix it");
+  await waitFor("the wake", async () => (await receipt(team, id)) === "delivered");
+  // The end of an earlier turn, while the task is still in the host's queue.
+  await stop(agent);
+  expect(await team.scene(["hub", "log"])).toMatchObject([{ id }]);
   await agent.prompt(await wake(0));
   await stop(agent, "first words");
   expect(bodies(await wake(1))).toEqual([expect.stringMatching(`task done ${id} .*final text will be sent to lead`)]);
