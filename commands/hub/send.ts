@@ -59,11 +59,13 @@ export default command({
         return;
       }
       const { awaitReply } = await import("../../src/watch/reply.ts");
+      const { warnOfSilence } = await import("../../src/status/silence.ts");
       const over = new AbortController();
       const waiting = async () => {
         await log.info(`${formatSent(sent)}; waiting for a reply`);
         // The wait itself says so if the store has gone.
         keepWarning(hub, sent, over.signal).catch(() => {});
+        warnOfSilence(hub, me, sent.id, over.signal).catch(() => {});
       };
       return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, orFinal, waiting }).finally(() =>
         over.abort(),

@@ -9,7 +9,7 @@ import { outputKind } from "../runtime/output.ts";
 import { asFlag } from "../text/as-flag.ts";
 import { GuardedChannel } from "./binding/guarded-channel.ts";
 import { hasDied } from "./binding/owner.ts";
-import { warnOfSilence, whyNoReply } from "./no-reply.ts";
+import { whyNoReply } from "./no-reply.ts";
 import { Stop, signalExitCode } from "./stop.ts";
 
 const discard: Channel = { put: async () => 1, gone: () => false };
@@ -28,10 +28,8 @@ export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, j
   const { agent } = myAgent();
   const died = () => agent !== undefined && hasDied(agent.identity);
   const reader = await hub.read(me, { repliesTo: id, ...(orFinal && { orFinal }) });
-  const over = new AbortController();
   try {
     await waiting();
-    warnOfSilence(hub, me, id, over.signal).catch(() => {});
     // A script may want only the exit code. Then nobody has read the reply, and it stays pending.
     const shown = outputKind() !== "nowhere";
     const channel = new GuardedChannel(shown ? stdoutChannel(lineFormat(json)) : discard, died);
@@ -47,7 +45,6 @@ export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, j
     if (died()) throw new BelayError(`the agent that was waiting for a reply to ${id} has exited`, { hint });
     return signalExitCode(stop.reason) ?? 0;
   } finally {
-    over.abort();
     await reader.close();
   }
 }
