@@ -1,7 +1,7 @@
 /** Git, in a repository that agents write: nothing in its config, hooks or attributes gets run from here. */
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { execa } from "execa";
 import { BelayError, orUndefined } from "../errors.ts";
 import { mailDir, stateDir } from "../paths.ts";
@@ -83,6 +83,9 @@ export async function withGit<Result>(folder: string, use: (git: Git) => Promise
   try {
     for (const name of ["refs", "info"]) mkdirSync(`${scratch}/${name}`);
     symlinkSync(exclude, `${scratch}/info/exclude`);
+    // Git looks for the rest of a split index in the repository's own folder.
+    for (const name of readdirSync(dirname(index)).filter((it) => it.startsWith("sharedindex.")))
+      symlinkSync(`${dirname(index)}/${name}`, `${scratch}/${name}`);
     writeFileSync(`${scratch}/HEAD`, `${head.stdout || "ref: refs/heads/unborn"}\n`);
     const sha256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
     if (format === "sha256") writeFileSync(`${scratch}/config`, sha256);

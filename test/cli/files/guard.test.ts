@@ -47,7 +47,7 @@ test("under stop a file is refused until it is free, and only while its changes 
   for (const path of ["reverted", "rewritten", "partly", "released", "kept"]) await ana.edit(path);
   await git(team, "checkout -q reverted && git add rewritten partly");
   await ana.edit("partly");
-  await git(team, "commit -qm second");
+  await git(team, "commit -qm second && git update-index --split-index && git pack-refs --all");
   for (const path of ["rewritten", "failed", "denied"]) team.write(path, "a person's\n");
   await ana.call("Edit", { file_path: "failed" }, []);
   await ana.run("belay files release released");

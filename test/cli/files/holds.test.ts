@@ -5,6 +5,7 @@ import { unshare } from "../../support/container.ts";
 import { expectError } from "../../support/expect.ts";
 import { startTeam, type Team } from "../../support/team.ts";
 import { numbered, waitFor } from "../../support/wait.ts";
+import { Served } from "../serve/served.ts";
 import { commitFiles, Editor, files, git, hookLog, setUpGuard } from "./support.ts";
 
 /** Able to write only `mail/`, as in a host's sandbox. */
@@ -78,4 +79,31 @@ test("of racing holds one wins, a worktree has its own, and bad paths hold nothi
   expect((await hold("fay", ["b"])).code).toBe(0);
   expect(await files(team, "fine", "one more", "b")).toEqual(["b fay held"]);
   expect((await team.ok(["files", "a", "--help"])).stdout).toContain("USAGE");
+});
+
+test("holds, refusals and notices work through a served hub", async () => {
+  await using team = await new Served().enrol();
+  await team.serve("--port", "0");
+  await commitFiles(team, "a", "b");
+  setUpGuard(team, ["claude"]);
+  const start = async (name: string) => {
+    const editor = new Editor(team, "claude", { env: { BELAY_URL: team.url, BELAY_TOKEN: team.tokens[name] ?? "" } });
+    await editor.prompt();
+    return editor;
+  };
+  const [ana, bob] = [await start("ana"), await start("bob")];
+  expect((await ana.run("belay files hold b")).stdout).toBe("holding b\n");
+  expect(await bob.run("belay files hold .")).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining("ana holds b"),
+  });
+  await ana.edit("a");
+  expect([await bob.edit("b"), await bob.edit("a"), await bob.edit("a")]).toEqual([
+    expect.stringContaining("ana holds b"),
+    expect.stringContaining("ana has uncommitted changes in a"),
+    "",
+  ]);
+  expect(await ana.prompt()).toContain("bob was warned");
+  await ana.run("belay files release .");
+  expect([await files(team), hookLog(team)]).toEqual([["a bob edited"], ""]);
 });
