@@ -5,6 +5,7 @@ import { compile, scratchFolder } from "./build/compile.ts";
 import { buildLibrary } from "./build/library.ts";
 import { profile } from "./build/profile.ts";
 import { platforms, release } from "./build/release.ts";
+import { buildWeb } from "./build/web.ts";
 
 const dist = `${import.meta.dir}/dist`;
 const entry = `${import.meta.dir}/src/main.ts`;
@@ -15,6 +16,7 @@ if ((flag !== undefined && flag !== "--release") || !v.is(v.array(v.picklist(pla
   process.exit(2);
 }
 
+await buildWeb();
 using scratch = scratchFolder();
 const bytecodeOrder = await profile(entry, scratch.path);
 if (flag) await release(entry, `${dist}/release`, named.length > 0 ? named : platforms, bytecodeOrder);

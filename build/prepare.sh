@@ -5,7 +5,11 @@ here=$(pwd -P)
 
 # It also runs after installing the checkout's packages, which is the build's own first step.
 case "${npm_command:-},${npm_config_global:-},${npm_config_local_prefix:-}" in
-"ci,,$here" | "install,,$here") exit 0 ;;
+"ci,,$here" | "install,,$here")
+  # The page's bundle is all that Belay needs built to run from source.
+  [ ! -x node_modules/.bin/bun ] || node_modules/.bin/bun build/web.ts >&2
+  exit 0
+  ;;
 esac
 
 sh .ci/install

@@ -24,6 +24,9 @@ export interface Need {
   closedAt: string | null;
 }
 
+/** Ends the mail that tells people of a need, and no other notice. */
+export const needNoticeEnd = ". See: belay needs";
+
 const iso = (at: number) => new Date(at).toISOString();
 
 export function fromStored(need: StoredNeed & { answerable?: boolean }): Need {
@@ -91,6 +94,16 @@ export function fromPublished({ name, host, state, reason, since, machine, remot
     },
   ];
 }
+
+/** Without what is private. */
+export const forMembers = (need: Need): Need => ({
+  ...need,
+  tool: null,
+  detail: null,
+  where: null,
+  answerable: false,
+  decision: null,
+});
 
 export const urgency = ({ kind }: Pick<Need, "kind">) => needKinds.indexOf(kind);
 

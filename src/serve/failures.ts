@@ -53,3 +53,9 @@ export function speaksOnlyAs(name: string, other: string): ForbiddenError {
     hint: "leave out --as, or set BELAY_TOKEN to that name's own token",
   });
 }
+
+export function notAnOperator(name: string): ForbiddenError {
+  return new ForbiddenError("only an operator's token may do this", {
+    hint: `a person can make one on the hub's machine: belay hub token ${name} --operator`,
+  });
+}

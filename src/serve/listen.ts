@@ -9,6 +9,7 @@ import type { Address, Listener } from "../runtime/http.ts";
 import type { Client } from "./api/app.ts";
 import type { Gate } from "./gate.ts";
 import { silenceMsMax } from "./limits.ts";
+import { isLoopback } from "./loopback.ts";
 import { Strangers } from "./strangers.ts";
 
 /** What fits in a socket's address on macOS, and a little less than on Linux. */
@@ -35,7 +36,13 @@ function listenLimited(address: Address, { gate, fetch }: Site): Listener {
   const strangers = new Strangers(gate);
   const { port, stop } = listen(
     address,
-    (request, { peer, gone }) => fetch(request, { gone, showedToken: () => strangers.showedToken(peer()) }),
+    (request, { peer, gone }) =>
+      fetch(request, {
+        gone,
+        showedToken: () => strangers.showedToken(peer()),
+        isPrivate: () =>
+          !("socket" in address) && (address.tls !== undefined || isLoopback(peer()?.split(" ")[0] ?? "")),
+      }),
     silenceMsMax,
   );
   const stopWatching = strangers.watch("socket" in address ? address.socket : (port as number));

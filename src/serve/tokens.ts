@@ -1,7 +1,8 @@
 import { hash, randomBytes } from "node:crypto";
+import { UnknownError } from "../errors.ts";
 import type { LocalHub } from "../hub/local/local-hub.ts";
 import { connect } from "../hub/local/membership.ts";
-import { findName, requireName } from "../hub/local/names.ts";
+import { findName, requireName, unknownName } from "../hub/local/names.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { originOf } from "../store/origin.ts";
 import { openPrivateStore } from "../store/private.ts";
@@ -56,6 +57,10 @@ export class Tokens {
 
   /** Earlier tokens of the name stay valid. Ask for an operator's only after `requireOperator`. */
   async make(typed: string, { operator = false } = {}): Promise<{ name: string; token: string }> {
+    if (!findName(this.hub.db, typed)) {
+      const { message, hint } = unknownName(this.hub.db, typed, "member");
+      throw new UnknownError(message, { hint: `${hint} --human for a person, or without --human for an agent` });
+    }
     const { name, id } = requireName(this.hub.db, typed, "member");
     return { name, token: await this.#add(name, id, null, operator) };
   }

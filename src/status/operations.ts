@@ -4,7 +4,7 @@ import { type Call, operation } from "../hub/operation.ts";
 import { listOf } from "../hub/shapes.ts";
 import type { Given } from "../needs/approvals/decide.ts";
 import { needKinds } from "../needs/causes.ts";
-import type { Need } from "../needs/list.ts";
+import { forMembers, type Need } from "../needs/list.ts";
 import { outcomes } from "../needs/store.ts";
 
 const text = () => v.nullable(v.string());
@@ -35,15 +35,6 @@ const OneNeed = () =>
   });
 
 const Needs = () => v.object({ needs: v.array(OneNeed()) });
-
-const forMembers = (need: Need): Need => ({
-  ...need,
-  tool: null,
-  detail: null,
-  where: null,
-  answerable: false,
-  decision: null,
-});
 
 export const needs = operation({
   route: "GET /v1/needs",

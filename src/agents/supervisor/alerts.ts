@@ -1,4 +1,5 @@
 /** Runs each route once for each need that is still open at the route's time. */
+
 import { errorMessage } from "../../errors.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { routeMsMax, runCommand } from "../../needs/alerts/command.ts";
@@ -6,6 +7,7 @@ import { dropContexts, hasSpentContexts } from "../../needs/alerts/context.ts";
 import { noteOutcome } from "../../needs/alerts/failures.ts";
 import { type Alert, isOutdated, type Plan, planAlerts } from "../../needs/alerts/plan.ts";
 import { messageOf } from "../../needs/alerts/routes.ts";
+import { needNoticeEnd } from "../../needs/list.ts";
 import { loadRecords } from "../../pane/record.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { after, wallMs } from "../../time.ts";
@@ -78,7 +80,7 @@ export class Alerts {
     };
     if ("run" in route) return runCommand(route, need, context);
     if (route.key === "mail") {
-      const text = `${messageOf(need, { where: false })}. See: belay needs`;
+      const text = `${messageOf(need, { where: false })}${needNoticeEnd}`;
       return inTime(this.#hubFor(alert).then((hub) => hub.tellPeople(text)));
     }
     const { showMessage } = await import("../../pane/tmux/control.ts");

@@ -61,7 +61,7 @@ export function sender(endpoint: Endpoint): Send {
     const cancel = after(timeoutMs, () => late.abort());
     try {
       const signal = AbortSignal.any([stop, late.signal]);
-      const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal });
+      const response = await fetch(url, { method: "POST", headers, body, redirect: "manual", signal } as RequestInit);
       // The status has already said what became of the request, even if the rest is cut off.
       const answer = await readHttpBody(response, "the answer", answerBytesMax).catch(() => undefined);
       return judge(endpoint.signal, response, answer ?? new Uint8Array());

@@ -41,17 +41,23 @@ export function unindex(db: Database, seq: number): void {
 const unspaced =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
-/**
- * Splits a search into an FTS5 query and the terms that must be looked for letter by letter. Every term must match.
- * Only `"a phrase"` and a final `*` mean anything, so no search is a syntax error.
- */
-export function parseSearch(text: string): { match: string; literals: string[] } {
+/** A search's words and phrases, and the terms that must be looked for letter by letter. */
+export function searchTerms(text: string): { words: string[]; literals: string[] } {
   const terms = [...text.matchAll(/"([^"]+)"|\S+/g)].map(([word, phrase]) => phrase ?? word);
   if (terms.length > termsMax) throw new UsageError(`a search has at most ${termsMax} words`, { hint: "use fewer" });
   const isLiteral = (term: string) => unspaced.test(term) || !/[\p{L}\p{N}]/u.test(term);
   const distinct = [...new Set(terms)];
-  const match = distinct
-    .filter((term) => !isLiteral(term))
-    .map((term) => `"${term.replaceAll('"', '""').replaceAll("\0", " ")}"${term.endsWith("*") ? "*" : ""}`);
-  return { match: match.join(" "), literals: distinct.filter(isLiteral) };
+  return { words: distinct.filter((term) => !isLiteral(term)), literals: distinct.filter(isLiteral) };
+}
+
+/**
+ * Makes an FTS5 query of a search's words. Every term must match. Only `"a phrase"` and a final `*` mean anything, so
+ * no search is a syntax error.
+ */
+export function parseSearch(text: string): { match: string; literals: string[] } {
+  const { words, literals } = searchTerms(text);
+  const match = words.map(
+    (term) => `"${term.replaceAll('"', '""').replaceAll("\0", " ")}"${term.endsWith("*") ? "*" : ""}`,
+  );
+  return { match: match.join(" "), literals };
 }

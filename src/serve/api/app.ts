@@ -7,7 +7,15 @@ import type { Line } from "../../runtime/http.ts";
 import { explainFailure } from "../../store/failures.ts";
 import { StrandedError } from "../../store/file.ts";
 import { quoted } from "../../text/escape.ts";
-import { ForbiddenError, speaksOnlyAs, toFailure, UnauthorizedError, UnavailableError } from "../failures.ts";
+import {
+  ForbiddenError,
+  notAnOperator,
+  speaksOnlyAs,
+  toFailure,
+  UnauthorizedError,
+  UnavailableError,
+} from "../failures.ts";
+import { pageEvents } from "../page/events.ts";
 import { pageFiles } from "../page/files.ts";
 import type { Service } from "../service.ts";
 import type { Lane } from "../threads/threads.ts";
@@ -20,6 +28,8 @@ import { routes } from "./routes.ts";
 export interface Client extends Pick<Line, "gone"> {
   /** Says that the request's connection has shown a valid token. */
   showedToken(): void;
+  /** Whether the connection has TLS, or is over loopback. */
+  isPrivate(): boolean;
 }
 
 type Asked = Context<{ Bindings: Client }>;
@@ -40,9 +50,10 @@ async function authenticate({ tokens }: Service, { req, env }: Asked): Promise<C
   return me;
 }
 
-function notAnOperator({ name }: Caller): ForbiddenError {
-  return new ForbiddenError("only an operator's token may do this", {
-    hint: `a person can make one on the hub's machine: belay hub token ${name} --operator`,
+/** Whoever could read such a request on its way could approve any command with its token. */
+function needsTls(): ForbiddenError {
+  return new ForbiddenError("beyond loopback, an operator's actions need TLS, and a socket counts as beyond", {
+    hint: "give belay hub serve --cert and --key, or reach its port on loopback through ssh or a proxy that has TLS",
   });
 }
 
@@ -68,7 +79,8 @@ async function answer(service: Service, entry: Route, context: Asked) {
   const me = await authenticate(service, context);
   const leave = service.gate.enter(me, expectedBytes(request));
   try {
-    if (entry.forOperators && !me.operator) throw notAnOperator(me);
+    if (entry.forOperators && !me.operator) throw notAnOperator(me.name);
+    if (entry.forOperators && method !== "GET" && !context.env.isPrivate()) throw needsTls();
     const body = schema && method !== "GET" ? await readBody(request) : undefined;
     // A body can take long enough to come that the token has been revoked since.
     service.tokens.check(me.token);
@@ -115,7 +127,11 @@ export function createApp(service: Service) {
   app.get("/page/*", async (context) => {
     const me = await authenticate(service, context);
     const leave = service.gate.enter(me, 0);
-    return answerInThread(service, me, context).finally(leave);
+    const answered =
+      context.req.path === "/page/events"
+        ? service.feeds.open(me, context.req.raw, async () => pageEvents(service, me))
+        : answerInThread(service, me, context);
+    return answered.finally(leave);
   });
   app.route("/", pageFiles);
   app.notFound(async (context) => {

@@ -54,9 +54,8 @@ export class Changes {
     this.#rung = false;
   };
 
-  source(): Source {
-    let due = Promise.withResolvers<void>();
-    const listener = () => due.resolve();
+  /** Gives a way to stop. */
+  listen(listener: () => void): () => void {
     if (this.#listeners.size === 0) {
       this.#look();
       const stopTimer = every(lookMs, this.#look);
@@ -69,6 +68,16 @@ export class Changes {
       };
     }
     this.#listeners.add(listener);
+    return () => {
+      this.#listeners.delete(listener);
+      if (this.#listeners.size === 0) this.#stopLooking();
+    };
+  }
+
+  source(): Source {
+    let due = Promise.withResolvers<void>();
+    const listener = () => due.resolve();
+    const stop = this.listen(listener);
     listener();
     return {
       events: true,
@@ -77,9 +86,8 @@ export class Changes {
         due = Promise.withResolvers();
         return serverEvent("change", {});
       },
-      close: async () => {
-        this.#listeners.delete(listener);
-        if (this.#listeners.size === 0) this.#stopLooking();
+      async close() {
+        stop();
         listener();
       },
     };

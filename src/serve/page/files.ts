@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { UnavailableError } from "../failures.ts";
 
 /** The page may load its own files and call its own server. Trusted Types makes any use of innerHTML throw. */
 const policy = [
@@ -33,7 +34,12 @@ const types: Record<string, string> = {
 
 async function file(name: string): Promise<Response | undefined> {
   // A server that nobody looks at never holds them.
-  const { assets } = await import("./assets.ts");
+  const { assets } = await import("./assets.ts").catch((cause) => {
+    throw new UnavailableError("the web page has not been built", {
+      hint: "in the checkout, run: npm run build",
+      cause,
+    });
+  });
   if (!Object.hasOwn(assets, name)) return undefined;
   const type = `${types[name.slice(name.lastIndexOf(".") + 1)]}; charset=utf-8`;
   return new Response(assets[name], { headers: { ...headers, "content-type": type } });

@@ -1,11 +1,10 @@
 /** History for the page, a stretch at a time. Who may see what is the hub's rule, and is only asked here. */
 import { finder } from "../../hub/local/history.ts";
 import { findHead, loadMessage, receiptsOf } from "../../hub/local/messages.ts";
-import { findName } from "../../hub/local/names.ts";
 import { lastSeq } from "../../hub/local/queue.ts";
 import { requireVisible, visibility } from "../../hub/local/visible.ts";
 import type { Database } from "../../store/database.ts";
-import { excerpt, preview } from "./preview.ts";
+import { excerpt, preview, searchPreview } from "./preview.ts";
 import type { Entry, Progress, Stretch } from "./shapes.ts";
 
 /** A few screenfuls. */
@@ -18,7 +17,7 @@ const stretchBytesMax = 8 * 1024 * 1024;
 const repliesCounted = 100;
 
 export interface View {
-  /** A room, or the other side of the viewer's direct messages. */
+  /** A room, or a member, of whose direct messages the viewer gets those that it may see. */
   name?: string;
   thread?: string;
   search?: string;
@@ -40,10 +39,16 @@ export async function progress(db: Database, viewer: string | undefined, seqs: n
   return db.snapshot(() => seqs.filter(visible).map((seq) => progressOf(db, seq, visible)));
 }
 
+/** A removed room keeps its history, until the name is used again. */
+function isRoom(db: Database, name: string): boolean {
+  const sql = "SELECT kind FROM names WHERE name = ? ORDER BY removed, id DESC LIMIT 1";
+  return db.get<{ kind: string }>(sql, name)?.kind === "room";
+}
+
 export async function stretch(db: Database, viewer: string | undefined, view: View): Promise<Stretch> {
   const { name, thread, search, before, after } = view;
   if (thread !== undefined) requireVisible(db, thread, viewer);
-  const kind = name === undefined || findName(db, name)?.kind === "room" ? undefined : "direct";
+  const kind = name === undefined || isRoom(db, name) ? undefined : "direct";
   // Taken before the finder brings the search index up to date, so that nothing falls between the two.
   const last = before === undefined ? lastSeq(db) : before - 1;
   const find = await finder(db, { about: name, kind, thread, search, visibleTo: viewer });
@@ -69,7 +74,9 @@ export async function stretch(db: Database, viewer: string | undefined, view: Vi
     const message = load(seq);
     if (!message) continue;
     const parent = parentOf(message.replyTo);
-    entries.push({ ...message, ...preview(message.body), ...progressOf(db, seq, visible), parent });
+    const shown = search ? searchPreview(message.body, search) : preview(message.body);
+    const root = findHead(db, message.id)?.thread ?? message.id;
+    entries.push({ ...message, ...shown, ...progressOf(db, seq, visible), parent, thread: root });
     if (bytes > stretchBytesMax) break;
   }
 

@@ -1,32 +1,53 @@
-/** One person's pending mail, summed up by conversation. It reads only what was sent or is owed to them. */
+/** One person's conversations and pending mail. It reads only rooms, and what they sent or are owed. */
+import { listItemsMax } from "../../hub/limits.ts";
+import { rooms } from "../../hub/local/directory.ts";
 import { iso, loadMessage } from "../../hub/local/messages.ts";
+import { findName } from "../../hub/local/names.ts";
+import { lastSeq } from "../../hub/local/queue.ts";
 import { lastRevival } from "../../hub/local/receipts.ts";
 import { mentionsIn, resolveMention, sameName } from "../../hub/names.ts";
+import { needNoticeEnd } from "../../needs/list.ts";
 import type { Database } from "../../store/database.ts";
 import { excerpt } from "./preview.ts";
-import type { Need, Unread } from "./shapes.ts";
+import type { Call, Conversation } from "./shapes.ts";
 
-/** How many of the latest direct messages decide who is listed as a correspondent. */
-const recentMessages = 500;
-
-/** Takes the member as value 1. `c` is the conversation: the room, or else the sender. */
+/**
+ * Takes the member as value 1. `c` is the conversation: the room, or else the sender. A need's notice is left out, since
+ * the page has the need itself for as long as that lasts.
+ */
 const pendingMail = `receipts r INDEXED BY receipts_pending CROSS JOIN messages m USING (seq)
   CROSS JOIN names t ON t.id = m.target CROSS JOIN names c ON c.id = iif(t.kind = 'room', m.target, m.sender)
-  WHERE r.member = ?1 AND r.state = 0`;
+  WHERE r.member = ?1 AND r.state = 0 AND NOT (c.kind = 'system' AND m.body LIKE '%${needNoticeEnd}')`;
 
-interface Group extends Unread {
-  kind: string;
+interface Group {
+  name: string;
+  kind: Conversation["kind"];
+  count: number;
+  first: number;
   last: number;
   since: number;
 }
 
 const groupColumns = "c.name, c.kind, count(*) AS count, min(m.seq) AS first, max(m.seq) AS last, min(m.at) AS since";
 
+/** The oldest of a conversation's pending mail, up to a place: as much as one request can mark. */
+export function unreadIds(
+  db: Database,
+  member: number,
+  { name, through }: { name: string; through: number },
+): string[] {
+  const sql = `SELECT m.id FROM ${pendingMail} AND c.name = ?2 AND r.seq <= ?3 ORDER BY r.seq LIMIT ${listItemsMax}`;
+  return db.all<{ id: string }>(sql, member, name, through).map(({ id }) => id);
+}
+
 export class Mailbox {
   /** Pending room posts that mention the member or answer them. Kept so that each body is searched only once. */
   #calls: number[] = [];
   #searched = 0;
   #revived = 0;
+  /** The place of the last direct message to or from each other name. No index has senders, so it is kept. */
+  readonly #correspondents = new Map<number, number>();
+  #listed = 0;
 
   constructor(
     private readonly db: Database,
@@ -62,39 +83,49 @@ export class Mailbox {
     return groups;
   }
 
-  #need({ name, kind, count, first, since }: Group): Need {
-    const message = loadMessage(this.db, first);
-    const what = kind === "room" ? `${message?.from} asks for you` : kind === "system" ? "a notice" : "wrote to you";
-    const more = count > 1 ? ` (+${count - 1})` : "";
-    return {
-      name,
-      cause: "mail",
-      what: what + more,
-      detail: excerpt(message?.body ?? ""),
-      since: iso(since),
-      at: first,
-    };
+  #call({ name, kind, count, first, since }: Group): Call {
+    const { from = name, body = "" } = loadMessage(this.db, first) ?? {};
+    const why = kind === "room" ? "asks" : "wrote";
+    return { name, from, why, count, excerpt: excerpt(body), since: iso(since), at: first };
+  }
+
+  /** Every room, and every name that the member has exchanged mail with. */
+  #known(): Pick<Conversation, "name" | "kind" | "last">[] {
+    const { db, member } = this;
+    const fresh = db.all<{ other: number; last: number }>(
+      `SELECT iif(sender = ?1, target, sender) AS other, max(seq) AS last FROM messages
+       WHERE seq > ?2 AND (sender = ?1 OR +target = ?1) GROUP BY other`,
+      member.id,
+      this.#listed,
+    );
+    this.#listed = lastSeq(db);
+    for (const { other, last } of fresh) this.#correspondents.set(other, last);
+    const sql = `SELECT id, name, kind, iif(kind = 'room', (SELECT coalesce(max(seq), 0) FROM messages WHERE target = n.id), NULL) AS last
+      FROM names n WHERE NOT removed`;
+    return db
+      .all<{ id: number; name: string; kind: Conversation["kind"]; last: number | null }>(sql)
+      .flatMap(({ id, name, kind, last: posted }) => {
+        const last = posted ?? this.#correspondents.get(id);
+        return last === undefined ? [] : { name, kind, last };
+      });
   }
 
   /** Call it inside a snapshot. */
-  read(): { unread: Unread[]; correspondents: string[]; needs: Need[] } {
+  read(): { conversations: Conversation[]; calls: Call[] } {
     const { db, member } = this;
     const groups = db.all<Group>(
       `SELECT ${groupColumns} FROM ${pendingMail} GROUP BY c.name ORDER BY first`,
       member.id,
     );
-    const direct = groups.filter(({ kind }) => kind !== "room");
-    const recent = db.all<{ name: string }>(
-      `SELECT name FROM names WHERE NOT removed
-       AND id IN (SELECT sender FROM messages WHERE target = ? ORDER BY seq DESC LIMIT ?)`,
-      member.id,
-      recentMessages,
-    );
+    const members = new Map(rooms(db).map((room) => [room.name, room.members]));
+    const known = this.#known();
+    const others = groups.filter((group) => !known.some(({ name }) => sameName(name, group.name)));
+    const conversations = [...known, ...others].map(({ name, kind, last }) => {
+      const { count = 0, first = null } = groups.find((group) => sameName(group.name, name)) ?? {};
+      return { name, kind, last, removed: !findName(db, name), members: members.get(name) ?? [], unread: count, first };
+    });
     const newest = groups.reduce((most, { last }) => Math.max(most, last), 0);
-    return {
-      unread: groups.map(({ name, count, first }) => ({ name, count, first })),
-      correspondents: [...new Set([...direct, ...recent].map(({ name }) => name))].sort((a, b) => a.localeCompare(b)),
-      needs: [...direct, ...this.#roomCalls(newest)].map((group) => this.#need(group)),
-    };
+    const direct = groups.filter(({ kind }) => kind !== "room");
+    return { conversations, calls: [...direct, ...this.#roomCalls(newest)].map((group) => this.#call(group)) };
   }
 }

@@ -1,16 +1,17 @@
 import { type Context, Hono } from "hono";
 import * as v from "valibot";
-import type { Actor } from "../../hub/hub.ts";
 import type { LocalHub } from "../../hub/local/local-hub.ts";
-import { requireName } from "../../hub/local/names.ts";
 import { Name } from "../../hub/names.ts";
-import { wallMs } from "../../time.ts";
+import { findTeammate } from "../../status/find.ts";
+import { lookAtTeam } from "../../status/team.ts";
+import { withTokens } from "../../status/tokens.ts";
 import { parseInput, readQuery } from "../api/input.ts";
+import { notAnOperator } from "../failures.ts";
+import type { Caller } from "../tokens.ts";
 import { progress, stretch } from "./history.ts";
-import { Mailbox } from "./mailbox.ts";
-import { shown } from "./preview.ts";
-import type { Overview } from "./shapes.ts";
-import { colleagues, needs } from "./status.ts";
+import { unreadIds } from "./mailbox.ts";
+import type { AgentDetails, Overview } from "./shapes.ts";
+import { taskLines } from "./tasks.ts";
 
 /** More messages than the page ever holds. */
 const placesMax = 500;
@@ -34,45 +35,40 @@ const PlacesQuery = v.object({
   ),
 });
 
+const UnreadQuery = v.object({ name: Name, through: Place });
+
 const headers = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
+async function agentDetails(hub: LocalHub, name: string): Promise<AgentDetails> {
+  const [agent] = await withTokens([findTeammate(await lookAtTeam(hub), name)]);
+  return { tokens: agent?.tokens ?? null, files: [] };
+}
+
 /** The page's own reads, none of which marks anything. Mount them behind authentication. */
-export function pageViews(hub: LocalHub, me: (context: Context) => Actor & { operator?: boolean }) {
+export function pageViews(hub: LocalHub, overview: (me: Caller) => Promise<Overview>) {
   const { db } = hub;
-  const mailboxes = new Map<number, Mailbox>();
+  const app = new Hono<{ Bindings: { me: Caller } }>();
+  const view = (path: string, read: (asked: { me: Caller; viewer?: string }, context: Context) => unknown) =>
+    app.get(path, async (context) => {
+      const { me } = context.env;
+      return Response.json(await read({ me, viewer: me.operator ? undefined : me.name }, context), { headers });
+    });
+  const agentView = (path: string, read: (name: string) => unknown) =>
+    view(path, ({ me }, context) => {
+      if (!me.operator) throw notAnOperator(me.name);
+      return read(parseInput(v.object({ name: Name }), readQuery(context)).name);
+    });
 
-  async function overview(name: string): Promise<Overview> {
-    const member = requireName(db, name, "member");
-    const mailbox = mailboxes.get(member.id) ?? new Mailbox(db, member);
-    mailboxes.set(member.id, mailbox);
-    const mail = db.snapshot(() => mailbox.read());
-    const members = colleagues(await hub.who());
-    const now = new Date(wallMs());
-    const rooms = await hub.rooms();
-    return { ...mail, me: member.name, now: now.toJSON(), members, rooms, needs: needs(members, mail.needs, +now) };
-  }
-
-  const view =
-    (read: (viewer: string | undefined, context: Context) => Promise<unknown>) => async (context: Context) => {
-      const { name, operator } = me(context);
-      return Response.json(await read(operator ? undefined : name, context), { headers });
-    };
-
-  return new Hono()
-    .get(
-      "/overview",
-      view((_, context) => overview(me(context).name)),
-    )
-    .get(
-      "/messages",
-      view((viewer, context) => stretch(db, viewer, parseInput(ViewQuery, readQuery(context)))),
-    )
-    .get(
-      "/progress",
-      view((viewer, context) => progress(db, viewer, parseInput(PlacesQuery, readQuery(context)).seqs)),
-    )
-    .get(
-      "/bodies/:id",
-      view(async (visibleTo, { req }) => shown((await hub.show(req.param("id") ?? "", { visibleTo })).body)),
-    );
+  view("/overview", ({ me }) => overview(me));
+  view("/messages", ({ viewer }, context) => stretch(db, viewer, parseInput(ViewQuery, readQuery(context))));
+  view("/progress", ({ viewer }, context) => progress(db, viewer, parseInput(PlacesQuery, readQuery(context)).seqs));
+  view(
+    "/bodies/:id",
+    async ({ viewer }, { req }) => (await hub.show(req.param("id") ?? "", { visibleTo: viewer })).body,
+  );
+  view("/unread", ({ me }, context) => unreadIds(db, me.member, parseInput(UnreadQuery, readQuery(context))));
+  view("/tasks", ({ viewer }) => taskLines(hub, viewer));
+  agentView("/agent", (name) => agentDetails(hub, name));
+  agentView("/screen", async (name) => (await (await import("../../pane/named.ts")).peek(name)).screen);
+  return app;
 }

@@ -11,6 +11,7 @@ import { type Route, respond } from "../api/route.ts";
 import { routes } from "../api/routes.ts";
 import { Commits } from "../commits.ts";
 import { type Failure, toFailure } from "../failures.ts";
+import { overviews } from "../page/overview.ts";
 import { pageViews } from "../page/views.ts";
 import type { Caller } from "../tokens.ts";
 
@@ -35,10 +36,8 @@ function jobsOn(hub: LocalHub) {
       return respond(entry, service, { me, input }, context);
     });
   }
-  app.route(
-    "/page",
-    pageViews(hub, (context) => context.env.me),
-  );
+  const overview = overviews(hub);
+  app.route("/page", pageViews(hub, overview));
   app.onError((error) => Promise.reject(error));
   return {
     /** Gives nothing if there is no such route. */
@@ -49,6 +48,7 @@ function jobsOn(hub: LocalHub) {
     },
     /** The input of `routes[index]`. */
     parse: async (index: number, given: Given) => inputOf(routes[index] as Route, given),
+    overview,
     places: (query: LogQuery, count: number) => places(hub.db, query, count),
   };
 }

@@ -1,18 +1,21 @@
 import { afterAll, expect, test } from "bun:test";
-import { bodies, openBrowser, Site, texts, until } from "./support.ts";
+import { bodies, go, openBrowser, Site, texts, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
 
 test("the link signs in and leaves the address; a pasted token does too, until it is revoked", async () => {
   await using site = await Site.start();
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   expect(page.url()).not.toContain("token");
   expect(await page.context().cookies()).toEqual([]);
   await page.reload();
   await until(texts(page, "#me"), ["lead"]);
 
+  await page.locator("#draft").fill("a private thought");
   await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByLabel("Link or token").waitFor();
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
   await page.getByLabel("Link or token").fill("wrong");
   await page.keyboard.press("Enter");
   await page.getByText("This sign-in is not valid").waitFor();
@@ -22,13 +25,13 @@ test("the link signs in and leaves the address; a pasted token does too, until i
 
   await site.team.ok(["hub", "token", "web", "--revoke"]);
   await page.getByText("This sign-in is not valid").waitFor();
-  expect(await page.locator("#app").isHidden()).toBe(true);
+  expect(await page.locator(".app").isHidden()).toBe(true);
 });
 
-test("it says when the hub is gone, keeps the draft, and catches up when the hub is back", async () => {
+test("an operator outlasts a restart with the draft, catches up, and is not signed out by an old link", async () => {
   await using site = await Site.start();
-  const page = await site.tab(browser);
-  await page.goto(`${site.url}/#token=${await site.token("lead")}`);
+  const oldLink = site.link;
+  const page = await site.open(browser, { operator: true, at: "to/dev" });
   await page.getByText("No messages yet").waitFor();
   site.server.kill("SIGKILL");
   await site.server.done;
@@ -39,16 +42,20 @@ test("it says when the hub is gone, keeps the draft, and catches up when the hub
   await page.getByText("Your draft is kept").waitFor();
 
   await site.serve();
-  await page.locator("#connection").waitFor({ state: "hidden" });
+  await page.locator(".trouble").waitFor({ state: "hidden" });
   await until(bodies(page), ["missed"]);
+  await page.goto(oldLink);
+  await page.getByText("your sign-in was kept").waitFor();
+  expect(await texts(page, ".account .note")()).toEqual(["operator"]);
+  await page.locator(".place", { hasText: "draft" }).click();
   await page.getByRole("button", { name: "Retry" }).click();
   await until(bodies(page), ["missed", "typed in the dark"]);
-  expect(await page.locator("#draft").inputValue()).toBe("");
+  await until(() => page.locator("#draft").inputValue(), "");
 });
 
 test("a send whose answer was lost is stored once, though retried after a reload", async () => {
   await using site = await Site.start();
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   await page.route("**/v1/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
   await page.locator("#draft").fill("only once");
   await page.keyboard.press("Enter");
@@ -66,16 +73,17 @@ test("a send whose answer was lost is stored once, though retried after a reload
 
 test("each conversation keeps its own draft, and a refusal says why", async () => {
   await using site = await Site.start();
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   const draft = page.locator("#draft");
   await page.getByPlaceholder("Write to dev").fill("for the room");
-  await page.locator(".member", { hasText: "api" }).click();
+  await go(page, "to/api");
   await page.getByPlaceholder("Write to api").waitFor();
   expect(await draft.inputValue()).toBe("");
   await draft.focus();
   await page.evaluate(() => document.execCommand("insertText", false, String.fromCharCode(0xd800)));
   await page.keyboard.press("Enter");
   await page.getByText("Not sent: the message is not UTF-8 text").waitFor();
+  expect(await texts(page, ".place:has(.tag) .name")()).toEqual(["dev", "api"]);
   await page.goBack();
   await until(() => draft.inputValue(), "for the room");
 });
@@ -83,7 +91,7 @@ test("each conversation keeps its own draft, and a refusal says why", async () =
 test("a page from another port cannot act as the person who is signed in", async () => {
   await using site = await Site.start();
   await using other = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("another site") });
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   await page.goto(other.url.href);
   const answer = page.waitForResponse("**/v1/messages");
   const body = JSON.stringify({ to: "api", body: "forged" });

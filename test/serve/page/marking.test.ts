@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
 import type { Page } from "playwright-core";
 import { numbered, waitFor } from "../../support/wait.ts";
-import { bodies, openBrowser, Site, texts, until } from "./support.ts";
+import { bodies, button, openBrowser, Site, texts, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
@@ -25,24 +25,26 @@ const setHidden = (page: Page, value: boolean) =>
     document.dispatchEvent(new Event("visibilitychange"));
   }, value);
 
-test("it opens at the first unread message, and marks only those that were on screen", async () => {
+test("it opens at the first unread message, of hundreds, and marks only those that were on screen until told to mark all", async () => {
   await using site = await Site.start();
   await site.send("web", "lead", "elsewhere");
-  await site.sendAll("api", "dev", numbered(45));
-  const page = await site.open(browser);
-  await until(bodies(page), numbered(45));
+  await site.sendAll("api", "dev", numbered(300));
+  const page = await site.open(browser, { at: "to/dev" });
+  await until(bodies(page), numbered(50));
   const top = await whollyShown(page);
   expect(top[0]).toBe("1");
-  await until(() => site.pending(), ["elsewhere", ...numbered(45).slice(top.length)]);
+  await until(() => site.pending(), ["elsewhere", ...numbered(300).slice(top.length)]);
 
   await page.getByRole("button", { name: "Latest" }).click();
-  await waitFor("the end", async () => (await whollyShown(page)).includes("45"));
-  const skipped = numbered(45).slice(top.length, -(await whollyShown(page)).length);
+  await waitFor("the end", async () => (await whollyShown(page)).includes("300"));
+  const skipped = numbered(300).slice(top.length, -(await whollyShown(page)).length);
   expect(skipped.length).toBeGreaterThan(10);
   await until(() => site.pending(), ["elsewhere", ...skipped]);
   await page.getByRole("button", { name: `${skipped.length} unread` }).click();
   await waitFor("the first that was skipped", async () => !(await site.pending()).includes(skipped[0] as string));
-  expect(await site.pending("web")).toHaveLength(45);
+  await button(page, "Mark all read").click();
+  await until(() => site.pending(), ["elsewhere"]);
+  expect(await site.pending("web")).toHaveLength(300);
 });
 
 test("a hidden tab marks nothing, not even what it has drawn, but keeps its title current", async () => {
@@ -50,6 +52,7 @@ test("a hidden tab marks nothing, not even what it has drawn, but keeps its titl
   const page = await site.tab(browser);
   await page.clock.install();
   await page.goto(site.link);
+  await page.locator(".place").first().click();
   const { id } = await site.send("api", "dev", "drawn");
   await until(() => site.pending(), []);
   await page.clock.pauseAt(Date.now() + 20_000);
@@ -71,29 +74,41 @@ test("a hidden tab marks nothing, not even what it has drawn, but keeps its titl
   await until(() => site.pending(), ["while away"]);
 });
 
-test("1 MiB bodies are folded, cost little, and are marked only once opened", async () => {
+test("1 MiB bodies are folded, cost little, and are marked only once their end was shown", async () => {
   await using site = await Site.start();
   const huge = "語 word😀\n".repeat(80_000).slice(0, -1);
-  await site.sendAll("api", "dev", [...Array(20).fill("x".repeat(1024 * 1024)), huge, "short"]);
+  const report = numbered(200).join("\n");
+  await site.sendAll("api", "dev", [report, "short", ...Array(20).fill("x".repeat(1024 * 1024)), huge]);
   const page = await site.tab(browser);
   let received = 0;
   page.on("requestfinished", async (request) => {
     received += (await request.sizes().catch(() => undefined))?.responseBodySize ?? 0;
   });
   await page.goto(site.link);
-  await until(async () => (await site.pending()).length, 21);
+  await page.locator(".place").first().click();
+  await page.locator(".message", { hasText: "short" }).evaluate((row) => row.scrollIntoView({ block: "center" }));
+  await until(async () => (await site.pending()).length, 22);
   expect(received).toBeLessThan(500_000);
 
-  await page.getByRole("button", { name: "Show all 1.0 MiB" }).last().click();
-  expect((await page.locator(".whole").textContent()) === huge).toBe(true);
-  await page.locator(".message", { has: page.locator(".whole") }).evaluate((row) => row.scrollIntoView());
-  await until(async () => (await site.pending()).length, 20);
+  const first = page.locator(".message").first();
+  await first.getByRole("button", { name: "Show all" }).click();
+  await until(async () => (await bodies(page)())[0], report);
+  await first.evaluate((row) => row.scrollIntoView());
+  // As long as it takes to mark what is shown, twice over.
+  await page.waitForTimeout(1_500);
+  expect(await site.pending()).toHaveLength(22);
+  await first.evaluate((row) => row.scrollIntoView({ block: "end" }));
+  await until(async () => (await site.pending()).length, 21);
+
+  await page.getByRole("button", { name: "Latest" }).click();
+  await page.locator(".message", { hasText: "語" }).getByRole("button", { name: "Show all 1.0 MiB" }).click();
+  expect((await page.locator(".plain").textContent()) === huge).toBe(true);
 });
 
 test("a long history is a window that moves both ways with no gap, and holds still under the reader", async () => {
   await using site = await Site.start({ dev: ["api"] });
   await site.sendAll("api", "dev", numbered(20_000));
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   const held = async () => {
     const all = await bodies(page)();
     expect(all).toEqual(numbered(all.length, Number(all[0])));
@@ -126,14 +141,5 @@ test("a long history is a window that moves both ways with no gap, and holds sti
   await held();
 
   await site.hub.prune({ olderThanMs: 0 });
-  await until(texts(page, "#note"), ["No messages yet."]);
-});
-
-test("an empty conversation with someone who has unread mail says why that is not shown", async () => {
-  await using site = await Site.start();
-  await site.send("web", "api", "between two others");
-  const page = await site.open(browser);
-  await page.locator('#members a[href="#/to/api"]').click();
-  await page.getByText("What others wrote to api directly is not shown here.").waitFor();
-  expect(await bodies(page)()).toEqual([]);
+  await until(texts(page, ".empty"), ["No messages yet"]);
 });

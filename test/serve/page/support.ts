@@ -1,12 +1,16 @@
+import { readFileSync } from "node:fs";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import type { HostName } from "../../../src/hosts/profile.ts";
 import type { Draft } from "../../../src/hub/hub.ts";
 import { LocalHub } from "../../../src/hub/local/local-hub.ts";
+import { Tokens } from "../../../src/serve/tokens.ts";
 import type { Running } from "../../support/running.ts";
+import { StandIn, setUp } from "../../support/stand-in.ts";
 import { Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
 export const desktop = { viewport: { width: 1280, height: 720 } };
-export const phone = { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true };
+export const phone = { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true };
 
 /** Chromium without its windows, which cost more than the page. It has a scratch HOME, and calls nobody. */
 export async function openBrowser(): Promise<Browser & { end(): Promise<void> }> {
@@ -28,9 +32,13 @@ export async function openBrowser(): Promise<Browser & { end(): Promise<void> }>
   return Object.assign(browser, { end });
 }
 
+interface Opening extends BrowserContextOptions {
+  at?: string;
+  operator?: boolean;
+}
+
 /** A team with `hub serve` running, and its store open beside it. The person is `lead`. */
 export class Site {
-  readonly team = new Team();
   hub!: LocalHub;
   server!: Running;
   url = "";
@@ -39,8 +47,13 @@ export class Site {
   readonly faults: string[] = [];
   readonly #pages: Page[] = [];
 
-  static async start(rooms: Record<string, string[]> = { dev: ["lead", "api", "web"] }): Promise<Site> {
-    const site = new Site();
+  private constructor(readonly team: Team) {}
+
+  static async start(
+    rooms: Record<string, string[]> = { dev: ["lead", "api", "web"] },
+    team = new Team(),
+  ): Promise<Site> {
+    const site = new Site(team);
     site.hub = await LocalHub.open(site.team.state);
     await site.hub.join({ name: "lead", human: true }, []);
     for (const [room, names] of Object.entries(rooms)) for (const name of names) await site.hub.join({ name }, [room]);
@@ -58,6 +71,20 @@ export class Site {
 
   async token(name: string): Promise<string> {
     return (await this.team.json(["hub", "token", name]))[0].token;
+  }
+
+  /** Not by the command, which would refuse if an agent runs these tests. */
+  async operatorToken(): Promise<string> {
+    const tokens = await Tokens.open(this.hub, this.team.state);
+    return tokens.makeForOperator("lead").finally(() => tokens.close());
+  }
+
+  /** A stand-in for a host, in the middle of a turn. */
+  async agent(name: string, host: HostName = "claude", cwd = this.team.project): Promise<StandIn> {
+    setUp(this.team, [host], "turn", { folder: cwd });
+    const agent = new StandIn(this.team, host, { env: { BELAY_AS: name }, cwd });
+    await agent.prompt();
+    return agent;
   }
 
   send(from: string, to: string, body: string, more: Partial<Draft> = {}) {
@@ -81,7 +108,14 @@ export class Site {
 
   /** A tab in a fresh profile. */
   async tab(browser: Browser, options: BrowserContextOptions = desktop): Promise<Page> {
-    const page = await (await browser.newContext({ locale: "en-GB", timezoneId: "UTC", ...options })).newPage();
+    const page = await (
+      await browser.newContext({
+        permissions: ["clipboard-read", "clipboard-write"],
+        locale: "en-GB",
+        timezoneId: "UTC",
+        ...options,
+      })
+    ).newPage();
     page.setDefaultTimeout(45_000);
     page.on("pageerror", (error) => this.faults.push(error.message));
     page.on(
@@ -92,11 +126,12 @@ export class Site {
     return page;
   }
 
-  /** A tab that has followed the printed link. */
-  async open(browser: Browser, options?: BrowserContextOptions): Promise<Page> {
-    const page = await this.tab(browser, options);
-    await page.goto(this.link);
-    await page.locator("#members a").first().waitFor({ state: "attached" });
+  /** A tab that has followed the printed link, or an operator's, and then gone to `at`. */
+  async open(browser: Browser, { at, operator, ...options }: Opening = {}): Promise<Page> {
+    const page = await this.tab(browser, { ...desktop, ...options });
+    await page.goto(operator ? `${this.url}/#token=${await this.operatorToken()}` : this.link);
+    await page.locator("#me").waitFor({ state: "attached" });
+    if (at) await go(page, at);
     return page;
   }
 
@@ -119,4 +154,25 @@ export async function until<Value>(probe: () => Promise<Value>, wanted: Value): 
 }
 
 export const texts = (page: Page, selector: string) => () => page.locator(selector).allTextContents();
-export const bodies = (page: Page) => texts(page, ".message .body");
+export const bodies = (page: Page) => () => page.locator(".message .body").allInnerTexts();
+export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+
+export const go = (page: Page, path: string) => page.evaluate((hash) => location.assign(hash), `#/${path}`);
+
+/** Fires the hook that waits for an answer, as Claude does. Gives a function that gives its decision, if it has one. */
+export function askToRun(agent: StandIn, command: string): () => string | undefined {
+  const input = agent.input("PermissionRequest", { tool_name: "Bash", tool_input: { command } });
+  const file = agent.team.write(`${agent.team.root}/${crypto.randomUUID()}`, JSON.stringify(input));
+  const out = agent.team.write(`${file}.out`, "");
+  agent.process.child.stdin?.write(`belay hook claude PermissionRequest wait <${file} >${out} &\n`);
+  return () => readFileSync(out, "utf8").match(/.*behavior.*(?=\n)/)?.[0];
+}
+
+/** What axe finds that is serious or worse. */
+export async function accessibilityFaults(page: Page): Promise<string[]> {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate((await import("axe-core")).default.source);
+  const { violations } = await page.evaluate<import("axe-core").AxeResults>('axe.run({ resultTypes: ["violations"] })');
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}

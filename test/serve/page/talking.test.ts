@@ -1,20 +1,19 @@
 import { afterAll, expect, test } from "bun:test";
-import { busySite } from "./scene.ts";
-import { bodies, openBrowser, phone, Site, texts, until } from "./support.ts";
+import { report } from "./scene.ts";
+import { bodies, button, go, openBrowser, Site, texts, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
 
 test("rooms and direct messages are live, with replies, threads, receipts and search", async () => {
   await using site = await Site.start();
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   const question = await site.send("api", "dev", "may I merge?");
   await site.send("web", "api", "a private merge");
-  await site.send("web", "lead", "my merge is done");
+  await site.send("web", "lead", `${"filler ".repeat(2_000)}my Merge is done`);
   await until(bodies(page), ["may I merge?"]);
 
-  await page.locator(".message").hover();
-  await page.getByRole("button", { name: "Reply" }).click();
+  await button(page, "Reply").click();
   await page.keyboard.type("yes");
   await page.keyboard.press("Enter");
   await until(bodies(page), ["may I merge?", "yes"]);
@@ -26,115 +25,176 @@ test("rooms and direct messages are live, with replies, threads, receipts and se
   await site.hub.ack({ name: "api" }, [reply.id]);
   await until(() => receipts.textContent(), "pending for web");
   await receipts.click();
-  expect(await page.locator(".details").last().innerText()).toStartWith("Pending for web\nDelivered to api");
+  expect(await page.locator(".more").innerText()).toStartWith("Pending for web\nDelivered to api");
 
   await site.send("web", "dev", "unrelated");
   await page.getByRole("link", { name: "1 reply" }).click();
   await page.getByPlaceholder("Reply to dev").fill("go on");
-  await page.getByRole("button", { name: "Send" }).click();
+  await button(page, "Send").click();
   await until(bodies(page), ["may I merge?", "yes", "go on"]);
 
   await page.getByRole("searchbox").fill("merge");
   await page.keyboard.press("Enter");
-  await until(bodies(page), ["may I merge?", "my merge is done"]);
+  await until(texts(page, ".message mark"), ["merge", "Merge"]);
+  await page.getByText("belay hub token lead --operator").waitFor();
   await page.getByRole("link", { name: "to lead" }).click();
   await page.getByPlaceholder("Write to web").waitFor();
-  await until(bodies(page), ["my merge is done"]);
 
-  await page.goto(`${site.url}/#/to/wbe`);
+  await go(page, "to/api");
+  await page.getByText("Only an operator can read api's mail with others").waitFor();
+  await page.getByText("No messages between you yet").waitFor();
+  await go(page, "to/wbe");
   await page.getByText('named "wbe"').waitFor();
-  expect(await page.locator("#composer").isHidden()).toBe(true);
+  expect(await page.locator(".composer").isHidden()).toBe(true);
+
+  await page.goto(`${site.url}/#token=${await site.operatorToken()}`);
+  await page.locator(".account", { hasText: "operator" }).waitFor();
+  for (const path of ["to/api", "to/web", "search/private", "traffic"]) {
+    await go(page, "tasks");
+    await page.getByText("No tasks yet").waitFor();
+    await go(page, path);
+    await page.locator(".message", { hasText: "a private merge" }).waitFor();
+  }
 });
 
-test("what needs a person comes first, and goes when it is dealt with", async () => {
-  await using site = await busySite();
+test("the box answers whoever waits, in a conversation and in a thread, and that releases them", async () => {
+  await using site = await Site.start();
   const page = await site.open(browser);
-  const needs = texts(page, ".need .title");
-  await until(needs, ["release waiting for approval", "tester stuck", "frontend wrote to you", "docs not listening"]);
-  expect(await page.title()).toStartWith("(4)");
-  expect(await texts(page, ".member .detail")()).toContain("idle · gemini");
+  const ask = (to: string, body: string, ...flags: string[]) =>
+    site.team.start(["send", to, body, "--as", "api", "--wait", "5m", "--json", ...flags]);
+  const answer = async (question: string, text: string) => {
+    await page.locator(".replying", { hasText: `api is waiting for your answer to: ${question}` }).waitFor();
+    await page.locator("#draft").fill(text);
+    await page.keyboard.press("Enter");
+  };
+  const direct = ask("lead", "which port?");
+  await page.locator(".call", { hasText: "api is waiting for your answer" }).click();
+  await until(() => site.pending(), []);
+  expect(await page.title()).toStartWith("(1)");
+  await answer("which port?", "8080");
+  expect((await direct.done).stdout).toContain("8080");
 
-  await site.hub.report({ name: "release" }, { host: "claude", state: "working" });
-  await page.locator(".need", { hasText: "frontend" }).click();
-  await site.send("backend", "infra", "@lead which region?");
-  await until(needs, ["tester stuck", "infra backend asks for you", "docs not listening"]);
-  expect(await page.locator("#tally").textContent()).toBe("3 of 6 working");
+  const { id } = await site.send("web", "dev", "the plan");
+  const inThread = ask("dev", "@lead which region?", "--reply-to", id);
+  await go(page, `thread/${id}`);
+  await answer("@lead which region?", "north");
+  expect((await inThread.done).stdout).toContain("north");
+  await until(texts(page, ".replying"), []);
+});
+
+test("rooms are made, joined and added to, a mention offers to add an outsider, and nothing is out of sight", async () => {
+  await using site = await Site.start({ dev: ["api", "web"], old: ["lead", "api"] });
+  await site.send("api", "dev", "without you");
+  await site.send("api", "old", "last words");
+  await site.hub.remove("old", { force: true });
+  await site.send("lead", "web", "only I wrote");
+  const page = await site.open(browser);
+  await until(texts(page, ".place"), ["devnew posts", "oldremoved1", "web"]);
+  await page.locator(".place", { hasText: "old" }).click();
+  await until(bodies(page), ["last words"]);
+  await page.locator(".place", { hasText: "dev" }).click();
+  await until(texts(page, ".place"), ["dev", "web"]);
+  await button(page, "Join").click();
+  await until(texts(page, ".heading .note"), ["api, lead, web"]);
+
+  await button(page, "New room").click();
+  await page.getByLabel("Name", { exact: true }).fill("no good");
+  await button(page, "Make the room").click();
+  await page.getByText("a name is 1 to 64").waitFor();
+  await page.getByLabel("Name", { exact: true }).fill("review");
+  await button(page, "Make the room").click();
+  await page.getByPlaceholder("Write to review").fill("@web please look");
+  await page.getByText("web will not get this").waitFor();
+  await page.keyboard.press("Enter");
+  await page.getByText("Not delivered to web").waitFor();
+  await button(page, "Add and pass it on").click();
+  await until(texts(page, ".heading .note"), ["lead, web"]);
+  expect(await site.pending("web")).toContain("@web please look");
+  await button(page, "Add members").click();
+  await page.getByRole("checkbox", { name: "api" }).check();
+  await button(page, "Add").click();
+  await until(texts(page, ".heading .note"), ["api, lead, web"]);
 });
 
 test("it can all be done by keyboard", async () => {
-  await using site = await Site.start({ dev: ["lead", "api"], ops: ["lead", "api"] });
+  await using site = await Site.start({ dev: ["lead", "api"], ops: ["lead", "api", "web", "zed"] });
   const first = await site.send("api", "dev", "first");
   await site.send("api", "dev", "second");
-  const page = await site.open(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   const press = async (...keys: string[]) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  const title = texts(page, "#heading h1");
+  const title = texts(page, ".place[aria-current] .name");
   await until(bodies(page), ["first", "second"]);
   await press("k", "ArrowUp", "r", "a", "Shift+Enter", "b", "Enter");
   await until(bodies(page), ["first", "second", "a\nb"]);
   expect((await site.team.json(["inbox", "--as", "api"]))[0].replyTo).toBe(first.id);
+  await until(() => site.pending(), []);
   await press("Escape", "k", "t");
   await until(bodies(page), ["first", "a\nb"]);
 
-  await site.send("api", "lead", "psst");
-  await page.locator(".need").waitFor();
+  // The first is folded, and so stays on the list when the second has been read.
+  await site.send("api", "lead", "long\n".repeat(99));
+  await site.send("web", "lead", "psst");
+  const { id } = await site.send("zed", "lead", "long\n".repeat(99));
+  await until(() => page.title(), "(3) Belay");
   await press("n");
   await until(title, ["api"]);
+  await press("n");
+  await until(() => page.title(), "(2) Belay");
+  await press("n");
+  await until(title, ["zed"]);
   await press("[");
-  await until(title, ["ops"]);
+  await until(title, ["web"]);
   await press("/", ...Array.from("psst"), "Enter");
-  await until(title, ["Search"]);
-  await press("?");
+  await until(texts(page, "h1"), ["Search"]);
+  await press("Escape", "?");
   await page.getByRole("dialog").waitFor();
   await press("Escape");
 
-  // A redraw of the list leaves the focus where it is.
-  await page.locator("#rooms a", { hasText: "ops" }).focus();
-  await site.send("api", "ops", "news");
-  await page.locator("#rooms .unread", { hasText: "ops" }).waitFor();
-  await press("Enter");
-  await until(bodies(page), ["news"]);
+  await go(page, "team");
+  await page.locator(".call", { hasText: "zed" }).focus();
+  await site.hub.ack({ name: "lead" }, [id]);
+  await until(texts(page, ":focus .title"), ["api wrote to you"]);
 });
 
-test("at phone width it shows one screen at a time, nothing overflows, and it follows the colour scheme", async () => {
-  const long = "a".repeat(64);
-  await using site = await Site.start({ dev: ["lead", long] });
-  await site.send(long, "lead", "w".repeat(400));
-  const page = await site.open(browser, { ...phone, colorScheme: "dark" });
-  const overflowing = () =>
-    page.evaluate(
-      () => [...document.querySelectorAll("body *")].filter((box) => box.getBoundingClientRect().right > 376).length,
-    );
-  const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  expect(await page.locator("main").isHidden()).toBe(true);
-  expect(await overflowing()).toBe(0);
-  await page.locator(".need").tap();
-  await page.locator("#draft").fill("on my way");
-  await page.getByRole("button", { name: "Send" }).tap();
-  await until(() => site.pending(long), ["on my way"]);
-  expect(await page.locator("#places").isHidden()).toBe(true);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
-  await page.getByRole("link", { name: "Back to the team" }).tap();
-  await page.locator("#places").waitFor();
-
-  expect(await paper()).toBe("rgb(23, 25, 28)");
-  await page.emulateMedia({ colorScheme: "light" });
-  expect(await paper()).toBe("rgb(255, 255, 255)");
-});
-
-test("a body stays text, and the page asks nothing of any other server", async () => {
+test("Markdown is rendered, code is copied exactly, markup stays text, and no other server is asked", async () => {
   await using site = await Site.start();
-  const markup = ['<img src="/x"><b>bold</b> &amp; <script>1</script>', "[a](javascript:1) `<i>`\n```\n<u>\n```"];
-  await site.sendAll("api", "dev", [...markup, "see http://127.0.0.1/a?b=1.", "txt.\u202eexe\x1b[2J\r\nend"]);
-  await site.hub.report({ name: "api" }, { host: "<i>", state: "stuck", reason: "<u>why</u>" });
-  const page = await site.tab(browser);
+  const page = await site.open(browser, { at: "to/dev" });
   const origins = new Set<string>();
   page.on("request", (request) => origins.add(new URL(request.url()).origin));
-  await page.goto(site.link);
-  await until(bodies(page), [...markup, "see http://127.0.0.1/a?b=1.", "txt.\\u202eexe\\u001b[2J\nend"]);
-  expect(await page.locator(".body :not(code, span, a), i, u").count()).toBe(0);
-  expect(await texts(page, ".body a")()).toEqual(["http://127.0.0.1/a?b=1"]);
-  expect(await texts(page, ".need .detail")()).toEqual(["<u>why</u>"]);
+  const show = async (body: string) => {
+    const message = page.locator(`[data-id="${(await site.send("api", "dev", body)).id}"]`);
+    await message.waitFor();
+    return message;
+  };
+  const copied = () => page.evaluate(() => navigator.clipboard.readText());
+
+  const long = await show(`مرحبا بالفريق\n\n${"- item\n".repeat(40)}\n${report}`);
+  await long.getByRole("button", { name: "Show all" }).click();
+  await long.getByRole("heading", { name: "Paging is ready" }).waitFor();
+  const counts = ["li", "td", ".hljs-addition", ".hljs-deletion"].map((selector) => long.locator(selector).count());
+  expect(await Promise.all(counts)).toEqual([40, 6, 1, 1]);
+  const direction = (selector: string) =>
+    long
+      .locator(selector)
+      .first()
+      .evaluate((it) => getComputedStyle(it).direction);
+  expect([await direction(".body p"), await direction("pre")]).toEqual(["rtl", "ltr"]);
+  await button(page, "↓ Latest").click();
+
+  const patch = "-old\f\r\n+new\r\n";
+  await (await show(`See:\r\n\`\`\`diff\r\n${patch}\`\`\`\r\n`)).getByLabel("Copy code").click();
+  await until(copied, patch);
+  const line = `${"x".repeat(20_000)}\f\r\n`;
+  await (await show(line)).getByLabel("Copy message").click();
+  await until(async () => (await copied()) === line, true);
+
+  const markup = '<img src="/x"><b>bold</b> <script>1</script> [a](javascript:1)';
+  expect(await (await show(markup)).locator(".body").innerText()).toBe(markup);
+  expect(await (await show("txt.\u202eexe\x1b[2J")).locator(".body").innerText()).toBe("txt.\\u202eexe\\u001b[2J");
+  await show("![a chart](http://127.0.0.1/a.png) and http://127.0.0.1/a?b=1.");
+  expect(await texts(page, ".body a")()).toEqual(["Image: a chart", "http://127.0.0.1/a?b=1"]);
+  expect(await page.locator(".body :is(img, b, script)").count()).toBe(0);
   expect([...origins]).toEqual([new URL(site.url).origin]);
 });

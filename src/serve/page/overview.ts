@@ -1,0 +1,83 @@
+/** All that the page shows outside a conversation. It gathers what `status/` and the hub decide. */
+import type { LocalHub } from "../../hub/local/local-hub.ts";
+import { findHead, loadMessage } from "../../hub/local/messages.ts";
+import { requireName } from "../../hub/local/names.ts";
+import { lastSeq } from "../../hub/local/queue.ts";
+import { sameName } from "../../hub/names.ts";
+import { listOwed, type StoredOwed } from "../../hub/owed/owed.ts";
+import { forMembers } from "../../needs/list.ts";
+import { isInLoop, nextStep, shortPath } from "../../status/attention.ts";
+import { statusOf } from "../../status/fields.ts";
+import { attentionTo } from "../../status/needs.ts";
+import { summary } from "../../status/screen.ts";
+import { lookAtTeam, type Teammate } from "../../status/team.ts";
+import type { Database } from "../../store/database.ts";
+import { wallMs } from "../../time.ts";
+import type { Caller } from "../tokens.ts";
+import { Mailbox } from "./mailbox.ts";
+import { excerpt } from "./preview.ts";
+import type { Call, Colleague, Overview, Question } from "./shapes.ts";
+import { tasksVersion } from "./tasks.ts";
+
+const withheld = { dir: null, branch: null, pane: null, tool: null, waitsFor: [], waiting: null };
+
+function colleague(member: Teammate, operator: boolean): Colleague {
+  const { tokens, session, dir, ...status } = statusOf(member);
+  const { human, listening, rooms, restarting, waiting = null } = member;
+  const all = { ...status, dir: dir && shortPath(dir), human, listening, rooms, restarting, waiting };
+  return { ...all, inLoop: isInLoop(member), ...(operator ? {} : withheld) };
+}
+
+function question(db: Database, me: string, { id, from, to, owner, text }: StoredOwed): Question {
+  const isMine = !sameName(from, me) && sameName(owner ?? me, me);
+  const answerIn = isMine ? (sameName(to, me) ? from : to) : null;
+  return { id, from, to, owner, text: excerpt(text), thread: findHead(db, id)?.thread ?? id, answerIn };
+}
+
+/** One who waits for the viewer stays listed after the message is read, and stands for its conversation. */
+function withWaiting(db: Database, questions: Question[], calls: Call[]): Call[] {
+  const waiting = questions.flatMap(({ id, from, owner, text, answerIn }): Call[] => {
+    const at = findHead(db, id)?.seq ?? 0;
+    const since = loadMessage(db, at)?.at;
+    return owner && answerIn && since
+      ? [{ name: answerIn, from, why: "waits", count: 1, excerpt: text, since, at }]
+      : [];
+  });
+  return [...Map.groupBy([...waiting, ...calls], ({ name }) => name).values()].map(([first]) => first as Call);
+}
+
+/** Gives a function that looks for one viewer. */
+export function overviews(hub: LocalHub): (me: Caller) => Promise<Overview> {
+  const { db } = hub;
+  const mailboxes = new Map<number, Mailbox>();
+  // So that worker-2 comes before worker-10.
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return async ({ name, operator }) => {
+    const member = requireName(db, name, "member");
+    const mailbox = mailboxes.get(member.id) ?? new Mailbox(db, member);
+    mailboxes.set(member.id, mailbox);
+    const team = await lookAtTeam(hub);
+    const attention = await attentionTo(team);
+    const needs = operator ? attention.needs : attention.needs.map(forMembers);
+    const owed = listOwed(hub, { viewer: operator ? undefined : name });
+    return db.snapshot(() => {
+      const { conversations, calls } = mailbox.read();
+      const questions = owed.filter(({ kind }) => kind === "question").map((it) => question(db, name, it));
+      return {
+        me: member.name,
+        operator,
+        now: new Date(wallMs()).toJSON(),
+        summary: summary(team, attention),
+        alertsFailing: attention.failing.length > 0,
+        team: team.map((it) => colleague(it, operator)).sort((a, b) => compare(a.name, b.name)),
+        needs: needs.map((need) => ({ ...need, next: nextStep({ ...need, answerable: false }) })),
+        conversations: conversations.sort((a, b) => compare(a.name, b.name)),
+        calls: withWaiting(db, questions, calls),
+        questions,
+        unclosedTasks: owed.length - questions.length,
+        tasksVersion: tasksVersion(db),
+        last: lastSeq(db),
+      };
+    });
+  };
+}
