@@ -43,6 +43,7 @@ const layers = [
     // It lists the operations of every layer.
     "src/hub/table.ts",
     "src/serve/",
+    "src/web/",
     "src/backup/",
     "src/doctor/",
     "src/cli/",
@@ -87,7 +88,10 @@ test("only a runtime's own folder speaks to Bun or Deno", () => {
 
 test("time is read and waited for only through the clock that tests can move", () => {
   const direct = /\b(Date|performance)\.now\(|(?<!\.)\bset(Timeout|Interval)\(|AbortSignal\.timeout|new Date\(\)\./;
-  const outside = files.filter(({ path }) => !/^src\/(timer?\.ts|drain\/library\/|runtime\/(bun|deno)\/)/.test(path));
+  // The web page runs in a browser, on that one's clock.
+  const outside = files.filter(
+    ({ path }) => !/^src\/(timer?\.ts|web\/|drain\/library\/|runtime\/(bun|deno)\/)/.test(path),
+  );
   expect(outside.filter(({ text }) => direct.test(text)).map(({ path }) => path)).toEqual([]);
 });
 

@@ -67,7 +67,7 @@ export function overviews(hub: LocalHub): (me: Caller) => Promise<Overview> {
         me: member.name,
         operator,
         now: new Date(wallMs()).toJSON(),
-        summary: summary(team, attention),
+        summary: summary(team, { needs: [], failing: [] }),
         alertsFailing: attention.failing.length > 0,
         team: team.map((it) => colleague(it, operator)).sort((a, b) => compare(a.name, b.name)),
         needs: needs.map((need) => ({ ...need, next: nextStep({ ...need, answerable: false }) })),

@@ -5,6 +5,7 @@ import type { Owed } from "../../hub/owed/owed.ts";
 import type { TaskState } from "../../hub/tasks/task.ts";
 import type { Need } from "../../needs/list.ts";
 import type { Status } from "../../status/fields.ts";
+import type { FileEntry } from "../../team/files/manage.ts";
 
 /** Only an operator gets where it is, what it runs and what it waits for. */
 export interface Colleague extends Omit<Status, "tokens" | "session">, Pick<Member, "human" | "listening" | "rooms"> {
@@ -62,7 +63,7 @@ export interface Lists {
 export interface Facts {
   me: string;
   operator: boolean;
-  /** As `status --line` has it. */
+  /** The count of agents in each state. */
   summary: string;
   alertsFailing: boolean;
   unclosedTasks: number;
@@ -124,5 +125,5 @@ export interface TaskLine extends Pick<Owed, "id" | "from" | "to" | "owner" | "a
 /** What costs too much to find out for every agent at each change. */
 export interface AgentDetails {
   tokens: Tokens | null;
-  files: { path: string; how: "edited" | "held" }[];
+  files: FileEntry[];
 }

@@ -5,6 +5,7 @@ import { Name } from "../../hub/names.ts";
 import { findTeammate } from "../../status/find.ts";
 import { lookAtTeam } from "../../status/team.ts";
 import { withTokens } from "../../status/tokens.ts";
+import { listFiles } from "../../team/files/manage.ts";
 import { parseInput, readQuery } from "../api/input.ts";
 import { notAnOperator } from "../failures.ts";
 import type { Caller } from "../tokens.ts";
@@ -41,7 +42,8 @@ const headers = { "cache-control": "no-store", "x-content-type-options": "nosnif
 
 async function agentDetails(hub: LocalHub, name: string): Promise<AgentDetails> {
   const [agent] = await withTokens([findTeammate(await lookAtTeam(hub), name)]);
-  return { tokens: agent?.tokens ?? null, files: [] };
+  const { files } = await listFiles(hub, { name });
+  return { tokens: agent?.tokens ?? null, files };
 }
 
 /** The page's own reads, none of which marks anything. Mount them behind authentication. */

@@ -99,10 +99,10 @@ test("tasks are added, blocked, handed on and cancelled, and an agent shows its 
   await agent.toolEnd();
   await until(column("Taken"), ["build it"]);
 
-  await agent.run("belay task add web 'design it'");
+  await agent.run("belay task add web 'design it' && belay files hold orders.ts");
   appendFileSync(agent.transcript, jsonLines([claude.assistant("m1", "I have **begun**")]));
   await go(page, "to/api?tab=status");
-  for (const text of ["api waits for web", "paging", "100 in (60 cached), 7 out"])
+  for (const text of ["api waits for web", "paging", "orders.ts held", "100 in (60 cached), 7 out"])
     await page.locator(".facts", { hasText: text }).waitFor();
   await until(texts(page, ".task .title"), ["build it"]);
   await page.getByRole("link", { name: "Transcript" }).click();

@@ -157,7 +157,7 @@ export const texts = (page: Page, selector: string) => () => page.locator(select
 export const bodies = (page: Page) => () => page.locator(".message .body").allInnerTexts();
 export const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 
-export const go = (page: Page, path: string) => page.evaluate((hash) => location.assign(hash), `#/${path}`);
+export const go = (page: Page, path: string) => page.evaluate(`location.assign(${JSON.stringify(`#/${path}`)})`);
 
 /** Fires the hook that waits for an answer, as Claude does. Gives a function that gives its decision, if it has one. */
 export function askToRun(agent: StandIn, command: string): () => string | undefined {
@@ -170,7 +170,7 @@ export function askToRun(agent: StandIn, command: string): () => string | undefi
 
 /** What axe finds that is serious or worse. */
 export async function accessibilityFaults(page: Page): Promise<string[]> {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate((await import("axe-core")).default.source);
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate((await import("axe-core")).default.source);
   const { violations } = await page.evaluate<import("axe-core").AxeResults>('axe.run({ resultTypes: ["violations"] })');
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
