@@ -57,7 +57,7 @@ async function stop({ db, hub }: Watchdog, entry: Entry): Promise<TeamResult> {
   return { name, action: "stopped", dir, reason: presence === "lost" ? "it had ended already" : null };
 }
 
-/** What became of its worktree, if it has one. */
+/** Removes its worktree if that is safe, and gives a note that says which it did. */
 async function clean(db: Database, { name, project }: Entry): Promise<string | undefined> {
   const path = worktreeOf(project, name);
   if (!exists(path)) return undefined;

@@ -15,7 +15,7 @@ import { AlreadyRunningError, setUpAloud, startAgent } from "../pane/start.ts";
 import { argsFor, placeOf, requestFrom, type StartRequest } from "../pane/start-request.ts";
 import { expandHome } from "../paths.ts";
 import { gitFolder } from "../project/repository.ts";
-import { projectOf, readProjects } from "../setup/settings.ts";
+import { projectOf, readProjects, setupFor } from "../setup/settings.ts";
 import { refuseExposedState } from "../setup/setup.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
@@ -61,7 +61,7 @@ async function fromFile(listed: Listed, team: string, home: string): Promise<Wis
   const request = { ...listed, dir: resolve(home, expandHome(listed.dir)) };
   argsFor(request);
   const { cwd, worktree } = await placeOf(request);
-  // As it will be once the team's own project is set up.
+  // The team's root counts as a project here, since `up` is about to set it up.
   const project = worktree?.root ?? projectOf(cwd, { ...readProjects(), [team]: {} }).root;
   return { name: listed.name, host: listed.host, project, cwd, request, listed };
 }
@@ -71,7 +71,10 @@ function fromRoster(entry: Entry): Wish {
   return { name, host, project, cwd: launch?.cwd ?? null, request: requestFrom(entry) };
 }
 
-/** How a running agent is not as the file has it. */
+/** One host cannot go on with another's. */
+const hasConversation = ({ host }: Wish, entry: Entry | undefined) => entry?.host === host && !!entry.conversation;
+
+/** How a running agent differs from what the file asks for. */
 function differences({ host, cwd, listed }: Wish, entry: Entry | undefined): string | null {
   if (!listed) return null;
   if (!entry?.launch) return "it was not started in tmux, so it may differ from the team file";
@@ -80,6 +83,7 @@ function differences({ host, cwd, listed }: Wish, entry: Entry | undefined): str
     ...(entry.host !== host ? ["host"] : flags(entry.launch.args) !== flags(argsFor(listed)) ? ["args"] : []),
     ...(entry.launch.cwd !== cwd ? ["folder"] : []),
     ...((entry.role ?? "") !== (listed.role ?? "") ? ["role"] : []),
+    ...(listed.unattended && !setupFor(host, entry.launch.cwd)?.unattended ? ["unattended"] : []),
   ];
   const { name } = entry;
   return keys.length > 0
@@ -131,7 +135,7 @@ async function startHost(db: Database, hub: Hub, team: string, wishes: Wish[]): 
       return { name, action: "failed", dir, reason: `not tried, since ${host} failed ${failuresMax} times in a row` };
     await log.info(`starting ${name} (${host})`);
     failures++;
-    const prompt = entry?.conversation ? undefined : request.prompt;
+    const prompt = hasConversation(wish, entry) ? undefined : request.prompt;
     const { pane, note } = await startAgent({ ...request, team, prompt, resume: true });
     failures = 0;
     if (pane.status === "WAITING") await log.info(`${name} is waiting for you`, howToAnswer(pane.target));
@@ -151,7 +155,7 @@ async function startHost(db: Database, hub: Hub, team: string, wishes: Wish[]): 
 }
 
 async function foresee(db: Database | undefined, wish: Wish): Promise<TeamResult> {
-  const { name, host, cwd: dir } = wish;
+  const { name, cwd: dir } = wish;
   try {
     const running = db && asRunning(db, wish);
     if (running) return running;
@@ -159,12 +163,11 @@ async function foresee(db: Database | undefined, wish: Wish): Promise<TeamResult
   } catch (error) {
     return failure(name, dir, error);
   }
-  const entry = db && readEntry(db, wish);
-  const action = entry?.conversation && entry.host === host ? "resumed" : "started";
+  const action = hasConversation(wish, db && readEntry(db, wish)) ? "resumed" : "started";
   return { name, action, dir, reason: "dry run: nothing was done" };
 }
 
-/** Those that `up` is for, given what the file lists. It tells of the others that a person may expect. */
+/** The agents to bring up. It logs why it leaves out any that a person might expect. */
 async function choose(db: Database | undefined, team: string, listed: Wish[] | undefined, names: string[]) {
   const entries = (db ? entriesOf(db, team) : []).filter(({ name }) => !listed?.some((it) => sameName(it.name, name)));
   if (names.length > 0) return pick([...(listed ?? []), ...entries.map(fromRoster)], names);

@@ -82,8 +82,19 @@ export function foldersOfCommit({ path }: Worktree): string[] {
   return [own, ...["objects", "refs/heads/belay", "logs/refs/heads/belay"].map((it) => `${common}/${it}`)];
 }
 
+/** What git keeps in its own folder for a worktree, where no status shows it: an autostash, or a submodule's commits. */
+const keptByGit = {
+  "rebase-merge": "a rebase is under way in it",
+  "rebase-apply": "a rebase or git am is under way in it",
+  MERGE_HEAD: "a merge is under way in it",
+  sequencer: "a cherry-pick or a revert is under way in it",
+  modules: "it has the repository of a submodule",
+};
+
 /** What removing it would lose, if anything. */
 async function workIn(root: string, path: string): Promise<string | undefined> {
+  const kept = Object.entries(keptByGit).find(([name]) => exists(`${gitFolder(path)}/${name}`));
+  if (kept) return kept[1];
   const [main, own] = await Promise.all([headOf(root), headOf(path)]);
   if (!main?.commit || !own?.commit) return "git cannot read its commit";
   const range = `${main.commit}..${own.commit}`;

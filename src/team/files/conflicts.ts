@@ -25,7 +25,7 @@ type Warnings = Record<string, "refused" | "told">;
 
 interface Verdict {
   refused: Edit[];
-  /** It goes ahead on these, and their agents have yet to hear of it. */
+  /** The edits that the call goes ahead over, whose owners have not been told yet. */
   news: Edit[];
 }
 

@@ -50,7 +50,7 @@ function drop(db: Database, holds: Hold[]): void {
   for (const { path, worktree } of holds) db.run("DELETE FROM holds WHERE path = ? AND worktree = ?", path, worktree);
 }
 
-/** The one that was named, or else the oldest that the member can work on. */
+/** The task that a hold is for: the one named, or else the member's oldest that is not blocked. */
 function taskFor(db: Database, { name }: NameRow, typed: string | undefined): string | null {
   const sql = `SELECT id, state FROM ${unclosedTasks} AND owner = ? ORDER BY n`;
   const owned = hasTasks(db) ? db.all<{ id: string; state: string }>(sql, name) : [];

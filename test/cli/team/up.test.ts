@@ -171,6 +171,19 @@ test("a file runs only once it is trusted, an agent's yes does not last, and a f
   expect([(await team.belay(["up", "--yes"])).code, team.starts("good")]).toEqual([2, []]);
 });
 
+test("up tells of an unattended that is not applied, and gives the prompt to an agent whose host has changed", async () => {
+  await using team = new HostedTeam();
+  const up = async (keys: string) => {
+    team.write("belay.toml", `[agents.ana]\nprompt = "begin"\n${keys}`);
+    return (await team.json(["up", "--yes"]))[0];
+  };
+  await up('host = "claude"');
+  expect((await up('host = "claude"\nunattended = true')).reason).toStartWith("differs in unattended");
+  await team.ok(["down"]);
+  expect((await up('host = "codex"')).action).toBe("started");
+  expect(team.starts().map(({ args }) => args.at(-1))).toEqual(["begin", "begin"]);
+});
+
 test("down waits for the last turn's telemetry, and up then needs no file", async () => {
   await using team = new HostedTeam();
   const out = `${team.root}/events`;

@@ -58,7 +58,12 @@ test("each agent gets a worktree, and --clean removes only those that hold no wo
   ]);
   await git(`git merge -q belay/a; mv '${trees}/b/.env' '${trees}/b/notes'`);
   expect(await clean()).toEqual(["was removed", "stays: it has uncommitted changes, such as notes"]);
-  await git(`cd '${trees}/b'; rm notes; git update-index --assume-unchanged .gitignore; echo x >> .gitignore`);
+  const rebase = "GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi --autostash HEAD";
+  await git(`cd '${trees}/b'; git add notes; ${rebase}`);
+  expect((await clean())[1]).toBe("stays: a rebase is under way in it");
+  await git(
+    `cd '${trees}/b'; git rebase --abort; git rm -qf notes; git update-index --assume-unchanged .gitignore; echo x >> .gitignore`,
+  );
   expect((await clean())[1]).toBe("stays: git was told to overlook changes to .gitignore");
   expect([readdirSync(trees).sort(), await git("git branch --list belay/a")]).toEqual([[".gitignore", "b"], ""]);
 
