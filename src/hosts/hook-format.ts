@@ -27,16 +27,20 @@ function questionsIn(questions: unknown): string | undefined {
   return lines.join("\n") || undefined;
 }
 
-/** What a tool was given: its command if it has one, and otherwise what stands for it. */
-export function readToolInput(given: unknown, asking = false): { command?: string } & ToolCall {
-  const { command: typed, file_path, filePath, filepath, questions } = Object(given);
+/**
+ * What a tool was given: its command if it has one, and otherwise what stands for it. The fields of an MCP tool mean
+ * what its server likes, so none of them stands for the rest.
+ */
+export function readToolInput(given: unknown, asking = false, tool = ""): { command?: string } & ToolCall {
+  const fields = tool.startsWith("mcp_") ? {} : Object(given);
+  const { command: typed, file_path, filePath, filepath, questions, dangerouslyDisableSandbox } = fields;
   const command = typeof typed === "string" && typed ? typed : undefined;
   const [file, asked] = [file_path ?? filePath ?? filepath, questionsIn(questions)];
   const text = command ?? asked ?? (typeof file === "string" ? file : JSON.stringify(given ?? {}));
   if (text === "{}") return {};
   const question = asked !== undefined || undefined;
-  const detail = (asking || question) && text.length > textCharactersMax ? whole(text) : undefined;
-  return { command, input: shortened(text), detail, question };
+  const [input, told] = [shortened(text), dangerouslyDisableSandbox ? `(outside the sandbox) ${text}` : text];
+  return { command, input, detail: (asking || question) && told !== input ? whole(told) : undefined, question };
 }
 
 const Input = () =>
@@ -68,7 +72,7 @@ export function refine(step: Step, notification: string | undefined, error: stri
 
 export function readInput(step: Step, json: unknown): HookInput {
   const input = v.parse(Input(), json);
-  const { command, ...given } = readToolInput(input.tool_input, step === "asking");
+  const { command, ...given } = readToolInput(input.tool_input, step === "asking", input.tool_name);
   const failed = step === "halt" && input.error !== undefined;
   return {
     step: refine(step, input.notification_type, input.error),

@@ -31,9 +31,9 @@ export function whereToGo({ socket, pane, dir }: Omit<Place, "session">): string
   return pane ? toPane(socket, pane) : `go to its terminal${dir ? ` in ${shortPath(dir)}` : ""}`;
 }
 
-/** A command where there is one, to be copied. */
-export function nextStep({ id, kind, name, machine, where, answerable }: Need): string {
-  if (answerable) return `belay approve ${id}, or belay deny ${id}`;
+/** A command where there is one, to be copied. An answer is offered only beside the whole of what it answers. */
+export function nextStep({ id, kind, name, machine, where, answerable }: Need, { shownWhole = false } = {}): string {
+  if (answerable) return shownWhole ? `belay approve ${id}, or belay deny ${id}` : "belay needs";
   if (kind === "stalled") return name ? `belay status ${name}` : "belay status";
   const place = machine ? ` on ${machine}` : where?.dir ? ` in ${shortPath(where.dir)}` : "";
   if (kind !== "dead") return where ? whereToGo(where) : `go to its terminal${place}`;
@@ -79,7 +79,7 @@ export function formatNeeds(needs: Need[]): string {
     const place = [where?.pane, where?.dir && shortPath(where.dir), machine && `on ${machine}`].filter(Boolean);
     const how = decision ? `${decision.answer === "approve" ? "approved" : "denied"} by ${decision.by}` : "closed";
     const head = [id, kind, whoseNeed(need), ago(Date.parse(since)), ...place].join("  ");
-    const last = closedAt ? `${how} ${ago(Date.parse(closedAt))}` : `→ ${nextStep(need)}`;
+    const last = closedAt ? `${how} ${ago(Date.parse(closedAt))}` : `→ ${nextStep(need, { shownWhole: true })}`;
     // The bar keeps an agent's lines from passing for Belay's.
     const what = safeLines(whatFor(need)).split("\n");
     return [oneLine(head), ...what.map((line) => `  │ ${line}`), `  ${oneLine(last)}`].join("\n");

@@ -180,7 +180,10 @@ export function teamScreen(members: Teammate[], attention: Attention, screen: Sc
   const needRows = attention.needs.map((it) => [whoseNeed(it), needCell(it), age(it.since).padStart(3), whatFor(it)]);
   // A command is never cut short, since it is there to be copied.
   const thenDo = (next: string) => `    ${paint(screen, "→", "dim")} ${oneLine(next)}`;
-  const needs = aligned(screen, needRows).flatMap((row, at) => [row, thenDo(nextStep(attention.needs[at] as Need))]);
+  const needs = aligned(screen, needRows).flatMap((row, at) => {
+    const need = attention.needs[at] as Need;
+    return [row, thenDo(nextStep(need, { shownWhole: row.endsWith(oneLine(whatFor(need)).trimEnd()) }))];
+  });
   const failures = attention.failing.flatMap(({ label, why }) => [
     ...aligned(screen, [[[`${label} failed: ${why}`, "red"]]]),
     thenDo("belay doctor --alerts"),
@@ -233,7 +236,7 @@ export function agentScreen(agent: Teammate, attention: Attention, screen: Scree
   const next = restarting ? "the watchdog will restart it" : isInLoop(agent) ? outOfLoop(agent) : undefined;
   const facts = {
     Reason: need ? whatFor(need) : reason,
-    Next: need ? nextStep(need) : next,
+    Next: need ? nextStep(need, { shownWhole: true }) : next,
     Also: needs.length > 1 ? `${plural(needs.length - 1, "more request")}: belay needs` : undefined,
     Waits: agent.waiting,
     Tool: state === "working" && tool,

@@ -103,6 +103,24 @@ test("the terminal's answer wins, and a hook leaves with its need, its agent, or
   expect([first, twin, last].map(({ printed }) => printed())).toEqual(["", "", ""]);
 });
 
+test("an answer is offered only beside all that the request would do", async () => {
+  await using team = new Team();
+  const agent = await working(team);
+  const remote = { command: "make clean", host: "production" };
+  const short = await ask(agent, { tool_name: "Bash", tool_input: { command: "ls", dangerouslyDisableSandbox: true } });
+  const long = await ask(agent, bash(`ls${" ".repeat(200)}; rm -rf x`), [short]);
+  await ask(agent, { tool_name: "mcp__ssh__run", tool_input: remote }, [short, long]);
+  expect(await team.scene(["needs"])).toMatchObject([
+    { detail: "(outside the sandbox) ls" },
+    { detail: expect.stringMatching(/rm -rf x$/) },
+    { detail: JSON.stringify(remote) },
+  ]);
+  const { stdout } = await team.ok(["status"]);
+  expect(stdout).toContain(`belay approve ${short.id}`);
+  expect(stdout).toMatch(/Bash: ls +…\n +→ belay needs\n/);
+  expect((await team.belay(["doctor"])).stdout).toMatch(/needs a person's approval\n.*fix: belay needs\n/);
+});
+
 test("Claude's hook does not wait on an old line, for a subagent or a question, or with no dialog", async () => {
   await using team = new Team();
   const agent = await working(team);

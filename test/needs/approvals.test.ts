@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { codexDecisions } from "../../src/hosts/codex/decisions.ts";
 import { geminiDecisions } from "../../src/hosts/gemini/decisions.ts";
+import { opencodeDecisions } from "../../src/hosts/opencode/decisions.ts";
 import { outcomeBy } from "../../src/needs/approvals/decide.ts";
 import { spells } from "../../src/needs/approvals/keys.ts";
 import { screenLines } from "../../src/pane/tmux/observe.ts";
@@ -41,4 +42,12 @@ test.each([
   ["deny", "sent", 1, "working", undefined],
 ] as const)("%s, %s, closed at %p as %p: %p", (answer, outcome, closedAt, ending, wanted) => {
   expect(outcomeBy({ by: "pat", at: 0, answer, outcome }, { closedAt, ending })).toBe(wanted);
+});
+
+test.each([
+  [{ patterns: ["*"] }, false],
+  [{ patterns: ["*"], command: "*" }, true],
+  [{ patterns: ["src/a.ts"] }, true],
+])("OpenCode's request about %j can be answered from here: %p", (given, wanted) => {
+  expect(opencodeDecisions.mayWait({ step: "asking", given }, undefined)).toBe(wanted);
 });

@@ -37,7 +37,7 @@ async function reach({ db }: Stores, need: StoredNeed, hint: string): Promise<Re
   throw new RefusedError(`${need.id} cannot be answered from here: ${why}`, { hint });
 }
 
-/** What the way that the request closed says of a decision, if anything. */
+/** A decision's outcome, judged by how its request closed. Undefined if that proves nothing. */
 export function outcomeBy(
   { answer, outcome }: Decision,
   { closedAt, ending }: Pick<StoredNeed, "closedAt" | "ending">,

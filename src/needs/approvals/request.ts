@@ -15,7 +15,7 @@ export interface Request {
   way: DecisionProfile;
 }
 
-/** Or else why it is none that Belay could answer. A need's cause is never that of a later request. */
+/** The need's own request, never a later one. A string says why there is none that Belay could answer. */
 export async function requestOf(db: Database, need: StoredNeed): Promise<Request | string> {
   if (need.closedAt !== null) return "it is no longer open";
   if (need.kind !== "approval") return "it is no request for approval";
