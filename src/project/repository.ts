@@ -75,13 +75,13 @@ export function branchOf(folder: string): string | undefined {
   return /^ref: refs\/heads\/([^.\s]\S*)\s*$/.exec(head ?? "")?.[1];
 }
 
-/** The commit that a worktree is on, if its refs are plain files. It is read as `branchOf` is. */
-export function commitOf(worktree: string): string | undefined {
+/** The commit that a worktree is on, or that `branch` is, if its refs are plain files. It is read as `branchOf` is. */
+export function commitOf(worktree: string, branch?: string): string | undefined {
   const own = gitFolder(worktree);
   if (!own) return undefined;
   const read = (file: string) => orUndefined(() => readText(file, { ...fileLimits, waitMs: 0 })) ?? "";
   const head = read(`${own}/HEAD`);
-  const ref = /^ref: (refs\/\S+)/.exec(head)?.[1];
+  const ref = branch ? `refs/heads/${branch}` : /^ref: (refs\/\S+)/.exec(head)?.[1];
   const common = pointer(own, "commondir") ?? own;
   const packed = () =>
     read(`${common}/packed-refs`)

@@ -1,9 +1,11 @@
 import { expect, test } from "bun:test";
 import { editedPaths } from "../../src/team/files/call.ts";
 import { discardsIn, scriptCharactersMax } from "../../src/team/files/discards.ts";
+import { commitFiles, git } from "../cli/files/support.ts";
+import { Team } from "../support/team.ts";
 
-const reach = (script: string) =>
-  discardsIn(script, "/p")
+const reach = (script: string, start = "/p") =>
+  discardsIn(script, start)
     .map(({ folder, reaches, pathspecs, untracked }) =>
       [folder, reaches.join("+") + (untracked === "normal" ? " files" : ""), ...pathspecs].join(" "),
     )
@@ -38,6 +40,21 @@ test("each command that throws work away is read for where it runs, and what it 
     "bash -lc 'git stash'": "/p staged+unstaged",
   };
   expect(Object.fromEntries(Object.keys(table).map((script) => [script, reach(script)]))).toEqual(table);
+});
+
+test("the first word of a checkout is a branch if there is one, and otherwise a file if there is one", async () => {
+  await using team = new Team();
+  await commitFiles(team, "a", "docs/x");
+  await git(team, "branch docs");
+  const table = {
+    "git checkout docs": "",
+    "git checkout docs a": " staged+unstaged a",
+    "git checkout -f docs": " staged+unstaged",
+    "git checkout docs/": " unstaged docs/",
+    "git checkout -f a": " unstaged a",
+  };
+  const read = (script: string) => [script, reach(script, team.project).replace(team.project, "")];
+  expect(Object.fromEntries(Object.keys(table).map(read))).toEqual(table);
 });
 
 test("what is harmless, only text, or not understood is left alone", () => {

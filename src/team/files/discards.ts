@@ -3,6 +3,8 @@ import { parseArgs } from "node:util";
 import { type Command, forEachChild, parse, type SyntaxNode, type WordPart } from "unbash";
 import { orUndefined } from "../../errors.ts";
 import type { StatusQuery } from "../../project/git.ts";
+import { commitOf, repositoryOf } from "../../project/repository.ts";
+import { exists, realPath } from "../../runtime/files.ts";
 import { absolute } from "./paths.ts";
 
 /** Far longer than any command that a model types, and a bound on the time spent reading it. */
@@ -64,20 +66,30 @@ type Reach = { reaches: Kind[]; paths?: Word[]; untracked?: "normal" } | undefin
 /** Flags with which a command only shows something, asks first, or takes its paths from elsewhere. */
 const unclear = ["h", "help", "p", "patch", "pathspec-from-file"];
 
-const verbs: Record<string, (words: Word[]) => Reach> = {
+/** What `git checkout` takes its first word for. A branch wins over a file of the same name. */
+function meaningOf(word: Word, folder: string): "branch" | "path" | undefined {
+  if (!word?.value) return undefined;
+  if (/^\.\.?($|\/)/.test(word.value)) return "path";
+  const worktree = repositoryOf(realPath(folder) ?? "/")?.worktree;
+  if (worktree && commitOf(worktree, word.value)) return "branch";
+  return word.glob || exists(absolute(word.value, folder)) ? "path" : undefined;
+}
+
+const verbs: Record<string, (words: Word[], folder: string) => Reach> = {
   reset(words) {
     const { has } = readArguments(words);
     return has("hard") && !has(...unclear) ? { reaches: tracked } : undefined;
   },
-  checkout(words) {
+  checkout(words, folder) {
     const { has, before, after, divided } = readArguments(words, { b: valued, B: valued, orphan: valued });
     if (has(...unclear)) return undefined;
     if (after.length > 0) return { reaches: before.length > 0 ? tracked : ["unstaged"], paths: after };
-    const isPath = before.length > 1 || /^\.\.?($|\/)/.test(before[0]?.value ?? "");
-    if (has("f", "force") && !isPath) return { reaches: tracked };
-    if (divided || before.length === 0 || has("b", "B", "orphan")) return undefined;
-    // The first word is a commit or a path. As a pattern, a commit's name matches nothing.
-    return { reaches: before.length > 1 ? tracked : ["unstaged"], paths: before };
+    const first = meaningOf(before[0], folder);
+    if (has("f", "force") && before.length <= 1 && first !== "path") return { reaches: tracked };
+    // Any other commit's name can stay among the paths, where it matches nothing.
+    const paths = first === "branch" ? before.slice(1) : before;
+    if (divided || paths.length === 0 || has("b", "B", "orphan")) return undefined;
+    return { reaches: before.length > 1 ? tracked : ["unstaged"], paths };
   },
   switch(words) {
     const { has } = readArguments(words, { c: valued, C: valued });
@@ -120,8 +132,9 @@ function gitDiscard([first, ...rest]: Word[], folder: string | undefined): Disca
   if (word === "-C") return gitDiscard(rest.slice(1), moved(folder, rest[0]));
   if (word === "-c") return gitDiscard(rest.slice(1), folder);
   if (/^(-P|--no-pager|--no-optional-locks)$/.test(word)) return gitDiscard(rest, folder);
-  const reach = Object.hasOwn(verbs, word) ? verbs[word]?.(rest) : undefined;
-  if (!reach || folder === undefined) return undefined;
+  if (folder === undefined || !Object.hasOwn(verbs, word)) return undefined;
+  const reach = verbs[word]?.(rest, folder);
+  if (!reach) return undefined;
   const { reaches, paths = [], untracked = reaches.includes("untracked") ? "all" : "no" } = reach;
   // A shell's `*` stops at a slash, and git's own does not.
   const pathspecs = paths.flatMap((path) =>
