@@ -5,7 +5,7 @@ import { Site } from "../serve/page/support.ts";
 import type { Json } from "../support/running.ts";
 import { repository } from "../support/team.ts";
 
-test("the page's files are served as they were built, under a strict policy, with no token [Deno too]", async () => {
+test("the page's files are served as they were built, under a strict policy, with no token", async () => {
   await using site = await Site.start();
   const files = {
     "": "src/web/index.html",
@@ -74,7 +74,7 @@ test("the page's views need a token, show only what its name may see, and mark n
   expect((await view("overview")).calls).toEqual(overview.calls);
 });
 
-test("the page's stream gives an overview, and then only what has changed", async () => {
+test("the page's stream gives an overview, and then only what has changed [Deno too]", async () => {
   await using site = await Site.start();
   const { body } = await fetch(`${site.url}/page/events`, {
     headers: { authorization: `Bearer ${await site.token("lead")}` },
