@@ -91,10 +91,13 @@ test("as a project's dependency it gives the library, its types and the executab
   expect((await withNpm(team, "node_modules/.bin/belay --version")).stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
 });
 
-test("npm ci in a checkout builds nothing", async () => {
+test("npm ci in a checkout builds only the page's bundle, which running from source needs", async () => {
   await using team = await freshCheckout();
   await withNpm(team, "npm ci", warmCache);
-  expect([existsSync(`${team.project}/node_modules/bun`), existsSync(`${team.project}/dist`)]).toEqual([true, false]);
+  expect([existsSync(`${team.project}/node_modules/bun`), readdirSync(`${team.project}/dist`)]).toEqual([
+    true,
+    ["web"],
+  ]);
 });
 
 test("a release has an executable for each platform named, and their checksums", async () => {

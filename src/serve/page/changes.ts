@@ -5,7 +5,7 @@ type Item = Lists[keyof Lists][number];
 
 const keyOf = (item: Item) => ("id" in item ? item.id : item.name);
 const byKey = (items: Item[]) => new Map(items.map((item) => [keyOf(item), item]));
-const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+const isSame = (a: unknown, b: unknown) => a === b || JSON.stringify(a) === JSON.stringify(b);
 
 function listEvents(type: keyof Lists, before: Item[], after: Item[]): ListEvent[] {
   const old = byKey(before);

@@ -1,5 +1,5 @@
 import { h } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Receipt } from "../../hub/hub.ts";
 import { sameName } from "../../hub/names.ts";
 import type { Entry } from "../../serve/page/shapes.ts";
@@ -19,9 +19,11 @@ const receiptWords = { pending: "Pending for", delivered: "Delivered to", seen: 
 /** The conversation that a message belongs to, for this viewer. */
 export const placeOf = ({ kind, from, to }: Entry) => (kind === "room" || isMe(from) ? to : from);
 
-function summaryOf(receipts: Receipt[]): string {
+function summaryOf({ receipts: all, to }: Entry): string {
+  const receipts = all.filter(({ name }) => !isMe(name));
   if (receipts.length === 0) return "details";
   const pending = receipts.filter(({ state }) => state === "pending");
+  if (pending.length === 1 && pending[0]?.name === to) return "pending";
   if (pending.length > 0) return `pending for ${pending.length === 1 ? pending[0]?.name : pending.length}`;
   return receipts.every(({ state }) => state === "seen") ? "seen" : "delivered";
 }
@@ -72,12 +74,14 @@ interface MessageProps {
   /** The conversation that is open, if it is one. */
   here?: string;
   inThread: boolean;
+  /** It is the one that Tab stops at. The arrows lead to the others. */
+  isLast: boolean;
   reply(entry: Entry): void;
   /** What the reader opens must stay where it is, though it makes the list longer. */
   holdStill(): void;
 }
 
-export function Message({ entry, here, inThread, reply, holdStill }: MessageProps) {
+export function Message({ entry, here, inThread, isLast, reply, holdStill }: MessageProps) {
   const { id, seq, at, from, to, kind, parent, replyTo, replies, receipts, wholeBytes } = entry;
   const article = useRef<HTMLElement>(null);
   const [whole, setWhole] = useState<string>();
@@ -88,7 +92,12 @@ export function Message({ entry, here, inThread, reply, holdStill }: MessageProp
   const thread = hrefOf({ screen: "thread", about: entry.thread });
   const isPlain = sameName(placeOf(entry), here ?? "") && (kind === "room" || isMe(to) || isMe(from));
   const question = questions.value.find((it) => it.id === id);
-  const summary = summaryOf(receipts.filter(({ name }) => !isMe(name)));
+  const summary = summaryOf(entry);
+  // Only the message that has the focus has its controls in the tab order, so that Tab crosses a long history at once.
+  const setTabStops = (index: number) => {
+    for (const control of article.current?.querySelectorAll<HTMLElement>("a, button") ?? []) control.tabIndex = index;
+  };
+  useLayoutEffect(() => setTabStops(article.current?.matches(":focus-within") ? 0 : -1));
   const unfold = async () => {
     const body = await api.body(id);
     holdStill();
@@ -99,7 +108,9 @@ export function Message({ entry, here, inThread, reply, holdStill }: MessageProp
     <article
       ref={article}
       class={`message${isUnread(entry) ? " unread" : ""}${folded ? " folded" : ""}`}
-      tabIndex={-1}
+      tabIndex={isLast ? 0 : -1}
+      onFocusIn={() => setTabStops(0)}
+      onFocusOut={() => setTabStops(-1)}
       data-seq={seq}
       data-id={id}
     >

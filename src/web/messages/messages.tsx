@@ -107,7 +107,7 @@ export function Messages({ view, at, empty }: MessagesProps) {
           ref={viewport.attach}
           onScroll={onScroll}
         >
-          <div class="messages">
+          <div class={view.search ? "messages results" : "messages"}>
             {entries?.map((entry, index) => (
               <Fragment key={entry.seq}>
                 {days[index] !== days[index - 1] && <p class="rule">{days[index]}</p>}
@@ -118,6 +118,7 @@ export function Messages({ view, at, empty }: MessagesProps) {
                   entry={entry}
                   here={view.name}
                   inThread={view.thread !== undefined}
+                  isLast={index === entries.length - 1}
                   reply={reply}
                   holdStill={holdStill}
                 />

@@ -131,7 +131,10 @@ export function NeedCard({ need }: { need: ShownNeed }) {
             <Button run={() => openDialog(<ControlDialog name={name} action="restart" />)}>Restart…</Button>
           )}
           {agent && (
-            <a class="button quiet" href={hrefOf({ screen: "to", about: agent.name, tab: "transcript" })}>
+            <a
+              class={answerable ? "button quiet" : "button"}
+              href={hrefOf({ screen: "to", about: agent.name, tab: "transcript" })}
+            >
               Transcript
             </a>
           )}

@@ -104,7 +104,7 @@ export function Sidebar() {
         {rooms.value.map((it) => (
           <Place key={it.name} name={it.name} conversation={it} />
         ))}
-        {rooms.value.length === 0 && <p class="note">A room reaches several agents at once. Make one with +.</p>}
+        {rooms.value.length === 0 && <p class="note">A room reaches several agents at once.</p>}
         <div class="group">
           <h2>Direct</h2>
         </div>

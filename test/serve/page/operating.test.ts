@@ -134,7 +134,7 @@ test("an agent's screen is shown, its request names its pane, and it is restarte
   const page = await site.open(browser, { operator: true });
   await page.locator(".need", { hasText: `pane ${agent.pane}` }).waitFor();
   await go(page, "to/bob?tab=screen");
-  await page.locator(".terminal", { hasText: screen("claude-working-1").trim().split("\n").at(-1)?.trim() }).waitFor();
+  await page.locator(".terminal", { hasText: "Precipitating…" }).waitFor();
 
   const { pid } = agent;
   await button(page, "Restart…").click();

@@ -48,7 +48,7 @@ try {
         number % 9 ? `room-${number % 12}` : "lead",
         "The build passed. ".repeat(number % 9 || 20),
       );
-      await other.team.ok(["task", "add", name, `Move the ${number}th handler to the new client`, "--as", "lead"]);
+      await other.team.ok(["task", "add", name, `Move handler ${number} to the new client`, "--as", "lead"]);
     }
     await shootAll("crowded", other, main);
   } else {

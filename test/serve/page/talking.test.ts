@@ -126,7 +126,10 @@ test("it can all be done by keyboard", async () => {
   };
   const title = texts(page, ".place[aria-current] .name");
   await until(bodies(page), ["first", "second"]);
-  await press("k", "ArrowUp", "r", "a", "Shift+Enter", "b", "Enter");
+  await page.locator("#scroller").focus();
+  await press("Tab", "Tab");
+  expect(await page.locator(":focus").getAttribute("aria-label")).toBe("Reply");
+  await press("Shift+Tab", "ArrowUp", "r", "a", "Shift+Enter", "b", "Enter");
   await until(bodies(page), ["first", "second", "a\nb"]);
   expect((await site.team.json(["inbox", "--as", "api"]))[0].replyTo).toBe(first.id);
   await until(() => site.pending(), []);
