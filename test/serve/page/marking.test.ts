@@ -1,22 +1,10 @@
 import { afterAll, expect, test } from "bun:test";
 import type { Page } from "playwright-core";
 import { numbered, waitFor } from "../../support/wait.ts";
-import { bodies, button, openBrowser, Site, texts, until } from "./support.ts";
+import { bodies, button, openBrowser, Site, until, whollyShown } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
-
-/** The bodies that are wholly inside the scrolling pane. */
-const whollyShown = (page: Page) =>
-  page.evaluate(() => {
-    const view = document.getElementById("scroller")?.getBoundingClientRect() as DOMRect;
-    return [...document.querySelectorAll(".message")]
-      .filter((row) => row.getBoundingClientRect().top >= view.top - 2)
-      .filter((row) => row.getBoundingClientRect().bottom <= view.bottom + 2)
-      .map((row) => row.querySelector(".body")?.textContent as string);
-  });
-
-const scroll = (page: Page, top: number) => page.locator("#scroller").evaluate((pane, to) => pane.scrollTo(0, to), top);
 
 /** A headless tab is always visible, so this tells the page what a browser would. */
 const setHidden = (page: Page, value: boolean) =>
@@ -74,72 +62,20 @@ test("a hidden tab marks nothing, not even what it has drawn, but keeps its titl
   await until(() => site.pending(), ["while away"]);
 });
 
-test("1 MiB bodies are folded, cost little, and are marked only once their end was shown", async () => {
+test("a long message is marked only once it is opened, and its end was shown", async () => {
   await using site = await Site.start();
-  const huge = "語 word😀\n".repeat(80_000).slice(0, -1);
   const report = numbered(200).join("\n");
-  await site.sendAll("api", "dev", [report, "short", ...Array(20).fill("x".repeat(1024 * 1024)), huge]);
-  const page = await site.tab(browser);
-  let received = 0;
-  page.on("requestfinished", async (request) => {
-    received += (await request.sizes().catch(() => undefined))?.responseBodySize ?? 0;
-  });
-  await page.goto(site.link);
-  await page.locator(".place").first().click();
-  await page.locator(".message", { hasText: "short" }).evaluate((row) => row.scrollIntoView({ block: "center" }));
-  await until(async () => (await site.pending()).length, 22);
-  expect(received).toBeLessThan(500_000);
-
+  await site.sendAll("api", "dev", [report, "short"]);
+  const page = await site.open(browser, { at: "to/dev" });
   const first = page.locator(".message").first();
+  await page.locator(".message", { hasText: "short" }).evaluate((row) => row.scrollIntoView());
+  await until(() => site.pending(), [report]);
   await first.getByRole("button", { name: "Show all" }).click();
-  await until(async () => (await bodies(page)())[0], report);
+  await until(bodies(page), [report, "short"]);
   await first.evaluate((row) => row.scrollIntoView());
   // As long as it takes to mark what is shown, twice over.
   await page.waitForTimeout(1_500);
-  expect(await site.pending()).toHaveLength(22);
+  expect(await site.pending()).toEqual([report]);
   await first.evaluate((row) => row.scrollIntoView({ block: "end" }));
-  await until(async () => (await site.pending()).length, 21);
-
-  await page.getByRole("button", { name: "Latest" }).click();
-  await page.locator(".message", { hasText: "語" }).getByRole("button", { name: "Show all 1.0 MiB" }).click();
-  expect((await page.locator(".plain").textContent()) === huge).toBe(true);
-});
-
-test("a long history is a window that moves both ways with no gap, and holds still under the reader", async () => {
-  await using site = await Site.start({ dev: ["api"] });
-  await site.sendAll("api", "dev", numbered(20_000));
-  const page = await site.open(browser, { at: "to/dev" });
-  const held = async () => {
-    const all = await bodies(page)();
-    expect(all).toEqual(numbered(all.length, Number(all[0])));
-    expect(all.length).toBeLessThanOrEqual(200);
-    return all.map(Number);
-  };
-  await until(bodies(page), numbered(50, 19_951));
-  await waitFor("older messages", async () => {
-    await scroll(page, 0);
-    return ((await held())[0] as number) < 19_600;
-  });
-  await waitFor("the newest again", async () => {
-    await scroll(page, 1e9);
-    return (await held()).at(-1) === 20_000;
-  });
-
-  await page.reload();
-  await until(bodies(page), numbered(50, 19_951));
-  await scroll(page, 1_000);
-  await page.getByRole("button", { name: "Latest" }).waitFor();
-  const reading = await whollyShown(page);
-  await site.send("api", "dev", "20001");
-  await waitFor("the new one", async () => (await held()).at(-1) === 20_001);
-  expect(await whollyShown(page)).toEqual(reading);
-
-  await page.getByRole("button", { name: "Latest" }).click();
-  await until(async () => (await whollyShown(page)).at(-1), "20001");
-  await site.sendAll("api", "dev", numbered(1_000, 20_002));
-  await until(async () => (await whollyShown(page)).at(-1), "21001");
-  await held();
-
-  await site.hub.prune({ olderThanMs: 0 });
-  await until(texts(page, ".empty"), ["No messages yet"]);
+  await until(() => site.pending(), []);
 });

@@ -4,7 +4,7 @@ import { PaneTeam, screen } from "../../support/panes.ts";
 import { isRunning } from "../../support/running.ts";
 import { claude, jsonLines } from "../../support/transcripts.ts";
 import { waitFor } from "../../support/wait.ts";
-import { askToRun, button, go, openBrowser, Site, texts, until } from "./support.ts";
+import { accessibilityFaults, askToRun, button, go, openBrowser, Site, texts, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
@@ -49,6 +49,7 @@ test("an approval is one complete item, which notifies, is never answered by mis
   // The first is answered in its terminal while a finger is down, and the second slides under it.
   const second = askToRun(agent, "rm -rf build");
   await until(() => page.locator('.need .primary[aria-disabled="false"]').count(), 2);
+  expect(await accessibilityFaults(page)).toEqual([]);
   const approve = button(page, "Approve").last();
   await approve.hover();
   await page.mouse.down();
@@ -130,11 +131,12 @@ test("an agent's screen is shown, its request names its pane, and it is restarte
   const agent = await team.agent("claude", screen("claude-working-1"), { name: "bob" });
   await agent.hook("UserPromptSubmit", crypto.randomUUID(), { prompt: "go" });
   const [{ session }] = await team.scene(["status", "bob"]);
+  await agent.show(screen("claude-permission"));
   await agent.hook("PermissionRequest", session, { tool_name: "Bash", tool_input: { command: "make" } });
   const page = await site.open(browser, { operator: true });
   await page.locator(".need", { hasText: `pane ${agent.pane}` }).waitFor();
   await go(page, "to/bob?tab=screen");
-  await page.locator(".terminal", { hasText: "Precipitating…" }).waitFor();
+  await page.locator(".terminal", { hasText: "Do you want to proceed?" }).waitFor();
 
   const { pid } = agent;
   await button(page, "Restart…").click();

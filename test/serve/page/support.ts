@@ -176,3 +176,13 @@ export async function accessibilityFaults(page: Page): Promise<string[]> {
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
 }
+
+/** The bodies that are wholly inside the scrolling pane. */
+export const whollyShown = (page: Page) =>
+  page.locator("#scroller").evaluate((pane): string[] => {
+    const view = pane.getBoundingClientRect();
+    return [...pane.querySelectorAll(".message")]
+      .filter((row) => row.getBoundingClientRect().top >= view.top - 2)
+      .filter((row) => row.getBoundingClientRect().bottom <= view.bottom + 2)
+      .map((row) => row.querySelector(".body").textContent);
+  });

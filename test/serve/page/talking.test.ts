@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import { report } from "./scene.ts";
-import { bodies, button, go, openBrowser, Site, texts, until } from "./support.ts";
+import { accessibilityFaults, bodies, button, go, openBrowser, Site, texts, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
@@ -92,6 +92,7 @@ test("rooms are made, joined and added to, a mention offers to add an outsider, 
   await until(texts(page, ".place"), ["devnew posts", "oldremoved1", "web"]);
   await page.locator(".place", { hasText: "old" }).click();
   await until(bodies(page), ["last words"]);
+  await until(() => site.pending(), []);
   await page.locator(".place", { hasText: "dev" }).click();
   await until(texts(page, ".place"), ["dev", "web"]);
   await button(page, "Join").click();
@@ -184,6 +185,7 @@ test("Markdown is rendered, code is copied exactly, markup stays text, and no ot
       .first()
       .evaluate((it) => getComputedStyle(it).direction);
   expect([await direction(".body p"), await direction("pre")]).toEqual(["rtl", "ltr"]);
+  expect(await accessibilityFaults(page)).toEqual([]);
   await button(page, "↓ Latest").click();
 
   const patch = "-old\f\r\n+new\r\n";

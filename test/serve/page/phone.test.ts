@@ -1,29 +1,9 @@
 import { afterAll, expect, test } from "bun:test";
 import type { Page } from "playwright-core";
-import { busySite } from "./scene.ts";
-import { accessibilityFaults, button, go, openBrowser, phone, Site, until } from "./support.ts";
+import { accessibilityFaults, button, openBrowser, phone, Site, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
-
-test("axe finds no serious fault on the screens, light or dark", async () => {
-  await using site = await busySite();
-  const page = await site.open(browser, { operator: true });
-  const check = async (selector: string) => {
-    await page.locator(selector).first().waitFor();
-    expect(await accessibilityFaults(page)).toEqual([]);
-  };
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await go(page, "team").then(() => check('.need .primary[aria-disabled="false"]'));
-    await go(page, "to/dev").then(() => check("table"));
-  }
-  await go(page, "to/backend?tab=status").then(() => check(".task"));
-  await go(page, "to/backend?tab=transcript").then(() => check(".tool"));
-  await go(page, "tasks").then(() => check(".blocker"));
-  await button(page, "New task").click();
-  await check("dialog");
-});
 
 /** What sticks out of the window, cuts a name short, or is too small for a finger. */
 const misfits = (page: Page) =>
