@@ -27,9 +27,10 @@ function useSteady(content: string) {
   const seen = useRef({ look: "", since: 0, pressedAt: Number.POSITIVE_INFINITY }).current;
   const [steady, setSteady] = useState(false);
   const check = () => {
-    // Scrolling is the person's own doing, and changes none of these.
+    // Scrolling is the person's own doing, and changes none of these. A page that gets shorter can scroll by itself.
     const { offsetTop, offsetLeft, offsetHeight } = card.current ?? {};
-    const look = `${offsetTop} ${offsetLeft} ${offsetHeight} ${document.hidden} ${content}`;
+    const pageHeight = card.current?.closest(".scroller")?.scrollHeight;
+    const look = `${offsetTop} ${offsetLeft} ${offsetHeight} ${pageHeight} ${document.hidden} ${content}`;
     if (look !== seen.look) Object.assign(seen, { look, since: performance.now() });
     setSteady(performance.now() - seen.since >= steadyMs);
   };
