@@ -16,9 +16,9 @@ export const editsTables = `
     PRIMARY KEY (worktree, path, name)
   ) WITHOUT ROWID;
 
-  -- A name keeps its files through a restart or a new conversation, but not once its agent has gone.
+  -- A name keeps its files through a restart, belay up or a new conversation, but not once its agent has gone.
   CREATE TRIGGER editor_replaced BEFORE INSERT ON agents WHEN EXISTS (
-    SELECT 1 FROM agents a LEFT JOIN sessions s USING (run) WHERE a.name = new.name AND wanted != 'restarted'
+    SELECT 1 FROM agents a LEFT JOIN sessions s USING (run) WHERE a.name = new.name AND wanted NOT IN ('restarted', 'down', 'later')
       AND (process IS NOT new.process OR shared) AND (run IS NOT NULL OR a.state IN ('ended', 'dead'))
   ) BEGIN DELETE FROM edits WHERE name = new.name; END;
   CREATE TRIGGER editor_forgotten AFTER DELETE ON agents BEGIN DELETE FROM edits WHERE name = old.name; END;

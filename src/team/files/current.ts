@@ -58,8 +58,11 @@ async function notYetCommitted(worktree: string, edits: Edit[], limitMs?: number
 export async function currentEdits(db: Database, edits: Edit[], releases: Release[], limitMs?: number) {
   const underWay: Edit[] = [];
   const made: Edit[] = [];
+  // An agent that waits for `up` stops nobody meanwhile, and has its files again afterwards.
+  const resting = new Set<string>();
   for (const [name, own] of Map.groupBy(edits, (edit) => edit.name)) {
     const agent = readAgent(db, name);
+    if (agent?.wanted === "down" || agent?.wanted === "later") resting.add(name);
     if (!agent || !isPresent(db, agent)) continue;
     const calls = agent.observed.calls.map(callKey);
     for (const edit of own.filter((it) => !isReleased(it, releases))) {
@@ -70,7 +73,7 @@ export async function currentEdits(db: Database, edits: Edit[], releases: Releas
   const byWorktree = [...Map.groupBy(made, ({ worktree }) => worktree)];
   const left = await Promise.all(byWorktree.map(([worktree, own]) => notYetCommitted(worktree, own, limitMs)));
   const current = new Set([...underWay, ...left.flat()]);
-  const over = edits.filter((edit) => !current.has(edit));
+  const over = edits.filter((edit) => !current.has(edit) && !resting.has(edit.name));
   if (over.length > 0) await db.write(() => over.map((edit) => forgetEdit(db, edit)), unsynced);
   return [...current];
 }

@@ -175,7 +175,7 @@ test("setup turns the guard on and says so, and what it cannot check goes ahead 
   expect(await doctor()).toMatch(/the file guard could not check a call, which went ahead: git failed: .*index/);
 });
 
-test("an agent keeps its edits and holds through a restart", async () => {
+test("an agent keeps its edits and holds through a restart, and has its edits again after down and up", async () => {
   await using team = new PaneTeam();
   await commitFiles(team, "a");
   setUpGuard(team, ["claude"]);
@@ -190,4 +190,9 @@ test("an agent keeps its edits and holds through a restart", async () => {
   await team.ok(["pane", "restart", "ana"]);
   await ana.hook("SessionStart", "one");
   expect([ana.starts.length, await files(team)]).toEqual([2, ["a ana edited", "b ana held"]]);
+  await team.ok(["down"]);
+  expect(await files(team)).toEqual([]);
+  const [{ action }] = await team.json(["up"], { env: { STAND_IN: ana.id } });
+  await ana.hook("SessionStart", "one");
+  expect([action, await files(team)]).toEqual([expect.stringMatching(/resumed|started/), ["a ana edited"]]);
 });

@@ -28,8 +28,9 @@ test("an operator's token reads all mail, speaks only as its name, and ends when
   const { id } = await team.post("bob", "cy", "secret");
   const paths = ["/v1/messages", "/v1/messages?search=secret", `/v1/messages?thread=${id}`, `/v1/messages/${id}`];
   for (const path of [...paths, "/page/messages?name=bob", `/page/bodies/${id}`]) {
-    const sees = async (as: string) => (await (await team.fetch(as, path)).text()).includes('"secret"');
-    expect([path, await sees(token), await sees("ana")]).toEqual([path, true, false]);
+    const shown = async (as: string) => (await team.fetch(as, path)).text();
+    expect(await shown(token), path).toContain('"secret"');
+    expect(await shown("ana")).not.toContain('"secret"');
   }
   const far = team.far("ana", { BELAY_TOKEN: token });
   expect(await team.json(["hub", "log"], far)).toMatchObject([{ id }]);
@@ -111,9 +112,13 @@ test("what setup approves for any host reaches nothing that is for operators", a
     expect(["approve", "deny", "up", "down", "hub token", "hub serve"]).not.toContain(words.join(" "));
     let command: AnyCommand | undefined = belay;
     for (const word of words) command = (await command?.subCommands?.[word]?.())?.default;
-    // Whatever follows these words is then an argument of this command, which runs no other.
-    const { run, subCommands, passthrough, args = {} } = command ?? {};
-    expect([words, typeof run, subCommands, passthrough, args.operator]).toEqual([words, "function", ...Array(3)]);
+    // Whatever follows these words is then an argument of this command or of one under it, which runs no other.
+    const under = await Promise.all(
+      Object.values(command?.subCommands ?? {}).map(async (load) => (await load()).default),
+    );
+    for (const { run, passthrough, args = {} } of [command ?? {}, ...under] as AnyCommand[])
+      expect([words, typeof run, passthrough, args.operator]).toEqual([words, "function", undefined, undefined]);
+    expect(under.map(({ meta }) => meta.name)).toEqual(words.join() === "files" ? ["hold", "release"] : []);
   }
 });
 
