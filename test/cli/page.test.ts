@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
+import { networkInterfaces } from "node:os";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { Site } from "../serve/page/support.ts";
 import type { Json } from "../support/running.ts";
@@ -44,7 +45,10 @@ test("the page's views need a token, show only what its name may see, and mark n
   expect(await found("name=web")).toEqual([]);
   expect(await found("name=belay-alerts")).toEqual(["a notice"]);
   expect(await found("search=secret")).toEqual(["a public secret"]);
-  expect((await view(`messages?thread=${post.id}`)).entries).toMatchObject([{ id: post.id, parent: null }]);
+  expect((await view(`messages?thread=${post.id}`)).entries).toMatchObject([
+    { id: post.id, parent: null, threadLink: post.id },
+  ]);
+  expect((await view("messages?name=api")).entries).toMatchObject([{ threadLink: root.id }]);
   expect((await view("progress?seqs=1,2,3,4")).map(({ seq, replies }: Json) => [seq, replies])).toEqual([
     [1, 1],
     [3, 0],
@@ -102,6 +106,30 @@ test("an operator acts over loopback, and only reads over a socket", async () =>
     expect([response.status, ((await response.json()) as Json).error]).toEqual([403, expect.stringContaining("TLS")]);
   }
   expect((await fetch("http://localhost/page/agent?name=api", { headers, unix })).status).toBe(200);
+});
+
+const ownAddress = Object.values(networkInterfaces())
+  .flat()
+  .find((it) => it?.family === "IPv4" && !it.internal)?.address;
+
+test.skipIf(!ownAddress)("at this machine's network address, an operator acts only over TLS [Deno too]", async () => {
+  await using site = await Site.start();
+  const { team } = site;
+  const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem";
+  await team.shell(
+    `openssl req -x509 -days 1 -subj /CN=hub -addext subjectAltName=IP:${ownAddress} ${key} -out cert.pem`,
+  );
+  const curl = ["curl", "-s", "--cacert", "cert.pem", "-H", `Authorization: Bearer ${await site.operatorToken()}`];
+  const dismiss = async (...tls: string[]) => {
+    const server = team.start(["hub", "serve", "--bind", `${ownAddress}`, "--port", "0", "--json", ...tls]);
+    await server.waitForLines(1);
+    const request = ["-H", "X-Forwarded-For: 127.0.0.1", "-d", '{"ids":[]}', `${server.json[0].url}/v1/needs/dismiss`];
+    return JSON.parse((await team.spawn([...curl, ...request]).done).stdout);
+  };
+  expect(await Promise.all([dismiss(), dismiss("--cert", "cert.pem", "--key", "key.pem")])).toMatchObject([
+    { error: expect.stringContaining("need TLS") },
+    { needs: [] },
+  ]);
 });
 
 test("following the hint of hub token for a second person makes a person", async () => {

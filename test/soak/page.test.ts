@@ -4,6 +4,7 @@ import type { Page } from "playwright-core";
 import { busySite } from "../serve/page/scene.ts";
 import {
   accessibilityFaults,
+  askToRun,
   bodies,
   button,
   go,
@@ -13,6 +14,7 @@ import {
   until,
   whollyShown,
 } from "../serve/page/support.ts";
+import { HostedTeam } from "../support/hosted.ts";
 import { numbered, waitFor } from "../support/wait.ts";
 
 const browser = await openBrowser();
@@ -93,4 +95,39 @@ test("a long history is a window that moves both ways with no gap, and holds sti
 
   await site.hub.prune({ olderThanMs: 0 });
   await until(texts(page, ".empty"), ["No messages yet"]);
+});
+
+test("a command that is taller than the screen is approved only once all of it has been shown", async () => {
+  await using site = await Site.start();
+  const agent = await site.agent("api");
+  const page = await site.open(browser, { operator: true });
+  const gap = "\n".repeat(50);
+  const decision = askToRun(agent, `echo one${gap}rm -rf build${gap}echo two`);
+  await page.locator('.need .primary[aria-disabled="false"]').waitFor();
+  await button(page, "Approve").press("Enter");
+  await page.getByText("had not been on screen").waitFor();
+  expect(decision()).toBeUndefined();
+
+  await page.getByRole("region", { name: "The team" }).evaluate(async (pane) => {
+    for (let step = 0; step < 5; step++) {
+      await new Promise((resolve) => setTimeout(resolve, 250));
+      pane.scrollBy(0, 400);
+    }
+  });
+  await button(page, "Approve").click();
+  expect(await waitFor("the answer", decision)).toContain('"allow"');
+});
+
+test("a team that went with its tmux server is shown as down, and only an operator is told its folder", async () => {
+  const team = new HostedTeam();
+  await using site = await Site.start({}, team);
+  team.write("belay.toml", '[agents.bob]\nhost = "claude"');
+  await team.json(["up", "--yes"]);
+  await team.tmux("kill-server");
+  await waitFor("the outage", async () => (await team.ok(["status"])).stdout.includes("is down"));
+  const page = await site.open(browser, { operator: true });
+  expect(await page.locator(".needs").innerText()).toMatch(/project is down, and was not taken down: bob.*belay up/);
+  expect(await page.locator(".calm").count()).toBe(0);
+  const members = await site.open(browser);
+  expect(await members.locator(".needs .warning").innerText()).toStartWith("A team is down");
 });

@@ -1,4 +1,4 @@
-/** History for the page, a stretch at a time. Who may see what is the hub's rule, and is only asked here. */
+/** History for the page, a stretch at a time. The hub decides who may see what. */
 import { finder } from "../../hub/local/history.ts";
 import { findHead, loadMessage, receiptsOf } from "../../hub/local/messages.ts";
 import { lastSeq } from "../../hub/local/queue.ts";
@@ -10,7 +10,7 @@ import type { Entry, Progress, Stretch } from "./shapes.ts";
 /** A few screenfuls. */
 const stretchMessages = 50;
 
-/** Bodies are read whole to be cut, so a stretch ends at the message that passes this and holds up no sender. */
+/** Each body is read whole before it is cut. A stretch ends once this much is read, so that it holds up no sender. */
 const stretchBytesMax = 8 * 1024 * 1024;
 
 /** Replies are counted up to here, and the page says "99+". */
@@ -63,9 +63,13 @@ export async function stretch(db: Database, viewer: string | undefined, view: Vi
     bytes += message?.body.length ?? 0;
     return message;
   };
-  const parentOf = (id: string | null) => {
+  const placeIfVisible = (id: string | null) => {
     const seq = id === null ? undefined : findHead(db, id)?.seq;
-    if (seq === undefined || !visible(seq)) return null;
+    return seq !== undefined && visible(seq) ? seq : undefined;
+  };
+  const parentOf = (id: string | null) => {
+    const seq = placeIfVisible(id);
+    if (seq === undefined) return null;
     const parent = parents.has(seq) ? undefined : load(seq);
     if (parent) parents.set(seq, { from: parent.from, excerpt: excerpt(parent.body) });
     return parents.get(seq) ?? null;
@@ -76,7 +80,8 @@ export async function stretch(db: Database, viewer: string | undefined, view: Vi
     const parent = parentOf(message.replyTo);
     const shown = search ? searchPreview(message.body, search) : preview(message.body);
     const root = findHead(db, message.id)?.thread ?? message.id;
-    entries.push({ ...message, ...shown, ...progressOf(db, seq, visible), parent, thread: root });
+    const threadLink = root === message.id || placeIfVisible(root) ? root : message.id;
+    entries.push({ ...message, ...shown, ...progressOf(db, seq, visible), parent, thread: root, threadLink });
     if (bytes > stretchBytesMax) break;
   }
 

@@ -62,7 +62,7 @@ export class Mailbox {
   #roomCalls(newest: number): Group[] {
     const { db, member } = this;
     const revived = lastRevival(db, member.id);
-    // What is made pending again lies behind the place that the search has reached.
+    // Mail that was made pending again may have been searched already, so start again.
     if (revived > this.#revived) [this.#calls, this.#searched, this.#revived] = [[], 0, revived];
     const fresh = db.all<{ seq: number; answers: number }>(
       `SELECT m.seq, EXISTS (SELECT 1 FROM messages p WHERE p.id = m.reply_to AND p.sender = ?1) AS answers

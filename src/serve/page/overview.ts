@@ -6,9 +6,9 @@ import { lastSeq } from "../../hub/local/queue.ts";
 import { sameName } from "../../hub/names.ts";
 import { listOwed, type StoredOwed } from "../../hub/owed/owed.ts";
 import { forMembers } from "../../needs/list.ts";
-import { isInLoop, nextStep, shortPath } from "../../status/attention.ts";
+import { isInLoop, nextStep, shortPath, whatIsDown } from "../../status/attention.ts";
 import { statusOf } from "../../status/fields.ts";
-import { attentionTo } from "../../status/needs.ts";
+import { type Attention, attentionTo } from "../../status/needs.ts";
 import { summary } from "../../status/screen.ts";
 import { lookAtTeam, type Teammate } from "../../status/team.ts";
 import type { Database } from "../../store/database.ts";
@@ -28,13 +28,18 @@ function colleague(member: Teammate, operator: boolean): Colleague {
   return { ...all, inLoop: isInLoop(member), ...(operator ? {} : withheld) };
 }
 
+function outage({ outages = [] }: Attention, operator: boolean): string | null {
+  if (outages.length === 0) return null;
+  return operator ? outages.map(whatIsDown).join("; ") : "a team is down, and was not taken down";
+}
+
 function question(db: Database, me: string, { id, from, to, owner, text }: StoredOwed): Question {
   const isMine = !sameName(from, me) && sameName(owner ?? me, me);
   const answerIn = isMine ? (sameName(to, me) ? from : to) : null;
   return { id, from, to, owner, text: excerpt(text), thread: findHead(db, id)?.thread ?? id, answerIn };
 }
 
-/** One who waits for the viewer stays listed after the message is read, and stands for its conversation. */
+/** One call for each conversation. A question that waits for the viewer comes first, and stays after it is read. */
 function withWaiting(db: Database, questions: Question[], calls: Call[]): Call[] {
   const waiting = questions.flatMap(({ id, from, owner, text, answerIn }): Call[] => {
     const at = findHead(db, id)?.seq ?? 0;
@@ -46,7 +51,7 @@ function withWaiting(db: Database, questions: Question[], calls: Call[]): Call[]
   return [...Map.groupBy([...waiting, ...calls], ({ name }) => name).values()].map(([first]) => first as Call);
 }
 
-/** Gives a function that looks for one viewer. */
+/** Gives a function that makes a viewer's overview. It keeps each viewer's mailbox between calls. */
 export function overviews(hub: LocalHub): (me: Caller) => Promise<Overview> {
   const { db } = hub;
   const mailboxes = new Map<number, Mailbox>();
@@ -69,6 +74,7 @@ export function overviews(hub: LocalHub): (me: Caller) => Promise<Overview> {
         now: new Date(wallMs()).toJSON(),
         summary: summary(team, { needs: [], failing: [] }),
         alertsFailing: attention.failing.length > 0,
+        outage: outage(attention, operator),
         team: team.map((it) => colleague(it, operator)).sort((a, b) => compare(a.name, b.name)),
         needs: needs.map((need) => ({ ...need, next: nextStep({ ...need, answerable: false }) })),
         conversations: conversations.sort((a, b) => compare(a.name, b.name)),

@@ -66,6 +66,8 @@ export interface Facts {
   /** The count of agents in each state. */
   summary: string;
   alertsFailing: boolean;
+  /** Which teams are down, and were not taken down. Only an operator is told their folders. */
+  outage: string | null;
   unclosedTasks: number;
   /** Differs whenever a task has changed. */
   tasksVersion: string;
@@ -105,6 +107,8 @@ export interface Preview {
 
 export interface Entry extends Message, Progress, Preview {
   thread: string;
+  /** The id that opens its thread: the first message's, or its own if that one is private or has been pruned. */
+  threadLink: string;
   /** The message that this one answers, if the viewer may see it. */
   parent: { from: string; excerpt: string } | null;
 }

@@ -10,7 +10,7 @@ interface ComposerProps {
   slot: string;
   /** Where a message goes unless it answers one. */
   usual?: Target;
-  /** Those that wait for the viewer here. The box answers the oldest, unless told otherwise. */
+  /** The questions that wait for the viewer here. An empty box answers the oldest, unless told otherwise. */
   waiting: Question[];
   sent(): void;
 }
@@ -18,17 +18,21 @@ interface ComposerProps {
 const answerTo = ({ id, from, to, text }: Question): Target => ({
   to: isMe(to) ? from : to,
   replyTo: id,
-  quote: `${from} is waiting for your answer to: ${text}`,
+  quote: `Reply to ${from}: ${text}`,
 });
 
+const waitingWords = ({ from, text }: Question) => `${from} is waiting for your answer to: ${text}`;
+
 export function Composer({ slot, usual, waiting, sent }: ComposerProps) {
-  const { text, reply, tried } = draftIn(slot);
+  const { text, reply, begunTo, tried } = draftIn(slot);
   const [outcome, setOutcome] = useState(tried && "This may not have been sent. Retrying will not send it twice.");
   const [passed, setPassed] = useState<string[]>([]);
   const sending = useRef(Promise.resolve());
   const question = waiting.find(({ id }) => !passed.includes(id));
-  const target = reply ?? (question ? answerTo(question) : usual);
+  const unlessReplying = (text && begunTo) || (question ? answerTo(question) : usual);
+  const target = reply ?? unlessReplying;
   if (!target) return null;
+  const answered = waiting.find(({ id }) => id === target.replyTo && !passed.includes(id));
 
   async function send(to: Target): Promise<void> {
     const draft = draftIn(slot);
@@ -49,6 +53,7 @@ export function Composer({ slot, usual, waiting, sent }: ComposerProps) {
       changeDraft(slot, {
         text: now.text.startsWith(body) ? now.text.slice(body.length) : now.text,
         reply: now.reply?.replyTo === draft.reply?.replyTo ? undefined : now.reply,
+        begunTo: undefined,
         tried: undefined,
       });
       setOutcome(receipts.length === 0 ? "Sent, but nobody is owed it: it is only in the history." : undefined);
@@ -64,8 +69,8 @@ export function Composer({ slot, usual, waiting, sent }: ComposerProps) {
     sending.current = sending.current.then(() => send(target));
   };
   const cancelReply = () => {
-    if (reply) changeDraft(slot, { reply: undefined });
-    else if (question) setPassed([...passed, question.id]);
+    changeDraft(slot, { reply: undefined, begunTo: usual });
+    if (answered) setPassed([...passed, answered.id]);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.isComposing) return;
@@ -80,9 +85,15 @@ export function Composer({ slot, usual, waiting, sent }: ComposerProps) {
   const label = `${target.replyTo ? "Reply" : "Write"} to ${target.to}`;
   return (
     <form class="composer" onSubmit={submit}>
-      {target.quote && (
+      {question && !answered && (
+        <p class="warning">
+          <span>{waitingWords(question)}</span>
+          <Button run={() => changeDraft(slot, { reply: answerTo(question) })}>Answer that</Button>
+        </p>
+      )}
+      {(answered || target.quote) && (
         <p class="replying">
-          <span>{target.quote}</span>
+          <span>{answered ? waitingWords(answered) : target.quote}</span>
           <IconButton icon="close" label="Do not reply to this" run={cancelReply} />
         </p>
       )}
@@ -103,7 +114,7 @@ export function Composer({ slot, usual, waiting, sent }: ComposerProps) {
           placeholder={label}
           aria-label={label}
           onKeyDown={onKeyDown}
-          onInput={({ currentTarget }) => changeDraft(slot, { text: currentTarget.value })}
+          onInput={({ currentTarget }) => changeDraft(slot, { text: currentTarget.value, begunTo: unlessReplying })}
         />
         <button type="submit" class="button primary">
           {tried && outcome ? "Retry" : "Send"}

@@ -77,7 +77,7 @@ interface MessageProps {
   /** It is the one that Tab stops at. The arrows lead to the others. */
   isLast: boolean;
   reply(entry: Entry): void;
-  /** What the reader opens must stay where it is, though it makes the list longer. */
+  /** Stops following the newest message, so that one which is being unfolded does not scroll away. */
   holdStill(): void;
 }
 
@@ -89,7 +89,7 @@ export function Message({ entry, here, inThread, isLast, reply, holdStill }: Mes
   const [asSource, setAsSource] = useState(false);
   const folded = wholeBytes !== null && whole === undefined;
   const text = whole ?? entry.body;
-  const thread = hrefOf({ screen: "thread", about: entry.thread });
+  const thread = hrefOf({ screen: "thread", about: entry.threadLink });
   const isPlain = sameName(placeOf(entry), here ?? "") && (kind === "room" || isMe(to) || isMe(from));
   const question = questions.value.find((it) => it.id === id);
   const summary = summaryOf(entry);

@@ -51,7 +51,7 @@ export class Timeline {
     void this.sync();
   }
 
-  /** Only the reader stops the following, by scrolling up: a message that grows does not. */
+  /** Following stops only when the reader scrolls up, and not when a message grows. */
   scrolled(up: boolean): void {
     if (this.viewport.room().atBottom) this.following.value = !this.#later;
     else if (up) this.following.value = false;
@@ -115,7 +115,7 @@ export class Timeline {
         state.replies === entry.replies && JSON.stringify(state.receipts) === JSON.stringify(entry.receipts);
       return isSame ? entry : { ...entry, ...state };
     });
-    // Those that take the place of pruned ones may be gone too.
+    // Dropping pruned messages brings others on screen, which may be pruned too.
     this.#due ||= states.size < shown.length;
     if (this.#all.some((entry, index) => entry !== updated[index])) await this.#show(updated);
   }

@@ -1,4 +1,5 @@
 /** One need, with all that a person must see to answer it. */
+import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Need } from "../../needs/list.ts";
 import type { ShownNeed } from "../../serve/page/shapes.ts";
@@ -18,6 +19,9 @@ import { ControlDialog } from "./agent.tsx";
 const steadyMs = 800;
 const lookMs = 100;
 
+/** A command's box has this much above and below its text. */
+const paddingPx = 10;
+
 /**
  * A card that has just come, moved or changed takes no press, and nor does one that did so during the press: the person
  * meant what was there before.
@@ -27,7 +31,7 @@ function useSteady(content: string) {
   const seen = useRef({ look: "", since: 0, pressedAt: Number.POSITIVE_INFINITY }).current;
   const [steady, setSteady] = useState(false);
   const check = () => {
-    // Scrolling is the person's own doing, and changes none of these. A page that gets shorter can scroll by itself.
+    // The person's own scrolling changes none of these. The page's height counts, since losing some can scroll it.
     const { offsetTop, offsetLeft, offsetHeight } = card.current ?? {};
     const pageHeight = card.current?.closest(".scroller")?.scrollHeight;
     const look = `${offsetTop} ${offsetLeft} ${offsetHeight} ${pageHeight} ${document.hidden} ${content}`;
@@ -53,6 +57,34 @@ function useSteady(content: string) {
     },
   };
   return { card, steady, guarded, handlers };
+}
+
+/** Approving waits until every line of the command has been on screen, since Tab or a flick can skip some. */
+function useWholeCommand(card: RefObject<HTMLElement | null>, detail: string | null) {
+  /** The part that has been on screen, from its top, as a fraction. */
+  const shownPart = useRef(0);
+  /** Gives how far to scroll to the first line that has not been on screen, if there is one. */
+  const look = () => {
+    const box = card.current?.querySelector(".command")?.getBoundingClientRect();
+    const view = card.current?.closest(".scroller")?.getBoundingClientRect();
+    if (!box?.height || !view) return undefined;
+    const next = () => box.top + shownPart.current * box.height;
+    if (!document.hidden && next() >= view.top - paddingPx)
+      shownPart.current = Math.max(shownPart.current, (view.bottom + paddingPx - box.top) / box.height);
+    return shownPart.current < 1 ? next() - view.top - 4 * paddingPx : undefined;
+  };
+  useLayoutEffect(() => {
+    shownPart.current = 0;
+    const timer = setInterval(look, lookMs);
+    return () => clearInterval(timer);
+  }, [detail]);
+  return (action: () => unknown) => () => {
+    const distance = look();
+    if (distance === undefined) return action();
+    card.current?.focus({ preventScroll: true });
+    card.current?.closest(".scroller")?.scrollBy(0, distance);
+    return toast("Part of that command had not been on screen, so nothing was answered. Read on from here.");
+  };
 }
 
 function report({ name, decision }: Need): void {
@@ -84,6 +116,7 @@ function DenyDialog({ need }: { need: ShownNeed }) {
 export function NeedCard({ need }: { need: ShownNeed }) {
   const { id, kind, name, tool, detail, reason, where, machine, answerable, decision, next } = need;
   const { card, steady, guarded, handlers } = useSteady(JSON.stringify([tool, detail, answerable]));
+  const onceShown = useWholeCommand(card, detail);
   const resting = !steady || trouble.value !== undefined;
   const agent = memberNamed(name ?? "");
   const place = [tool, agent?.dir ?? where?.dir, where?.pane && `pane ${where.pane}`, machine && `on ${machine}`];
@@ -120,7 +153,11 @@ export function NeedCard({ need }: { need: ShownNeed }) {
         <div class="buttons">
           {answerable && (
             <>
-              <Button class="button primary" resting={resting} run={guarded(() => api.approve(id).then(report))}>
+              <Button
+                class="button primary"
+                resting={resting}
+                run={guarded(onceShown(() => api.approve(id).then(report)))}
+              >
                 Approve
               </Button>
               <Button resting={resting} run={guarded(() => openDialog(<DenyDialog need={need} />))}>

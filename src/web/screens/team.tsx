@@ -4,7 +4,7 @@ import { Age, Avatar, Empty, Heading, OperatorHint, Scroller, State } from "../p
 import { Button } from "../parts/buttons.tsx";
 import { Dialog, openDialog } from "../parts/dialog.tsx";
 import { Icon } from "../parts/icon.tsx";
-import { alertsFailing, calls, looping, needs, needsYou, summary, team } from "../state/overview.ts";
+import { alertsFailing, calls, looping, needs, needsYou, outage, summary, team } from "../state/overview.ts";
 import { hrefTo } from "../state/route.ts";
 import { callTitle, counted, shown, stateWord } from "../text/words.ts";
 import { NeedCard } from "./need.tsx";
@@ -57,6 +57,14 @@ function NeedsYou() {
   return (
     <section class="needs" data-list>
       <h2>Needs you</h2>
+      {outage.value && (
+        <p class="warning">
+          <span>
+            {shown(outage.value).replace(/^./, (first) => first.toUpperCase())}. To bring it back, run{" "}
+            <code>belay up</code> in its folder.
+          </span>
+        </p>
+      )}
       {alertsFailing.value && (
         <p class="warning">
           <span>

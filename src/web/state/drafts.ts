@@ -11,7 +11,10 @@ export interface Target {
 
 export interface Draft {
   text: string;
+  /** The message that the person chose to answer. */
   reply?: Target;
+  /** Where the box pointed when the text was begun. A question that comes or goes later does not change it. */
+  begunTo?: Target;
   /** A send that was not confirmed: its key, and what it went as. */
   tried?: { key: string; body: string; target: Target };
 }

@@ -13,6 +13,7 @@ export const me = partOf("me");
 export const operator = partOf("operator");
 export const summary = partOf("summary");
 export const alertsFailing = partOf("alertsFailing");
+export const outage = partOf("outage");
 export const team = partOf("team");
 export const needs = partOf("needs");
 export const calls = partOf("calls");
@@ -30,7 +31,9 @@ export const now = signal(Date.now());
 
 export const rooms = computed(() => conversations.value.filter(({ kind }) => kind === "room"));
 export const looping = computed(() => team.value.filter(({ inLoop }) => inLoop));
-export const needsYou = computed(() => needs.value.length + calls.value.length + looping.value.length);
+export const needsYou = computed(
+  () => needs.value.length + calls.value.length + looping.value.length + (outage.value ? 1 : 0),
+);
 
 export const isMe = (name: string | null) => sameName(name ?? "", me.value);
 export const memberNamed = (name = "") => team.value.find((it) => sameName(it.name, name));

@@ -1,6 +1,6 @@
 /** Signing in and out. Every change of token loads the page afresh, so that nothing of one name's is left for another. */
 import { signal } from "@preact/signals";
-import { request, statusOf, token } from "./api.ts";
+import { request, token } from "./api.ts";
 import { forgetAll, remember, stored } from "./storage.ts";
 import { toast } from "./toasts.ts";
 
@@ -14,13 +14,12 @@ const tokenIn = (text: string) => text.trim().replace(/^.*#token=/, "");
 
 const isWellFormed = (text: string) => /^[\x21-\x7e]+$/.test(text);
 
-async function isRefused(offered: string): Promise<boolean> {
-  if (!isWellFormed(offered)) return true;
-  const asked = request("v1/me", { signal: AbortSignal.timeout(checkMs) }, offered);
-  return statusOf(await asked.catch((error) => error)) === 401;
+async function isAccepted(offered: string): Promise<boolean> {
+  if (!isWellFormed(offered)) return false;
+  return request("v1/me", { signal: AbortSignal.timeout(checkMs) }, offered).then(Boolean, () => false);
 }
 
-/** Takes the token in the address, unless that would replace a sign-in with one that is no good. */
+/** Takes the token in the address. It replaces a sign-in only once the hub has accepted it. */
 export async function signIn(): Promise<boolean> {
   addEventListener("hashchange", () => location.hash.startsWith("#token=") && location.reload());
   window.addEventListener("storage", ({ key }) => key === "belay:token" && location.reload());
@@ -28,8 +27,8 @@ export async function signIn(): Promise<boolean> {
     const offered = tokenIn(location.hash);
     history.replaceState(null, "", "#/");
     const kept = stored.value.token;
-    if (kept && kept !== offered && (await isRefused(offered)))
-      toast("That link is no longer valid, so your sign-in was kept.");
+    if (kept && kept !== offered && !(await isAccepted(offered)))
+      toast("The hub did not accept that link, so your sign-in was kept.");
     else remember("token", offered);
   }
   const found = stored.value.token;

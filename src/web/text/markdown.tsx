@@ -1,5 +1,5 @@
 /** Markdown as elements, from the library's tokens. No string ever becomes markup, and no image is fetched. */
-import { Lexer, type MarkedToken, type Token } from "marked";
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type ComponentChild, h } from "preact";
 import { useMemo } from "preact/hooks";
 import { sameName } from "../../hub/names.ts";
@@ -51,6 +51,17 @@ function link(href: string, label: ComponentChild, raw: string): ComponentChild 
   return h("a", { href, title: href, target: "_blank", rel: "noopener noreferrer" }, label);
 }
 
+/** The library drops the cells for which a table has no column, as when code in a cell has a bar. */
+function losesCells({ raw, header }: Tokens.Table): boolean {
+  const cellsIn = (line: string) =>
+    line
+      .replace(/\\./g, "_")
+      .trim()
+      .replace(/^\||\|$/g, "")
+      .split("|");
+  return raw.split("\n").some((line) => cellsIn(line).length > header.length);
+}
+
 function draw(token: MarkedToken, source: Source): ComponentChild {
   const inner = (tokens: Token[] = []) => tokens.map((it) => draw(it as MarkedToken, source));
   switch (token.type) {
@@ -80,6 +91,7 @@ function draw(token: MarkedToken, source: Source): ComponentChild {
         </li>
       );
     case "table": {
+      if (losesCells(token)) return <div class="plain">{token.raw}</div>;
       const row = (tag: string, cells: typeof token.header) =>
         h("tr", {}, ...cells.map((cell) => h(tag, { class: cell.align ?? undefined }, inner(cell.tokens))));
       return (

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "bun:test";
-import { bodies, go, openBrowser, Site, texts, until } from "./support.ts";
+import { bodies, button, go, openBrowser, Site, texts, until } from "./support.ts";
 
 const browser = await openBrowser();
 afterAll(() => browser.end());
@@ -44,6 +44,10 @@ test("an operator outlasts a restart with the draft, catches up, and is not sign
   await site.serve();
   await page.locator(".trouble").waitFor({ state: "hidden" });
   await until(bodies(page), ["missed"]);
+  await page.goto(oldLink);
+  await page.getByText("your sign-in was kept").waitFor();
+  await button(page, "Close").click();
+  await page.route("**/v1/me", (route) => route.abort(), { times: 1 });
   await page.goto(oldLink);
   await page.getByText("your sign-in was kept").waitFor();
   expect(await texts(page, ".account .note")()).toEqual(["operator"]);

@@ -74,6 +74,16 @@ test("the box answers whoever waits, in a conversation and in a thread, and that
   await answer("which port?", "8080");
   expect((await direct.done).stdout).toContain("8080");
 
+  // A question that comes while the person is writing is answered only if they say so.
+  await until(texts(page, ".replying"), []);
+  await page.locator("#draft").fill("yes, go ahead");
+  const late = ask("lead", "may I drop the table?");
+  await button(page, "Answer that").waitFor();
+  await page.keyboard.press("Enter");
+  await until(async () => (await site.pending("api")).at(-1), "yes, go ahead");
+  await answer("may I drop the table?", "no");
+  expect(JSON.parse((await late.done).stdout.trim().split("\n").at(-1) ?? "")).toMatchObject({ body: "no" });
+
   const { id } = await site.send("web", "dev", "the plan");
   const inThread = ask("dev", "@lead which region?", "--reply-to", id);
   await go(page, `thread/${id}`);
@@ -194,6 +204,9 @@ test("Markdown is rendered, code is copied exactly, markup stays text, and no ot
   const line = `${"x".repeat(20_000)}\f\r\n`;
   await (await show(line)).getByLabel("Copy message").click();
   await until(async () => (await copied()) === line, true);
+
+  const ragged = "| Test | Means |\n|---|---|\n| `a || b` | do not ship |";
+  expect(await (await show(ragged)).locator(".body").innerText()).toBe(ragged);
 
   const markup = '<img src="/x"><b>bold</b> <script>1</script> [a](javascript:1)';
   expect(await (await show(markup)).locator(".body").innerText()).toBe(markup);
