@@ -12,14 +12,14 @@ export async function profile(entry: string, scratch: string): Promise<string[]>
   mkdirSync(state, { mode: 0o700 });
   writeFileSync(
     `${state}/projects.json`,
-    JSON.stringify({ [scratch]: { claude: { mode: "turn", unattended: false } } }),
+    JSON.stringify({ [scratch]: { claude: { mode: "turn", unattended: false, guarded: true } } }),
   );
   // A hook belongs to the agent above it, which must not be one that happens to run this build.
   writeFileSync(
     `${scratch}/claude`,
     'for event; do BUN_BYTECODE_ORDER_OUT=$event ./belay hook claude "$event" < input; done',
   );
-  const tool = { tool_name: "Bash", tool_input: { command: "make" } };
+  const tool = { tool_name: "Edit", tool_input: { file_path: "claude" } };
   writeFileSync(`${scratch}/input`, JSON.stringify({ session_id: "s", cwd: scratch, prompt: "go", ...tool }));
   const run = (argv: string[], env = {}) => {
     const result = Bun.spawnSync(argv, { cwd: scratch, env: { HOME: scratch, BELAY_HOME: state, ...env } });
@@ -27,7 +27,7 @@ export async function profile(entry: string, scratch: string): Promise<string[]>
   };
   const commands = ["hub join --as me", "inbox --as me", "send me text --as me"].map((line) => line.split(" "));
   for (const words of commands) run([belay, ...words], { BUN_BYTECODE_ORDER_OUT: words[0] });
-  const events = ["UserPromptSubmit", "PostToolUse", "Stop"];
+  const events = ["UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"];
   // So that the hooks start no supervisor.
   const lock = tryLock(`${state}/supervisor.lock`);
   run(["/bin/sh", `${scratch}/claude`, "SessionStart", ...events]);

@@ -4,6 +4,8 @@ import { reportOf } from "../agents/observe.ts";
 import { env } from "../env.ts";
 import type { Tokens } from "../hosts/transcript-profile.ts";
 import type { Hub, Member } from "../hub/hub.ts";
+import { owed } from "../hub/operations/owed.ts";
+import type { Owed } from "../hub/owed/owed.ts";
 import type { Wait } from "../hub/owed/waits.ts";
 import { isGone, standingOf, toBasic } from "../hub/states.ts";
 import { liveness } from "../process/identity.ts";
@@ -55,8 +57,10 @@ async function withRecords(hub: Hub, room?: string): Promise<Teammate[]> {
   return (await hub.who(room)).map((member) => withRecord(member, records.get(member.name.toLowerCase())));
 }
 
-export async function lookAtTeam(hub: Hub): Promise<Teammate[]> {
-  return withWaits(hub, await withRecords(hub));
+/** `known` is what is owed, for a caller that has it already. An older server cannot say, and then nobody waits. */
+export async function lookAtTeam(hub: Hub, known?: Owed[]): Promise<Teammate[]> {
+  const team = await withRecords(hub);
+  return withWaits(team, known ?? (await hub.call(owed, {}).catch(() => undefined))?.owed ?? []);
 }
 
 /** As the hub's `who`, with the states that `lookAtTeam` has. */

@@ -1,7 +1,6 @@
 /** What each member waits for, followed to the cause. */
-import type { Hub } from "../hub/hub.ts";
 import { sameName } from "../hub/names.ts";
-import { owed } from "../hub/operations/owed.ts";
+import type { Owed } from "../hub/owed/owed.ts";
 import { chainFrom, chainWords, waitsIn } from "../hub/owed/waits.ts";
 import { wallMs } from "../time.ts";
 import { resetTime } from "./attention.ts";
@@ -27,9 +26,8 @@ function howItIs(member: Teammate | undefined): string {
   return state === "ended" ? "has ended" : `is ${state}`;
 }
 
-/** An older server cannot say, and then nobody is shown to wait. */
-export async function withWaits(hub: Hub, team: Teammate[]): Promise<Teammate[]> {
-  const waits = waitsIn((await hub.call(owed, {}).catch(() => undefined))?.owed ?? []);
+export function withWaits(team: Teammate[], owed: Owed[]): Teammate[] {
+  const waits = waitsIn(owed);
   const members = new Map(team.map((member) => [member.name.toLowerCase(), member]));
   const find = (name: string) => members.get(name.toLowerCase());
   return team.map((member) => {

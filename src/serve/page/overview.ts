@@ -61,10 +61,10 @@ export function overviews(hub: LocalHub): (me: Caller) => Promise<Overview> {
     const member = requireName(db, name, "member");
     const mailbox = mailboxes.get(member.id) ?? new Mailbox(db, member);
     mailboxes.set(member.id, mailbox);
-    const team = await lookAtTeam(hub);
+    const owed = listOwed(hub, { viewer: operator ? undefined : name });
+    const team = await lookAtTeam(hub, owed);
     const attention = await attentionTo(team);
     const needs = operator ? attention.needs : attention.needs.map(forMembers);
-    const owed = listOwed(hub, { viewer: operator ? undefined : name });
     return db.snapshot(() => {
       const { conversations, calls } = mailbox.read();
       const questions = owed.filter(({ kind }) => kind === "question").map((it) => question(db, name, it));
