@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { Question } from "../../serve/page/shapes.ts";
 import { Button, IconButton } from "../parts/buttons.tsx";
-import { api, isRefusal, messageOf, newKey } from "../state/api.ts";
+import { api, isRefusal, messageOf, newKey, statusOf } from "../state/api.ts";
 import { changeDraft, draftIn, type Target } from "../state/drafts.ts";
 import { isMe } from "../state/overview.ts";
 import { outsidersIn } from "./outsiders.ts";
@@ -59,8 +59,10 @@ export function Composer({ slot, usual, waiting, sent }: ComposerProps) {
       setOutcome(receipts.length === 0 ? "Sent, but nobody is owed it: it is only in the history." : undefined);
       sent();
     } catch (error) {
-      if (isRefusal(error)) changeDraft(slot, { tried: undefined });
-      setOutcome(`${isRefusal(error) ? "Not sent" : "Not confirmed"}: ${messageOf(error)}. Your draft is kept.`);
+      // A hub that is busy says nothing of whether an earlier try was stored.
+      const refused = isRefusal(error) && !(attempt === draft.tried && statusOf(error) === 429);
+      if (refused) changeDraft(slot, { tried: undefined });
+      setOutcome(`${refused ? "Not sent" : "Not confirmed"}: ${messageOf(error)}. Your draft is kept.`);
     }
   }
 
