@@ -125,6 +125,8 @@ testWith(
   };
   const [lead, builder, reviewer] = await Promise.all([join(team, "claude"), startCodex(), join(team, "opencode")]);
   await Promise.all([lead, builder, reviewer].map((agent) => listening(agent)));
+  // Codex has asked for its hooks to be reviewed, for long enough to be seen or not.
+  const earlier = await team.json(["needs", "--all"]);
 
   const added = ({ latest }: ModelRequest) => /task (\w+) is open/.exec(latest)?.[1];
   lead.model.next(
@@ -167,7 +169,7 @@ testWith(
     expect.stringMatching(`^Task ${build} .* is done.*: built-ok`),
     expect.stringMatching(`^Task ${review} .* is done.*: reviewed-ok`),
   ]);
-  expect([await team.json(["task", "list"]), await team.json(["needs", "--all"])]).toEqual([[], []]);
+  expect([await team.json(["task", "list"]), await team.json(["needs", "--all"])]).toEqual([[], earlier]);
   await idle(lead);
   const turns = async () => [lead, builder, reviewer].map(({ model }) => model.requests.length).join();
   await expectToStay(turns, await turns());
