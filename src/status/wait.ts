@@ -10,8 +10,11 @@ import { findTeammate } from "./find.ts";
 import { changes, unannouncedMs } from "./follow.ts";
 import { lookAtTeam, type Teammate } from "./team.ts";
 
-/** The first look may take this long whatever the deadline, so that `--timeout 0` asks once. */
+/** The first look may take this long whatever the deadline, so that the error can say what it saw. */
 const firstLookMsMax = 1_000;
+
+/** `--timeout 0` asks once, and wants the answer even from a hub that is slow. */
+const onlyLookMsMax = 10_000;
 
 type Observed = Pick<Teammate, "state" | "unread" | "unseen" | "restarting" | "record">;
 
@@ -71,7 +74,7 @@ export async function waitFor(hub: Hub, names: string[], until: AgentState[], ti
 
   async function deadline(ms: number): Promise<never> {
     await pause(ms, signal);
-    await Promise.race([looked.promise, pause(Math.max(0, firstLookMsMax - ms), signal)]);
+    await Promise.race([looked.promise, pause(ms === 0 ? onlyLookMsMax : Math.max(0, firstLookMsMax - ms), signal)]);
     const why = late?.map(describe).join("; ") ?? "the hub has not answered";
     throw new TimeoutError(`not ${until.join(" or ")} in time: ${why}`, { hint: "See: belay status" });
   }
