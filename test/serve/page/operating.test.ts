@@ -53,9 +53,14 @@ test("an approval is one complete item, which notifies, is never answered by mis
   const approve = button(page, "Approve").last();
   await approve.hover();
   await page.mouse.down();
+  await approve.evaluate((pressed) => {
+    const note = () => pressed.setAttribute("data-rested", "");
+    new MutationObserver(note).observe(pressed, { attributeFilter: ["aria-disabled"] });
+  });
   await agent.toolEnd(command);
   await until(texts(page, ".need .command"), ["rm -rf build"]);
-  await page.locator('.need .primary[aria-disabled="false"]').waitFor();
+  // The card notices its move a moment later, and rests for a while before it takes a press again.
+  await page.locator('.need .primary[data-rested][aria-disabled="false"]').waitFor();
   await approve.hover();
   await page.mouse.up();
   await page.getByText("nothing was answered").waitFor();
