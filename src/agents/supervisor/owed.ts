@@ -44,6 +44,9 @@ export function obstacleOf(agent: Agent): (Obstacle & { at: number }) | undefine
   return is(`has ${words[state]} for 5 minutes (${reportOf(agent).reason})`, heldUpMs, false);
 }
 
+/** Changes whenever what stops any of them does. */
+const obstaclesIn = (agents: Agent[]) => agents.map((agent) => obstacleOf(agent)?.key ?? agent.wanted).join();
+
 export class OwedWork {
   /** When an asker is next to be told of an agent that has gone, which the supervisor stays for. */
   pendingAt: number | undefined;
@@ -58,15 +61,14 @@ export class OwedWork {
   ) {}
 
   isDue(agents: Agent[], now: number): boolean {
-    const obstacles = agents.map((agent) => obstacleOf(agent)?.key ?? agent.wanted).join();
     const isTime =
       Math.abs(now - this.#lookedAt) >= this.#restMs || now >= (this.pendingAt ?? Number.POSITIVE_INFINITY);
-    return isTime || obstacles !== this.#obstacles;
+    return isTime || obstaclesIn(agents) !== this.#obstacles;
   }
 
   async look(agents: Agent[]): Promise<void> {
     this.#lookedAt = wallMs();
-    this.#obstacles = agents.map((agent) => obstacleOf(agent)?.key ?? agent.wanted).join();
+    this.#obstacles = obstaclesIn(agents);
     this.pendingAt = undefined;
     const local = agents.find(({ remote }) => !remote);
     const hub = local && (await this.hubs.of(local));
