@@ -30,8 +30,6 @@ const Agent = v.strictObject({
   unattended: Switch,
 });
 
-export const TeamFile = v.strictObject({ agents: v.record(v.string(), Agent) });
-
 /** Its folder is as the file has it. */
 export type Listed = StartRequest & { dir: string; rooms: string[] };
 

@@ -1,13 +1,10 @@
 /** The bodies of a task's mail. Each stands by itself, since an older Belay shows it as plain mail. */
+import { shortened } from "../../text/shortened.ts";
 import { handedResultCharactersMax } from "./limits.ts";
 import type { Standing } from "./rules.ts";
 import type { Evidence } from "./task.ts";
 
 const titleCharactersMax = 60;
-
-function shortened(text: string, charactersMax: number, rest = ""): string {
-  return text.length > charactersMax ? `${text.slice(0, charactersMax).toWellFormed()}…${rest}` : text;
-}
 
 export const titleOf = (body: string): string => shortened(body.trim().replace(/\s+/g, " "), titleCharactersMax);
 

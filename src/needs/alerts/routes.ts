@@ -2,6 +2,7 @@
 import { digest } from "#runtime/digest";
 import type { Config } from "../../config/load.ts";
 import { oneLine } from "../../text/escape.ts";
+import { shortened } from "../../text/shortened.ts";
 import type { StoredNeed } from "../store.ts";
 
 /** Its person may be right there to answer. */
@@ -47,10 +48,7 @@ export function dueAt({ kind, since }: Pick<StoredNeed, "kind" | "since">, { aft
   return since + Math.max(delayMs, kind === "dead" ? deathDelayMsMin : 0);
 }
 
-function shortened(text: string, charactersMax: number): string {
-  const line = oneLine(text);
-  return line.length > charactersMax ? `${line.slice(0, charactersMax).toWellFormed()}…` : line;
-}
+const shortLine = (text: string, charactersMax: number) => shortened(oneLine(text), charactersMax);
 
 export type Notice = Pick<
   StoredNeed,
@@ -65,8 +63,8 @@ export function messageOf(need: Notice, { where = true, detail = false } = {}): 
   const { status, name, host, pane, target, reason, tool } = need;
   const who = name && host ? `${name} (${host})` : (name ?? host ?? "the team");
   const head = `${status}: ${oneLine(who)}${where && pane ? ` in ${target ? `${oneLine(target)} (${pane})` : pane}` : ""}`;
-  const why = shortened(reason, reasonCharactersMax);
+  const why = shortLine(reason, reasonCharactersMax);
   if (!detail || !need.detail) return `${head}: ${why}`;
-  const what = shortened(tool ? `${tool}: ${need.detail}` : need.detail, detailCharactersMax);
+  const what = shortLine(tool ? `${tool}: ${need.detail}` : need.detail, detailCharactersMax);
   return need.detail.includes(reason) ? `${head}: ${what}` : `${head}: ${why}: ${what}`;
 }
