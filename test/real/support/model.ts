@@ -1,5 +1,6 @@
 import type { Json } from "../../support/running.ts";
 import { anthropic } from "./protocols/anthropic.ts";
+import { chat } from "./protocols/chat.ts";
 import { gemini } from "./protocols/gemini.ts";
 import { type Answer, usageOf } from "./protocols/protocol.ts";
 import { responses } from "./protocols/responses.ts";
@@ -34,7 +35,7 @@ function strings(value: Json): string[] {
   return value && typeof value === "object" ? Object.values(value).flatMap(strings) : [];
 }
 
-/** A scripted model on loopback, for the Anthropic, OpenAI Responses and Gemini protocols. */
+/** A scripted model on loopback, for the Anthropic, OpenAI (Responses and Chat Completions) and Gemini protocols. */
 export class ModelMock {
   /** The conversation's requests. Side jobs, such as making a title, are answered but neither scripted nor kept. */
   readonly requests: ModelRequest[] = [];
@@ -61,7 +62,7 @@ export class ModelMock {
 
   async #serve(http: Request): Promise<Response> {
     const path = new URL(http.url).pathname;
-    const protocol = [anthropic, responses, gemini].find((candidate) => candidate.path.test(path));
+    const protocol = [anthropic, responses, chat, gemini].find((candidate) => candidate.path.test(path));
     if (!protocol || http.method !== "POST")
       return Response.json({ error: { message: "not mocked" } }, { status: 404 });
     const body: Json = await http.json();

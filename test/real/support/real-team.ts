@@ -1,8 +1,9 @@
 import { setDefaultTimeout } from "bun:test";
-import { mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { Team } from "../../support/team.ts";
 import { Agent } from "./agent.ts";
-import { clisFolder, type RealHost } from "./hosts.ts";
+import type { RealHost } from "./hosts.ts";
+import { nodeProgram, programOf } from "./install.ts";
 import { ModelMock } from "./model.ts";
 import { offline } from "./offline.ts";
 
@@ -27,12 +28,12 @@ export class RealTeam extends Team {
     super();
     const others = folders.map((folder) => `${this.root}/${folder}`);
     for (const folder of [...others, `${this.root}/tmp`]) mkdirSync(folder, { recursive: true });
-    symlinkSync(realpathSync(Bun.which("node") as string), `${this.bin}/node`);
+    symlinkSync(nodeProgram(), `${this.bin}/node`);
     Object.assign(this.env, { LANG: "C.UTF-8", SHELL: "/bin/bash", TMPDIR: `${this.root}/tmp` });
     for (const host of hosts) {
       const model = new ModelMock();
       this.#models.set(host, model);
-      symlinkSync(realpathSync(`${clisFolder}/node_modules/.bin/${host}`), `${this.bin}/${host}`);
+      symlinkSync(programOf(host), `${this.bin}/${host}`);
       Object.assign(this.env, offline[host].configure(this, model.url, [this.project, ...others]));
     }
   }

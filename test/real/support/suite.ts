@@ -1,16 +1,6 @@
-import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { namedHosts, type Suite, testFiles } from "../../support/suites.ts";
-import { clisFolder, realHosts } from "./hosts.ts";
-
-function installClis(): void {
-  const lock = `${clisFolder}/package-lock.json`;
-  const installedLock = `${clisFolder}/node_modules/.installed-lock`;
-  if (existsSync(installedLock) && readFileSync(installedLock).equals(readFileSync(lock))) return;
-  const stdio = ["ignore", "inherit", "inherit"] as const;
-  // The lockfile lacks OpenCode's builds for some platforms, which `npm ci` refuses. This still keeps to its versions.
-  if (!Bun.spawnSync(["npm", "install", "--no-save"], { cwd: clisFolder, stdio }).success) process.exit(1);
-  copyFileSync(lock, installedLock);
-}
+import { realHosts } from "./hosts.ts";
+import { installClis } from "./install.ts";
 
 /** Installs the real agent CLIs, and gives the tests that drive the named ones: all of them, if none is named. */
 export function realSuite(): Suite {
