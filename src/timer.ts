@@ -7,6 +7,7 @@ export function startTimer(delayMs: number, action: () => void): () => void {
   const arm = (left: number) => {
     timer = left > timerMsMax ? setTimeout(arm, timerMsMax, left - timerMsMax) : setTimeout(action, left);
   };
-  arm(delayMs);
+  // The runtimes warn of a time in the past, on a stderr that may be full, and would wait there for ever.
+  arm(Math.max(0, delayMs));
   return () => clearTimeout(timer);
 }
