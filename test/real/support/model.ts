@@ -28,6 +28,7 @@ const shellInputs: Record<string, (command: string) => Json> = {
   bash: (command) => ({ command, description: "Run a command" }),
   exec_command: (cmd) => ({ cmd, yield_time_ms: 30_000 }),
   run_shell_command: (command) => ({ command }),
+  run_terminal_command: (command) => ({ command, description: "Run a command" }),
 };
 
 function strings(value: Json): string[] {
