@@ -13,6 +13,7 @@ import { checkHost, checkProgram, checkProject } from "./hosts.ts";
 import { checkLink } from "./link.ts";
 import { lockedFault } from "./lock.ts";
 import { checkHub, checkPrivateStore } from "./store.ts";
+import { checkVersions } from "./versions.ts";
 
 /** Longer than a hook would wait. */
 const lockWaitsMsMax = 2000;
@@ -47,6 +48,7 @@ export async function examine(folder: string): Promise<Finding[]> {
   await run("setup", () => checkProject(folder));
   await run("setup", checkProgram);
   for (const host of hostNames) await run(host, () => checkHost(host, folder));
+  await run("versions", () => checkVersions(folder));
   await run("hooks", checkHookLog);
   await run("files", () => checkGuard(folder));
   await run("listeners", () => (members ? checkListeners(members) : []));

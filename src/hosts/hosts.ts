@@ -14,6 +14,8 @@ import type { TranscriptReader } from "./transcript-profile.ts";
 
 /** All that Belay knows of a host. Every hook loads the plain fields, so they must import nothing heavy. */
 export interface HostProfile {
+  /** The oldest that Belay supports: the first that its tests ran, or whose source a stand-in follows. */
+  oldestVersion: string;
   process: ProcessProfile;
   hooks: HookProfile;
   screen: ScreenProfile;

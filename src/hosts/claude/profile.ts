@@ -3,6 +3,7 @@ import { claudeProcess } from "./process.ts";
 import { claudeScreen } from "./screen.ts";
 
 export const claude = {
+  oldestVersion: "2.1.358",
   process: claudeProcess,
   hooks: claudeHooks,
   screen: claudeScreen,

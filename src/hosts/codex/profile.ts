@@ -3,6 +3,7 @@ import { codexProcess } from "./process.ts";
 import { codexScreen } from "./screen.ts";
 
 export const codex = {
+  oldestVersion: "0.177.3",
   process: codexProcess,
   hooks: codexHooks,
   screen: codexScreen,

@@ -3,6 +3,7 @@ import { geminiProcess } from "./process.ts";
 import { geminiScreen } from "./screen.ts";
 
 export const gemini = {
+  oldestVersion: "0.72.0",
   process: geminiProcess,
   hooks: geminiHooks,
   screen: geminiScreen,

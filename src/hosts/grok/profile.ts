@@ -3,6 +3,7 @@ import { grokProcess } from "./process.ts";
 import { grokScreen } from "./screen.ts";
 
 export const grok = {
+  oldestVersion: "1.0.41",
   process: grokProcess,
   hooks: grokHooks,
   screen: grokScreen,

@@ -3,6 +3,7 @@ import { hermesProcess } from "./process.ts";
 import { hermesScreen } from "./screen.ts";
 
 export const hermes = {
+  oldestVersion: "0.15.1",
   process: hermesProcess,
   hooks: hermesHooks,
   screen: hermesScreen,

@@ -3,6 +3,7 @@ import { opencodeProcess } from "./process.ts";
 import { opencodeScreen } from "./screen.ts";
 
 export const opencode = {
+  oldestVersion: "1.19.5",
   process: opencodeProcess,
   hooks: opencodeHooks,
   screen: opencodeScreen,

@@ -39,6 +39,18 @@ test("a lost hook, grant or program is a fault that its fix mends", async () => 
   expect(await faults(team)).toEqual([]);
 });
 
+test("a host that is older than Belay supports gets a note, and no other does", async () => {
+  await using team = new Team();
+  const says = { claude: "2.1.99 (Claude Code)", codex: "codex-cli 0.1000.0", gemini: "no version", opencode: "0.1.0" };
+  for (const [host, text] of Object.entries(says))
+    team.write(`${team.bin}/${host}`, `#!/bin/sh\necho '${text}'`, 0o755);
+  await team.ok(["setup", "claude", "codex", "gemini"]);
+  const { json } = await team.belay(["doctor", "--json"]);
+  expect(json.filter(({ check }) => check === "versions")).toMatchObject([
+    { status: "note", detail: expect.stringMatching(/claude is 2\.1\.99, older than 2\.1\.358/) },
+  ]);
+});
+
 test("a host's own setting that defeats the hooks or the grant is named", async () => {
   await using team = new Team();
   team.write(".claude/settings.local.json", '{ // mine\n"disableAllHooks": true }');
