@@ -14,7 +14,7 @@ export const exitsMax = 200;
 const unseenMsMax = 30 * 86_400_000;
 
 export interface Ending {
-  /** One word for programs; see docs/processes.md. */
+  /** One word for programs: those of `endingOf`, or `refused`, `failed`, `reaped` or `killed`. */
   cause: string;
   reason: string;
 }
