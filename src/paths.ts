@@ -40,6 +40,10 @@ export function mailDir(state = stateDir()): string {
   return `${state}/mail`;
 }
 
+export function privateStoreFile(state = stateDir()): string {
+  return `${state}/private.db`;
+}
+
 export function configFile(): string {
   const named = env("BELAY_CONFIG");
   if (named) return absolute(named);

@@ -69,11 +69,30 @@ function importsOf(text: string): string[] {
   return Array.from(text.matchAll(/(?:from |import\()"([^"]+)"/g), (found) => found[1] as string);
 }
 
+function targetsOf(path: string, text: string): string[] {
+  return importsOf(text)
+    .filter((name) => /^\..*\.ts$|^#runtime/.test(name))
+    .map((name) => (name.startsWith("#") ? "src/runtime/" : join(dirname(path), name)));
+}
+
+test("no file imports itself, however indirectly", () => {
+  // An operation is given the hub that calls it, and a route the threads that run it, so their types name each other.
+  const counted = (path: string, text: string) =>
+    /^src\/(hub|serve)\//.test(path) ? text.replace(/^import type [^;]*;/gm, "") : text;
+  const targets = new Map(files.map(({ path, text }) => [path, targetsOf(path, counted(path, text))]));
+  const visited = new Set<string>();
+  const cyclesFrom = (path: string, way: string[]): string[] => {
+    if (way.includes(path)) return [[...way.slice(way.indexOf(path)), path].join(" > ")];
+    if (visited.has(path)) return [];
+    visited.add(path);
+    return (targets.get(path) ?? []).flatMap((target) => cyclesFrom(target, [...way, path]));
+  };
+  expect(files.flatMap(({ path }) => cyclesFrom(path, []))).toEqual([]);
+});
+
 test("imports run one way", () => {
   const upward = files.flatMap(({ path, text }) =>
-    importsOf(text)
-      .filter((name) => /^\..*\.ts$|^#runtime/.test(name))
-      .map((name) => (name.startsWith("#") ? "src/runtime/" : join(dirname(path), name)))
+    targetsOf(path, text)
       .filter((target) => layerOf(target) > layerOf(path))
       .map((target) => `${path} imports ${target}`),
   );

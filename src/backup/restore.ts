@@ -12,9 +12,9 @@ import { Draft } from "../store/draft.ts";
 import { looking } from "../store/existing.ts";
 import { mailFormat, openMailStore } from "../store/mail.ts";
 import { migrate, refuseNewer, stepsFor } from "../store/migrate.ts";
-import { refuseLink } from "../store/open.ts";
 import { originOf } from "../store/origin.ts";
 import { lowerFence, replaceStore } from "../store/replace.ts";
+import { refuseLink } from "../store/unsafe.ts";
 import { wallMs } from "../time.ts";
 import { type Contents, verify } from "./verify.ts";
 

@@ -1,26 +1,9 @@
 import { exitCodes } from "../errors.ts";
 import { printTo } from "../runtime/print.ts";
 import { jsonLine } from "../text/escape.ts";
+import { type Call, firstPositional, takesOnlyCommands } from "./call.ts";
 import type { AnyCommand, Context } from "./command.ts";
-import { isFlag, parse } from "./parse.ts";
-
-export interface Call {
-  command: AnyCommand;
-  /** The command's path, from `belay` on. */
-  path: string[];
-  words: string[];
-}
-
-/** Where a subcommand's name would stand: past any flags, and past the values of those that take one. */
-export function firstPositional({ command, words }: Call, from = 0): number {
-  for (let index = from; index < words.length; index++) {
-    const word = words[index] as string;
-    if (word === "--") break;
-    if (!isFlag(word)) return index;
-    if (word === "--as" || command.args?.[word.slice(2)]?.type === "string") index++;
-  }
-  return -1;
-}
+import { parse } from "./parse.ts";
 
 async function resolve(call: Call): Promise<Call> {
   const index = firstPositional(call);
@@ -33,10 +16,6 @@ async function resolve(call: Call): Promise<Call> {
     path: [...call.path, name],
     words: call.words.toSpliced(index, 1),
   });
-}
-
-export function takesOnlyCommands({ subCommands, args = {} }: AnyCommand): boolean {
-  return subCommands !== undefined && !Object.values(args).some(({ type }) => type === "positional");
 }
 
 function asksForHelp(call: Call): boolean {

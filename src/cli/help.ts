@@ -2,8 +2,8 @@ import { stripVTControlCharacters, styleText } from "node:util";
 import { type ArgDef, defineCommand, renderUsage } from "citty";
 import { env } from "../env.ts";
 import { isTerminal } from "../runtime/stdio.ts";
+import type { Call } from "./call.ts";
 import { type AnyCommand, commonArgs } from "./command.ts";
-import type { Call } from "./dispatch.ts";
 
 function section(heading: string, lines: string[]): string {
   const styled = styleText(["bold", "underline"], heading, { validateStream: false });

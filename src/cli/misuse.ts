@@ -1,7 +1,7 @@
 import { UsageError } from "../errors.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { type Call, firstPositional, takesOnlyCommands } from "./dispatch.ts";
+import { type Call, firstPositional, takesOnlyCommands } from "./call.ts";
 import { UnknownFlagError } from "./parse.ts";
 
 const seeHelp = ({ path }: Call) => `See: ${path.join(" ")} --help`;

@@ -1,6 +1,6 @@
 import { howToBringUp, isInLoop, nextStep, outOfLoop, stateFor, whatIsDown, whoseNeed } from "../status/attention.ts";
 import { attentionTo } from "../status/needs.ts";
-import type { Teammate } from "../status/team.ts";
+import type { Teammate } from "../status/teammate.ts";
 import { plural } from "../text/table.ts";
 import { note, type Verdict } from "./finding.ts";
 

@@ -1,6 +1,6 @@
 import { errorHint, errorMessage } from "../errors.ts";
 import { hostNames } from "../hosts/profile.ts";
-import type { Teammate } from "../status/team.ts";
+import type { Teammate } from "../status/teammate.ts";
 import { explainFailure } from "../store/failures.ts";
 import { LockedError, limitLockWaits } from "../store/waiting.ts";
 import { checkAgents } from "./agents.ts";

@@ -1,7 +1,8 @@
 /** The file guard's place in a tool's hooks. Whatever fails here, the call goes ahead. */
 import { BelayError, errorHint, errorMessage } from "../errors.ts";
 import { explainFailure } from "../store/failures.ts";
-import { afterCall, beforeCall, type Guarded } from "../team/files/guard.ts";
+import type { Guarded } from "../team/files/call.ts";
+import { afterCall, beforeCall } from "../team/files/guard.ts";
 import { guardMode } from "../team/files/setting.ts";
 import type { Hook } from "./decode.ts";
 import { writeToHost } from "./stdio.ts";

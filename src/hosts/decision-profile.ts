@@ -1,5 +1,5 @@
 /** How a person's answer to a request for approval gets into a host. */
-import type { AgentProcess } from "./agents.ts";
+import type { Process } from "../process/source.ts";
 import type { HookInput } from "./hook-profile.ts";
 import type { HostSession } from "./wake-profile.ts";
 
@@ -8,11 +8,17 @@ export type Answer = "approve" | "deny";
 /** The longest that a hook waits for a person. After that the request is answered in its terminal. */
 export const waitSecondsMax = 86_400;
 
+/** The host's process that runs a hook, and the words after its program. */
+export interface Runner {
+  process: Process;
+  args: string[];
+}
+
 /** The hook that reports a request stays, and prints the answer. The host's own dialog must be usable meanwhile. */
 export interface ByHook {
   by: "hook";
   /** Whether the host would still show its dialog, and take this hook's answer. */
-  mayWait(input: HookInput, runner: AgentProcess | undefined): boolean;
+  mayWait(input: HookInput, runner: Runner | undefined): boolean;
   /** It names the call of each request and each answer, so two that look the same are still told apart. */
   namesCalls?: boolean;
   /** What to print as the wait begins. */

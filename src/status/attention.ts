@@ -12,7 +12,7 @@ import { realPath } from "../runtime/files.ts";
 import { projectOf } from "../setup/settings.ts";
 import { oneLine, safeLines } from "../text/escape.ts";
 import { ago, wallMs } from "../time.ts";
-import type { Place, Teammate } from "./team.ts";
+import type { Place, Teammate } from "./teammate.ts";
 
 export function shortPath(dir: string): string {
   const home = orUndefined(homeDir);

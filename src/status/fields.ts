@@ -1,7 +1,7 @@
 import type { Tokens } from "../hosts/transcript-profile.ts";
 import type { AgentState } from "../hub/hub.ts";
 import { branchOf } from "../project/repository.ts";
-import type { Teammate } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 
 /** What `status` and `wait` print under `--json`. */
 export interface Status {

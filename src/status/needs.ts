@@ -3,8 +3,8 @@ import { RefusedError, UnknownError } from "../errors.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName } from "../hub/names.ts";
 import { type FailingRoute, failingRoutes } from "../needs/alerts/failures.ts";
+import { isAnswerable } from "../needs/approvals/answerable.ts";
 import type { Given } from "../needs/approvals/decide.ts";
-import { isAnswerable } from "../needs/approvals/request.ts";
 import { fromPublished, fromStored, inOrder, type Need } from "../needs/list.ts";
 import { agentSource, dismissNeed, findNeeds, openNeeds, type StoredNeed } from "../needs/store.ts";
 import { type Outage, outages } from "../pane/outage.ts";
@@ -13,7 +13,8 @@ import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
 import { quoted } from "../text/escape.ts";
 import { nextStep } from "./attention.ts";
-import { lookAtTeam, type Teammate } from "./team.ts";
+import { lookAtTeam } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 
 export interface Attention {
   needs: Need[];

@@ -23,7 +23,7 @@ import {
 } from "./attention.ts";
 import { statusOf } from "./fields.ts";
 import type { Attention } from "./needs.ts";
-import type { Teammate } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 
 export interface Screen {
   columns: number;

@@ -13,7 +13,8 @@ import { findTeammate } from "./find.ts";
 import { changes, unannouncedMs } from "./follow.ts";
 import { type Attention, attentionTo } from "./needs.ts";
 import { agentLine, agentScreen, type Screen, summary, teamScreen } from "./screen.ts";
-import { lookAtTeam, type Teammate } from "./team.ts";
+import { lookAtTeam } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 import { withTokens } from "./tokens.ts";
 
 export interface Showing {

@@ -1,37 +1,15 @@
 /** The one answer to "what is each member doing?", for every command that gives it. */
+
 import { type LocalAgent, localAgents } from "../agents/local.ts";
 import { reportOf } from "../agents/observe.ts";
 import { env } from "../env.ts";
-import type { Tokens } from "../hosts/transcript-profile.ts";
 import type { Hub, Member } from "../hub/hub.ts";
 import { owed } from "../hub/operations/owed.ts";
 import type { Owed } from "../hub/owed/owed.ts";
-import type { Wait } from "../hub/owed/waits.ts";
 import { isGone, standingOf, toBasic } from "../hub/states.ts";
 import { liveness } from "../process/identity.ts";
+import type { Place, Teammate } from "./teammate.ts";
 import { withWaits } from "./waits.ts";
-
-/** What only the machine that runs an agent knows of it. */
-export interface Place {
-  session: string | null;
-  dir: string | null;
-  /** The socket of the tmux server that has its pane. */
-  socket: string | null;
-  pane: string | null;
-}
-
-export interface Teammate extends Member {
-  place: Place;
-  /** It is dead, and a watchdog is going to bring it back. */
-  restarting: boolean;
-  /** Its record, if it runs or ran on this machine. */
-  record?: LocalAgent;
-  /** The way to what holds it up, nearest first, and that as a sentence. Missing if it waits for nobody. */
-  waitsFor?: Wait[];
-  waiting?: string;
-  /** Only after `withTokens`. */
-  tokens?: Tokens | null;
-}
 
 const elsewhere: Place = { session: null, dir: null, socket: null, pane: null };
 

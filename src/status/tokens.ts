@@ -1,5 +1,5 @@
 import { countTokens } from "../transcript/tokens.ts";
-import type { Teammate } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 
 /** Counting reads transcripts, so it is done only for those whose tokens will be shown. */
 export async function withTokens(team: Teammate[], isShown = (_member: Teammate) => true): Promise<Teammate[]> {

@@ -8,7 +8,8 @@ import { plural } from "../text/table.ts";
 import { pause, wallMs } from "../time.ts";
 import { findTeammate } from "./find.ts";
 import { changes, unannouncedMs } from "./follow.ts";
-import { lookAtTeam, type Teammate } from "./team.ts";
+import { lookAtTeam } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 
 /** The first look may take this long whatever the deadline, so that the error can say what it saw. */
 const firstLookMsMax = 1_000;

@@ -4,7 +4,7 @@ import type { Owed } from "../hub/owed/owed.ts";
 import { chainFrom, chainWords, waitsIn } from "../hub/owed/waits.ts";
 import { wallMs } from "../time.ts";
 import { resetTime } from "./attention.ts";
-import type { Teammate } from "./team.ts";
+import type { Teammate } from "./teammate.ts";
 
 const isInTrouble = ({ state }: Teammate) => state !== null && !["idle", "working", "unknown"].includes(state);
 

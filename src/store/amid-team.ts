@@ -1,12 +1,11 @@
 /** An older Belay refuses a migrated store, and a team may be running on one. */
 import { ensureSupervisor } from "../agents/supervisor/start.ts";
 import { errorMessage, RefusedError } from "../errors.ts";
-import { installedProgram, stateDir } from "../paths.ts";
+import { installedProgram, privateStoreFile, stateDir } from "../paths.ts";
 import { isInside } from "../project/repository.ts";
 import { exists, realPath } from "../runtime/files.ts";
 import { installProgram, programChange } from "../setup/program.ts";
 import { readProjects } from "../setup/settings.ts";
-import { looking } from "./existing.ts";
 
 /** Hooks run the installed program, and an older one would fail in silence. */
 function renewProgram(store: string): void {
@@ -28,6 +27,6 @@ export async function migrateAmidTeam(store: string, migrate: () => Promise<void
   renewProgram(store);
   await migrate();
   // An older watchdog has stopped checking, and an idle team runs no hook that would start the supervisor.
-  // A sandbox can do neither this nor the private store's steps, which are then left to the next hook.
-  await looking((own) => own && ensureSupervisor()).catch(() => {});
+  // In a sandbox this is left to the next hook.
+  if (exists(privateStoreFile())) await ensureSupervisor().catch(() => {});
 }

@@ -5,9 +5,10 @@ import { readLink } from "../runtime/files.ts";
 import { damaged, markOf } from "./damage.ts";
 import { Draft, syncPath } from "./draft.ts";
 import { companions } from "./file.ts";
+import type { StoreFormat } from "./format.ts";
 import { holdGate } from "./gate.ts";
 import { migrate } from "./migrate.ts";
-import { refuseShared, type StoreFormat } from "./open.ts";
+import { refuseShared } from "./unsafe.ts";
 
 function nearestExisting(folder: string): string {
   return existsSync(folder) ? folder : nearestExisting(dirname(folder));

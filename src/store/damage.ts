@@ -5,7 +5,12 @@
 import { resultCode } from "#runtime/sqlite";
 import { orUndefined, RefusedError } from "../errors.ts";
 import { exists, nodeFs } from "../runtime/files.ts";
-import type { Database } from "./database.ts";
+
+/** What it takes of a connection to check its store. */
+export interface Checked {
+  get<Row>(sql: string): Row | undefined;
+  condemn(problem: string): Error;
+}
 
 const sqliteCorrupt = 11;
 const sqliteNotADatabase = 26;
@@ -20,7 +25,7 @@ export function damaged(path: string, problem: string): RefusedError {
 }
 
 /** What SQLite finds wrong first. Without `indexes`, it does not compare them with their tables, and is much quicker. */
-export function findDamage(db: Database, { indexes }: { indexes: boolean }): string | undefined {
+export function findDamage(db: Checked, { indexes }: { indexes: boolean }): string | undefined {
   try {
     const [verdict] = Object.values(db.get<object>(`PRAGMA ${indexes ? "integrity" : "quick"}_check(1)`) ?? {});
     return verdict === "ok" ? undefined : String(verdict).replace(/^\*\*\*.*\n/, "");
@@ -42,7 +47,7 @@ export function markDamaged(path: string): void {
 }
 
 /** A file that has changed since it was marked may have been mended, which only `db` can tell. */
-export function refuseMarked(path: string, db?: Database): void {
+export function refuseMarked(path: string, db?: Checked): void {
   if (!exists(markOf(path))) return;
   const { lstatSync, rmSync } = nodeFs();
   const markedAt = lstatSync(markOf(path), { throwIfNoEntry: false })?.mtimeMs;

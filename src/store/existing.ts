@@ -1,16 +1,16 @@
 /** The private store for those that only look, and so must not make one. */
-import { stateDir } from "../paths.ts";
+import { privateStoreFile } from "../paths.ts";
 import { exists, isWritable } from "../runtime/files.ts";
 import type { Database } from "./database.ts";
 import { openPrivateStore } from "./private.ts";
 
 export function hasPrivateStore(): boolean {
-  return exists(`${stateDir()}/private.db`);
+  return exists(privateStoreFile());
 }
 
 /** Not so in a sandbox, where SQLite would read it only while a process outside has it open. */
 export function ownsPrivateStore(): boolean {
-  return isWritable(`${stateDir()}/private.db`);
+  return isWritable(privateStoreFile());
 }
 
 export async function openIfThere(): Promise<Database | undefined> {

@@ -1,7 +1,6 @@
 import { BelayError } from "../errors.ts";
 import { statOf } from "../runtime/stat.ts";
-import { damaged, isCut, refuseMarked } from "./damage.ts";
-import type { Database } from "./database.ts";
+import { type Checked, damaged, isCut, refuseMarked } from "./damage.ts";
 
 /** The write-ahead log and its index. They last for as long as any connection does. */
 export const companions = ["-wal", "-shm"];
@@ -46,7 +45,7 @@ export class StoreFile {
   }
 
   /** Throws unless it is still the store, and not known to be damaged. */
-  check(db?: Database): void {
+  check(db?: Checked): void {
     if (this.stranded) throw new StrandedError(this.path);
     const stat = statOf(this.path);
     if (typeof stat === "object" && isCut(this.path, stat.bytes, this.#pageBytes))

@@ -1,6 +1,8 @@
 import { mailDir } from "../paths.ts";
 import type { Database } from "./database.ts";
-import { openStore, refuseLink, type StoreFormat } from "./open.ts";
+import type { StoreFormat } from "./format.ts";
+import { openStore } from "./open.ts";
+import { refuseLink } from "./unsafe.ts";
 
 export const mailFormat: StoreFormat = {
   applicationId: 0x426c794d,

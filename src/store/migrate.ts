@@ -1,7 +1,7 @@
 import { RefusedError } from "../errors.ts";
 import { damaged } from "./damage.ts";
 import type { Database } from "./database.ts";
-import type { Migration, StoreFormat } from "./open.ts";
+import type { Migration, StoreFormat } from "./format.ts";
 
 function versionOf(db: Database): number {
   return db.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;

@@ -1,53 +1,11 @@
 import { RefusedError } from "../errors.ts";
-import { exists, readLink, realPath } from "../runtime/files.ts";
-import { sharedFilesystem } from "../runtime/filesystem.ts";
+import { readLink, realPath } from "../runtime/files.ts";
 import { statOf } from "../runtime/stat.ts";
 import { Database } from "./database.ts";
-import { companions, StoreFile, StrandedError } from "./file.ts";
+import { StoreFile, StrandedError } from "./file.ts";
+import type { StoreFormat } from "./format.ts";
 import { holdGate, placeholder } from "./gate.ts";
-
-export type Migration = string | ((db: Database) => void);
-
-export interface StoreFormat {
-  /** SQLite's `application_id`, which tells this store from any other file. */
-  applicationId: number;
-  /** The count of migrations. */
-  version: number;
-  /** Step N takes the store from version N to N + 1. A released step never changes. */
-  migrations(): Promise<{ migrations: Migration[]; onCreation?(db: Database): void }>;
-}
-
-export function refuseShared(folder: string): void {
-  const type = sharedFilesystem(folder);
-  if (!type) return;
-  throw new RefusedError(
-    `${folder} is on a shared filesystem (${type}), where SQLite's write-ahead log can lose mail`,
-    {
-      hint: "set BELAY_HOME to a folder on a local disk, and reach it from elsewhere with: belay hub serve",
-    },
-  );
-}
-
-export function refuseLink(path: string): void {
-  if (readLink(path) === undefined) return;
-  throw new RefusedError(`${path} is a symbolic link, which Belay does not follow`, {
-    hint: "put the real one there, or set BELAY_HOME to move the whole state folder",
-  });
-}
-
-/** A WAL store has none. SQLite would replay one, and some versions delete whatever file its last record names. */
-function refuseJournal(path: string): void {
-  if (!exists(path)) return;
-  throw new RefusedError(`${path} is a rollback journal, which Belay's stores do not use`, {
-    hint: "the store was left untouched: close any sqlite3 shell that has it open, or else move the journal aside",
-  });
-}
-
-/** Refuses files that SQLite would follow or obey. */
-export function refuseStrays(path: string): void {
-  for (const suffix of ["", ...companions]) refuseLink(path + suffix);
-  refuseJournal(`${path}-journal`);
-}
+import { refuseShared, refuseStrays } from "./unsafe.ts";
 
 async function prepare(db: Database, file: StoreFile, format: StoreFormat): Promise<void> {
   // The last process to close a store has it to itself for a moment, and may have been stopped just then.

@@ -1,7 +1,8 @@
 import { orUndefined } from "../errors.ts";
 import { stateDir } from "../paths.ts";
 import type { Database } from "./database.ts";
-import { openStore, type StoreFormat } from "./open.ts";
+import type { StoreFormat } from "./format.ts";
+import { openStore } from "./open.ts";
 
 export const privateFormat: StoreFormat = {
   applicationId: 0x426c7950,

@@ -8,9 +8,10 @@ import { isDamage, markOf } from "./damage.ts";
 import { Database } from "./database.ts";
 import { syncPath } from "./draft.ts";
 import { companions } from "./file.ts";
+import type { StoreFormat } from "./format.ts";
 import { holdGate, placeholder } from "./gate.ts";
 import { refuseNewer } from "./migrate.ts";
-import { refuseStrays, type StoreFormat } from "./open.ts";
+import { refuseStrays } from "./unsafe.ts";
 
 /** An older Belay knows no gate. One that was opening the store has got its log open by then. */
 const openingMsMax = 200;

@@ -7,7 +7,7 @@ import { agentStates } from "../../src/hub/states.ts";
 import { fromPublished, inOrder, type Need } from "../../src/needs/list.ts";
 import { branchOf } from "../../src/project/repository.ts";
 import { teamScreen } from "../../src/status/screen.ts";
-import type { Teammate } from "../../src/status/team.ts";
+import type { Teammate } from "../../src/status/teammate.ts";
 import { judge } from "../../src/status/wait.ts";
 
 const nowhere = { session: null, dir: null, socket: null, pane: null };

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
+import type { StoreFormat } from "../../src/store/format.ts";
 import { mailFormat } from "../../src/store/mail.ts";
-import { openStore, type StoreFormat } from "../../src/store/open.ts";
+import { openStore } from "../../src/store/open.ts";
 import { privateFormat } from "../../src/store/private.ts";
 import { startTeam } from "../support/team.ts";
 

@@ -1,15 +1,14 @@
 import { env } from "../../env.ts";
 import { hasFlag } from "../../process/flags.ts";
 import { tailOf } from "../../runtime/long-file.ts";
-import type { AgentProcess } from "../agents.ts";
-import type { ByHook } from "../decision-profile.ts";
+import type { ByHook, Runner } from "../decision-profile.ts";
 import { readStatusFile } from "./status.ts";
 
 /** Enough for the results of the calls that ended beside it. */
 const tailBytes = 1024 * 1024;
 
 /** In the background its answer is dropped, and with no terminal of its own it shows nothing while a hook runs. */
-function hasDialog({ args, process }: AgentProcess): boolean {
+function hasDialog({ args, process }: Runner): boolean {
   const kind = readStatusFile(process.pid)?.kind ?? env("CLAUDE_CODE_SESSION_KIND") ?? "interactive";
   const isTerminal = (env("CLAUDE_CODE_ENTRYPOINT") ?? "cli") === "cli";
   return kind === "interactive" && isTerminal && !hasFlag(args, "--bg", "--background");

@@ -5,8 +5,9 @@ import { RefusedError, TooLargeError } from "../../errors.ts";
 import { liveness } from "../../process/identity.ts";
 import { elapsedMs, pause, wallMs } from "../../time.ts";
 import { type Decision, needById, type StoredNeed, saveDecision } from "../store.ts";
+import { obstacleTo } from "./answerable.ts";
 import { pressKey, tookKey } from "./keys.ts";
-import { obstacleTo, type Request, requestOf } from "./request.ts";
+import { type Request, requestOf } from "./request.ts";
 
 /** A host acts on an answer at once, so this is for a machine that is very busy. */
 const confirmMsMax = 10_000;

@@ -1,10 +1,9 @@
-/** The open request behind a need, and whether Belay can answer it. */
+/** The open request behind a need. */
 import { type Hooked, readAgent } from "../../agents/record.ts";
 import type { Observed } from "../../agents/reduce.ts";
 import type { DecisionProfile } from "../../hosts/decision-profile.ts";
 import { detailCharactersMax } from "../../hosts/hook-format.ts";
 import { hosts } from "../../hosts/hosts.ts";
-import { liveness } from "../../process/identity.ts";
 import type { Database } from "../../store/database.ts";
 import { requestKey } from "../causes.ts";
 import type { StoredNeed } from "../store.ts";
@@ -40,16 +39,4 @@ export function hasLookAlike(request: Request): boolean {
   const { call, way } = request;
   if (way.by === "hook" && way.namesCalls) return false;
   return otherRequests(request).some(({ tool, input }) => tool === call.tool && input === call.input);
-}
-
-/** Why an answer would not get to the host now, if that is so. */
-export async function obstacleTo(request: Request, { waiter }: StoredNeed): Promise<string | undefined> {
-  if (request.way.by === "keys") return (await import("./keys.ts")).obstacleToKey(request, request.way);
-  if (hasLookAlike(request)) return "another open request looks the same";
-  return liveness(waiter) === "alive" ? undefined : "no hook is waiting for the answer";
-}
-
-export async function isAnswerable(db: Database, need: StoredNeed): Promise<boolean> {
-  const request = !need.decision && (await requestOf(db, need));
-  return typeof request === "object" && (await obstacleTo(request, need)) === undefined;
 }

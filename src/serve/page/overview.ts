@@ -10,7 +10,8 @@ import { isInLoop, nextStep, shortPath, whatIsDown } from "../../status/attentio
 import { statusOf } from "../../status/fields.ts";
 import { type Attention, attentionTo } from "../../status/needs.ts";
 import { summary } from "../../status/screen.ts";
-import { lookAtTeam, type Teammate } from "../../status/team.ts";
+import { lookAtTeam } from "../../status/team.ts";
+import type { Teammate } from "../../status/teammate.ts";
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import type { Caller } from "../tokens.ts";

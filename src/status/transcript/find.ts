@@ -11,7 +11,8 @@ import {
   type TranscriptQuery,
 } from "../../transcript/read.ts";
 import { findTeammate } from "../find.ts";
-import { lookAtTeam, type Teammate } from "../team.ts";
+import { lookAtTeam } from "../team.ts";
+import type { Teammate } from "../teammate.ts";
 
 function whyNoRecord({ name, human, state, remote, machine }: Teammate): BelayError {
   if (state === null) {

@@ -1,6 +1,23 @@
 /** The files that a tool call would change, from the fields that hosts give them. */
+import type { Hooked } from "../../agents/record.ts";
 import type { HookInput } from "../../hosts/hook-profile.ts";
+import type { Hub } from "../../hub/hub.ts";
+import type { Project } from "../../project/repository.ts";
+import type { Database } from "../../store/database.ts";
 import { absolute } from "./paths.ts";
+
+/** One tool call of one agent. */
+export interface Guarded {
+  db: Database;
+  connect(): Promise<Hub>;
+  agent: Hooked;
+  project: Project;
+  mode: "warn" | "stop";
+  input: HookInput;
+  isEditTool: boolean;
+  /** Keeps the reason that something could not be checked, and gives nothing. */
+  excuse(error: unknown): Promise<undefined>;
+}
 
 /** No system opens a longer one. */
 const pathCharactersMax = 4096;

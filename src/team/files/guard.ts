@@ -1,29 +1,14 @@
 /** The guard, at a tool's hooks. An edit that meets nobody loads only this, and never runs git. */
+
 import { digest } from "#runtime/digest";
-import type { Hooked } from "../../agents/record.ts";
-import type { HookInput } from "../../hosts/hook-profile.ts";
-import type { Hub } from "../../hub/hub.ts";
 import { sameName } from "../../hub/names.ts";
-import type { Project } from "../../project/repository.ts";
-import { type Database, unsynced } from "../../store/database.ts";
+import { unsynced } from "../../store/database.ts";
+import type { Guarded } from "./call.ts";
 import { editedPaths, folderOf } from "./call.ts";
 import { beginEdit, editsOf, endEdit } from "./edits.ts";
 import type { Hold } from "./holds.ts";
 import { holds } from "./operations.ts";
 import { coverers, locate, type ProjectFile, within } from "./paths.ts";
-
-/** One tool call of one agent. */
-export interface Guarded {
-  db: Database;
-  connect(): Promise<Hub>;
-  agent: Hooked;
-  project: Project;
-  mode: "warn" | "stop";
-  input: HookInput;
-  isEditTool: boolean;
-  /** Keeps the reason that something could not be checked, and gives nothing. */
-  excuse(error: unknown): Promise<undefined>;
-}
 
 const cwdOf = ({ input, agent }: Guarded) => input.cwd ?? agent.session.cwd;
 
