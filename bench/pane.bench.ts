@@ -1,5 +1,5 @@
 import { startAgents } from "./agents.ts";
-import { type Benchmark, race, ratio } from "./support.ts";
+import { type Benchmark, headline, race, ratio } from "./support.ts";
 
 const paneCount = 100;
 
@@ -10,5 +10,5 @@ export default (async function* (scratch) {
   const batch = panes.flatMap((pane) => ["capture-pane", "-p", "-t", pane, ";"]);
   const times = race({ capture: () => tmux(...batch), check }, 30);
   agents.verify();
-  yield ratio(`pane, ${paneCount} agents, against one batched capture`, times.check, times.capture, 10);
+  yield headline(ratio(`Checking ${paneCount} panes, against one batched capture`, times.check, times.capture, 5));
 } satisfies Benchmark);

@@ -1,9 +1,8 @@
 /** Ten times the usual of each thing, against the usual. */
 import { startAgents } from "./agents.ts";
 import { compare, type World } from "./scale/growth.ts";
-import { streams, watchers } from "./scale/listeners.ts";
+import { streams } from "./scale/listeners.ts";
 import { members } from "./scale/members.ts";
-import { messages } from "./scale/messages.ts";
 import { processes } from "./scale/processes.ts";
 import type { Benchmark, Scratch } from "./support.ts";
 
@@ -16,9 +15,7 @@ async function panes(scratch: Scratch, count: number): Promise<World> {
 }
 
 export default (async function* () {
-  yield* compare("messages", 20_000, messages);
   yield* compare("members", 200, members);
-  yield* compare("watchers", 5, watchers);
   yield* compare("streams", 100, streams);
   yield* compare("panes", 30, panes);
   yield* compare("processes", 300, processes);

@@ -1,6 +1,7 @@
 import { closeSync, constants, fsyncSync, openSync, writeSync } from "node:fs";
 import { type Broker, startBelay, startFloor, startNats } from "./serve/brokers.ts";
-import { type Benchmark, medians, megabytes, ratio } from "./support.ts";
+import { startRedis } from "./serve/redis.ts";
+import { type Benchmark, type Figure, headline, isQuick, medians, megabytes, ratio } from "./support.ts";
 
 const body = "The build is green; please review the change to the login form. ".repeat(2);
 const inFlight = 16;
@@ -56,31 +57,36 @@ export default (async function* (scratch) {
   const [room, crowd] = [names("member", 50), names("idler", 1_000)];
   const members = [...room.map((name) => [name, ["room"]]), ...crowd.map((name) => [name, ["crowd"]])];
   await using belay = await startBelay(scratch, { sink: [], bob: [], ...Object.fromEntries(members) });
-  await using nats = await startNats(scratch);
+  await using redis = await startRedis(scratch);
+  await using synced = await startNats(scratch, { synced: true });
+  await using unsynced = await startNats(scratch);
   await using table = await startFloor(scratch, "table");
   await using file = await startFloor(scratch, "file");
 
-  const senders = Object.entries({
-    [`acknowledged sends, ${inFlight} in flight, to nats-server's`]: belay.send,
-    "  the same through fetch": belay.sendByFetch,
-    [floors.table]: table.send,
-    [floors.file]: file.send,
-  });
-  const rates = [nats.send, ...senders.map(([, send]) => send)].map((send) => () => sendsPerSecond(send));
-  const [theirs = 0, ...ours] = await medians(2, 7, ...rates);
-  for (const [index, [name]] of senders.entries()) {
-    const rate = ours[index] ?? 0;
-    const detail = `${Math.round(rate)} a second, each synced / ${Math.round(theirs)}`;
-    yield { name, value: rate / theirs, unit: "x", detail, ...(index === 0 && { atLeast: 1 }) };
-  }
+  const senders = [belay, redis, synced, unsynced, { send: belay.sendByFetch }, table, file];
+  const rates = await medians(2, isQuick ? 3 : 7, ...senders.map((sender) => () => sendsPerSecond(sender.send)));
+  const [ours = 0, redisRate = 0, syncedRate = 0, unsyncedRate = 0, byFetch = 0, tableRate = 0, fileRate = 0] = rates;
+  const against = (name: string, rate: number, theirs: number): Figure => {
+    return { name, value: rate / theirs, unit: "x", detail: `${Math.round(rate)} / ${Math.round(theirs)} a second` };
+  };
+  const sends = `Sends a second to \`hub serve\`, ${inFlight} in flight, against synced Redis`;
+  yield headline({ ...against(sends, ours, redisRate), atLeast: 0.7 });
+  yield against("  through fetch", byFetch, redisRate);
+  yield against(floors.table, tableRate, redisRate);
+  yield against(floors.file, fileRate, redisRate);
+  yield headline(against("The same against synced JetStream", ours, syncedRate));
+  yield headline(against("The same against unsynced JetStream", ours, unsyncedRate));
 
-  const timers = await Promise.all([nats, belay, table, file].map((broker) => deliveryTimer(broker, "bob", ["bob"])));
+  const brokers = [belay, synced, unsynced, table, file];
+  const timers = await Promise.all(brokers.map((broker) => deliveryTimer(broker, "bob", ["bob"])));
   const sync = () => syncTime(`${scratch.root}/synced`);
-  const [theirsMs = 0, oursMs = 0, tableMs = 0, fileMs = 0, syncMs = 0] = await medians(100, 400, ...timers, sync);
-  yield ratio("median delivery time, to nats-server's", oursMs, theirsMs, 2);
-  yield ratio(floors.table, tableMs, theirsMs);
-  yield ratio(floors.file, fileMs, theirsMs);
-  yield { name: "a bare write and sync, which nats-server does not wait for", value: syncMs, unit: "ms" };
+  const times = await medians(100, isQuick ? 150 : 400, ...timers, sync);
+  const [oursMs = 0, syncedMs = 0, unsyncedMs = 0, tableMs = 0, fileMs = 0, syncMs = 0] = times;
+  yield headline(ratio("From a send to its listener, against synced JetStream", oursMs, syncedMs, 1));
+  yield ratio(floors.table, tableMs, syncedMs);
+  yield ratio(floors.file, fileMs, syncedMs);
+  yield headline(ratio("The same against unsynced JetStream", oursMs, unsyncedMs));
+  yield { name: "A bare write and sync", value: syncMs, unit: "ms" };
 
   const [roomMs = 0] = await medians(20, 100, await deliveryTimer(belay, "room", room));
   yield { name: `a post reaches all ${room.length} listeners, median`, value: roomMs, unit: "ms", atMost: 8 };

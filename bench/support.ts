@@ -5,6 +5,9 @@ import { basename, resolve } from "node:path";
 
 export const belay = resolve(import.meta.dir, "../dist/belay");
 
+/** Fewer benchmarks and fewer rounds, for a first look. */
+export const isQuick = process.argv.includes("--quick");
+
 const asRoot = process.getuid?.() === 0 ? [] : ["--user", "--map-root-user"];
 
 /** Runs what follows in a PID namespace of its own, whose processes all end with it. */
@@ -28,7 +31,11 @@ export interface Figure {
   atLeast?: number;
   /** The raw measurements behind the value. */
   detail?: string;
+  /** It stands in the manual's table. */
+  headline?: true;
 }
+
+export const headline = (figure: Figure): Figure => ({ ...figure, headline: true });
 
 /** What each `*.bench.ts` exports by default. */
 export type Benchmark = (scratch: Scratch) => AsyncIterable<Figure>;
@@ -93,7 +100,7 @@ export async function atRest(
   const used = cpuMs(pid) - before;
   const detail = `${used.toFixed(1)} ms in ${idleMs / 1000} s`;
   return [
-    { name: `${name}, CPU`, value: (100 * used) / idleMs, unit: "%", atMost: most.percent, detail },
+    headline({ name: `${name}, of a core`, value: (100 * used) / idleMs, unit: "%", atMost: most.percent, detail }),
     { name: `${name}, resident`, value: megabytes(pid, "VmRSS"), unit: "MB", atMost: most.megabytes },
   ];
 }

@@ -1,4 +1,4 @@
-import { belay, type Figure, medians, ratio, Scratch } from "../support.ts";
+import { belay, type Figure, isQuick, medians, ratio, Scratch } from "../support.ts";
 
 /** What noise and colder caches may add to a cost that should not grow, or grow only in step. */
 const slack = 1.2;
@@ -18,6 +18,12 @@ const timed = (run: () => unknown) => async () => {
   return performance.now() - start;
 };
 
+function rounds(needs: Growth, { startsNothing }: World): number {
+  if (startsNothing) return 31;
+  if (needs === "flat") return isQuick ? 11 : 21;
+  return isQuick ? 3 : 7;
+}
+
 /** Builds a world at its usual size and at ten times that, and races each job in the two. */
 export async function* compare(
   what: string,
@@ -31,7 +37,7 @@ export async function* compare(
   const startUp = () => small.run([belay, "--version"]);
   for (const [index, [name, needs, run]] of usual.jobs.entries()) {
     const lanes = [startUp, run, () => tenfold.jobs[index]?.[2]()].map(timed);
-    const [startUpMs = 0, usualMs = 0, tenfoldMs = 0] = await medians(1, needs === "flat" ? 31 : 7, ...lanes);
+    const [startUpMs = 0, usualMs = 0, tenfoldMs = 0] = await medians(1, rounds(needs, usual), ...lanes);
     const label = `${(10 * size).toLocaleString("en")} ${what}: ${name}`;
     // Start-up would hide worse than linear growth.
     const fixedMs = usual.startsNothing ? 0 : startUpMs;

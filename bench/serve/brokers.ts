@@ -3,6 +3,7 @@ import { jetstream, jetstreamManager, StorageType } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { Tokens } from "../../src/serve/tokens.ts";
+import { newerNatsServer } from "../../test/support/newer-nats.ts";
 import { belay, type Scratch } from "../support.ts";
 import { HttpClient } from "./http.ts";
 
@@ -28,8 +29,12 @@ export async function printed(output: ReadableStream<Uint8Array>, pattern: RegEx
   throw new Error(`the server ended after printing: ${text}`);
 }
 
-export async function startNats(scratch: Scratch): Promise<Nats> {
-  const argv = ["nats-server", "--jetstream", "--store_dir", scratch.root, "--addr", "127.0.0.1", "--port", "-1"];
+/** Without `synced` it has its default settings, and answers before its files are synced. */
+export async function startNats(scratch: Scratch, { synced = false } = {}): Promise<Nats> {
+  const store = `${scratch.root}/nats-${synced ? "synced" : "default"}`;
+  await Bun.write(`${store}.conf`, `jetstream { store_dir: "${store}"${synced ? ", sync_interval: always" : ""} }`);
+  const program = synced ? newerNatsServer() : "nats-server";
+  const argv = [program, "--config", `${store}.conf`, "--addr", "127.0.0.1", "--port", "-1"];
   const server = Bun.spawn(argv, { env: scratch.env, stderr: "pipe" });
   const servers = await printed(server.stderr, /client connections on (\S+)\n/);
   const [sender, listener] = await Promise.all([connect({ servers }), connect({ servers })]);

@@ -52,7 +52,7 @@ function copyInto(draft: Draft, file: string, store: string): void {
 /** Clears what was true only while the backup was made, and what a salvage may have left half there. */
 function freshen(db: Database): void {
   lowerFence(db);
-  db.exec(`DELETE FROM claims; DELETE FROM streams;
+  db.exec(`DELETE FROM claims; DELETE FROM streams; DROP TABLE IF EXISTS spans;
     DELETE FROM receipts WHERE seq NOT IN (SELECT seq FROM messages);
     INSERT INTO search (search) VALUES ('delete-all'); DELETE FROM indexed; INSERT INTO indexed VALUES (0)`);
   if (isLinked(db)) db.run("UPDATE link SET holder = NULL");

@@ -77,6 +77,7 @@ export interface Member {
   waking: number;
   /** The messages that were handed to its host, and have yet to show in its conversation. */
   unseen: number;
+  /** When the first unread message was sent. */
   oldestUnreadAt: string | null;
   /** The ids of the unclosed tasks that it owns, oldest first. */
   tasks: string[];

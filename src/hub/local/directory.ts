@@ -4,13 +4,13 @@ import type { Blocked, Member, Room } from "../hub.ts";
 import { leaseMs } from "../limits.ts";
 import { blockedStates } from "../states.ts";
 import { ownedTasks } from "../tasks/glance.ts";
-import { hopsMax, mayWake } from "./hops.ts";
+import { backlogOf } from "./backlog.ts";
+import { hopsMax } from "./hops.ts";
 import { isLinked, whereabouts } from "./linked.ts";
 import { iso, requireHead } from "./messages.ts";
 import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
 import { likeliest, type MemberRow, memberRows, type Presence, presenceOf, presenceRow } from "./presence.ts";
-import { isQuiet } from "./queue.ts";
 
 const roomMembers = "(SELECT member FROM memberships WHERE room = ?)";
 
@@ -52,13 +52,7 @@ function countUnseen(db: Database, member: number, { remote, state, since }: Pre
 }
 
 function describe(parts: Parts, row: MemberRow, rooms: string[], tasks: string[], where: Whereabouts): Member {
-  const mail = parts.db.get<{ unread: number; waking: number; oldest: number | null }>(
-    `SELECT count(*) AS unread, total(${mayWake}) AS waking, min(m.at) AS oldest FROM receipts r
-     CROSS JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0
-     AND NOT ${isQuiet}`,
-    hopsMax(parts.config),
-    row.id,
-  );
+  const { unread, waking, oldestAt } = backlogOf(parts.db, row, hopsMax(parts.config));
   const presence = locate(parts, row, where);
   const { online, listening, instance, ...rest } = presence;
   return {
@@ -66,10 +60,10 @@ function describe(parts: Parts, row: MemberRow, rooms: string[], tasks: string[]
     human: row.human === 1,
     online,
     listening,
-    unread: mail?.unread ?? 0,
-    waking: mail?.waking ?? 0,
+    unread,
+    waking,
     unseen: countUnseen(parts.db, row.id, presence),
-    oldestUnreadAt: iso(mail?.oldest ?? null),
+    oldestUnreadAt: iso(oldestAt),
     tasks,
     rooms,
     instance,

@@ -4,6 +4,7 @@ import { loadMessage, requireHead } from "./messages.ts";
 import { type NameRow, unknownName } from "./names.ts";
 import { lastSeq } from "./queue.ts";
 import { parseSearch, updateIndex } from "./search.ts";
+import { mayHold, narrow } from "./spans.ts";
 import { type Condition, visibleTo } from "./visible.ts";
 
 /** Each page of places costs a whole search for a prefix, so after a quick first one they grow. */
@@ -11,28 +12,39 @@ const firstPageMessages = 500;
 const pageMessagesMax = 32_000;
 
 /** A removed name keeps its history, until the name is used again. */
-function about(db: Database, name: string): Condition {
+function named(db: Database, name: string): NameRow {
   const row = db.get<NameRow>("SELECT id, kind FROM names WHERE name = ? ORDER BY removed, id DESC LIMIT 1", name);
   if (!row) throw unknownName(db, name);
-  return row.kind === "room" ? ["m.target = ?", row.id] : ["? IN (m.sender, m.target)", row.id];
+  return row;
 }
 
-function* conditions(db: Database, query: LogQuery): Iterable<Condition> {
-  if (query.about !== undefined) yield about(db, query.about);
-  if (query.visibleTo !== undefined) yield visibleTo(db, query.visibleTo);
-  if (query.kind !== undefined) {
-    yield ["(SELECT kind FROM names WHERE id = m.target) = ?", query.kind === "room" ? "room" : "member"];
+/** What a message must meet, and what the span that holds it must. */
+function conditions(db: Database, query: LogQuery): { where: Condition[]; spans: Condition[] } {
+  const [where, spans]: [Condition[], Condition[]] = [[], []];
+  const about = query.about === undefined ? undefined : named(db, query.about);
+  if (about?.kind === "room") where.push(["m.target = ?", about.id]);
+  else if (about) {
+    where.push(["? IN (m.sender, m.target)", about.id]);
+    spans.push(mayHold.party(about.id));
   }
-  if (query.since !== undefined) yield ["m.at >= ?", query.since];
+  if (query.visibleTo !== undefined) where.push(visibleTo(db, query.visibleTo));
+  if (query.kind !== undefined) {
+    where.push(["(SELECT kind FROM names WHERE id = m.target) = ?", query.kind === "room" ? "room" : "member"]);
+  }
+  if (query.since !== undefined) {
+    where.push(["m.at >= ?", query.since]);
+    spans.push(mayHold.since(query.since));
+  }
   if (query.thread !== undefined) {
     const { thread, id } = requireHead(db, query.thread);
-    yield ["m.id = ? OR m.thread = ?", thread ?? id, thread ?? id];
+    where.push(["m.id = ? OR m.thread = ?", thread ?? id, thread ?? id]);
   }
+  return { where, spans };
 }
 
 /** Gives a function that lists the matching places in a range, in either direction. */
 export async function finder(db: Database, query: LogQuery) {
-  const where = [...conditions(db, query)];
+  const { where, spans } = conditions(db, query);
   const { match, literals } = parseSearch(query.search ?? "");
   for (const literal of literals) where.push(["instr(lower(m.body), lower(?))", literal]);
   if (match) {
@@ -44,13 +56,22 @@ export async function finder(db: Database, query: LogQuery) {
     : ["messages m", "m.seq"];
   const filter = where.map(([sql]) => `AND (${sql})`).join(" ");
   const values = where.flatMap(([, ...rest]) => rest);
-  return (after: number, before: number, order: "ASC" | "DESC", limit: number, offset = 0) =>
-    db
-      .all<{ seq: number }>(
-        `SELECT m.seq FROM ${from} WHERE ${seq} > ? AND ${seq} < ? ${filter} ORDER BY ${seq} ${order} LIMIT ? OFFSET ?`,
-        ...[after, before, ...values, limit, offset],
-      )
-      .map((row) => row.seq);
+  return (after: number, before: number, order: "ASC" | "DESC", limit: number, offset = 0) => {
+    const sql = `SELECT m.seq FROM ${from} WHERE ${seq} > ? AND ${seq} < ? ${filter} ORDER BY ${seq} ${order} LIMIT ?`;
+    // A search would be made anew for each range.
+    const ranges = narrow(db, [after, before], match ? [] : spans);
+    let found: number[] = [];
+    let skip = offset;
+    if (order === "DESC") ranges.reverse();
+    for (const range of ranges) {
+      const rows = db.all<{ seq: number }>(`${sql} OFFSET ?`, ...range, ...values, limit - found.length, skip);
+      found = found.concat(rows.map((row) => row.seq));
+      if (found.length === limit || range === ranges.at(-1)) break;
+      if (rows.length > 0 || skip === 0) skip = 0;
+      else skip -= db.get<{ n: number }>(`SELECT count(*) AS n FROM (${sql})`, ...range, ...values, skip)?.n ?? 0;
+    }
+    return found;
+  };
 }
 
 /** Gives a function that lists the next places that `query` matches, oldest first. */

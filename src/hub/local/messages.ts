@@ -3,6 +3,7 @@ import type { Database } from "../../store/database.ts";
 import { quoted } from "../../text/escape.ts";
 import type { Message, Receipt, ReceiptState, TrackedMessage } from "../hub.ts";
 import { batchBytesMax } from "../limits.ts";
+import { addSpans, spanMessages } from "./spans.ts";
 
 export const receiptStates: ReceiptState[] = ["pending", "delivered", "seen"];
 
@@ -49,11 +50,13 @@ export function insertMessage(db: Database, sender: number, target: number, mess
   const { id, at, replyTo, thread, key, hops } = message;
   // Bound as text, a body would lose a leading byte order mark on Bun.
   const bytes = new TextEncoder().encode(message.body);
-  return db.insert(
+  const seq = db.insert(
     `INSERT INTO messages (id, at, sender, target, reply_to, thread, key, hops, bytes, body)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS TEXT))`,
     ...[id, at, sender, target, replyTo, thread, key, hops, bytes.length, bytes],
   );
+  if (seq % spanMessages === 0) addSpans(db);
+  return seq;
 }
 
 /** The leading heads that fit in one batch, and always the first. */

@@ -1,4 +1,4 @@
-import type { Database } from "../../store/database.ts";
+import { type Database, unsynced } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import { presenceMs } from "../limits.ts";
 import { hasTasks } from "../tasks/glance.ts";
@@ -8,6 +8,7 @@ import { firstUnsent } from "./linked.ts";
 import type { Parts } from "./parts.ts";
 import { lastSeq } from "./queue.ts";
 import { unindex } from "./search.ts";
+import { pruneSpans } from "./spans.ts";
 import { eachInTurns } from "./upkeep.ts";
 
 /** Looking for this many takes no lock, and little memory. */
@@ -41,6 +42,7 @@ async function deleteHistory(db: Database, before: number): Promise<number> {
     });
     afterSeq = old[lookMessagesMax - 1]?.seq;
   }
+  if (deleted > 0) await db.write(() => pruneSpans(db), unsynced);
   return deleted;
 }
 

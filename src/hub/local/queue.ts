@@ -7,7 +7,7 @@ import type { Blocked } from "./claims.ts";
 import { mayWake } from "./hops.ts";
 import { type Head, headColumns } from "./messages.ts";
 
-const pendingMail = "receipts r INDEXED BY receipts_pending CROSS JOIN messages m USING (seq)";
+export const pendingMail = "receipts r INDEXED BY receipts_pending CROSS JOIN messages m USING (seq)";
 
 export interface Window {
   afterSeq: number;
