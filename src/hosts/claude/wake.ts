@@ -1,11 +1,8 @@
-import { connect } from "node:net";
 import { env } from "../../env.ts";
 import { pidOf } from "../../process/identity.ts";
+import { writeToInbox } from "../inbox-socket.ts";
 import type { HostSession, Waker } from "../wake-profile.ts";
 import { readStatusFile } from "./status.ts";
-
-/** Claude reads its socket at once, even while it is busy. */
-const acceptMsMax = 5000;
 
 const states = new Map([
   ["idle", "idle"],
@@ -28,12 +25,7 @@ export const claudeWaker: Waker = {
     // were switched off since the last hook.
     const token = unattended && env("CLAUDE_CODE_MESSAGING_TOKEN");
     const lines = [...(token ? [{ type: "auth", token }] : []), { type: "user", message: { role: "user", content } }];
-    return new Promise((resolve, reject) => {
-      const socket = connect({ path: env("CLAUDE_CODE_MESSAGING_SOCKET") ?? "" });
-      socket.setTimeout(acceptMsMax, () => socket.destroy(new Error("Claude's inbox socket takes nothing")));
-      socket.on("error", reject).on("finish", resolve).resume();
-      socket.end(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
-    });
+    return writeToInbox(env("CLAUDE_CODE_MESSAGING_SOCKET") ?? "", lines);
   },
 
   status,

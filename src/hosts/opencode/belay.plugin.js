@@ -1,11 +1,5 @@
 // Written by `belay setup`, which will overwrite changes. It only relays OpenCode's events to `belay hook`.
-import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
-
-const [program, ...prefix] = ["belay"];
-
-/** A hook gives up well before this, or says that it waits, so only one that has been stopped is ever ended. */
-const hookMsMax = 15_000;
+import { relay } from "../relay.plugin.js";
 
 const markers = /\[belay receipt \w+\]/g;
 
@@ -19,29 +13,17 @@ function toolFields(name, id, args) {
   return { tool_name: name, tool_use_id: id, tool_input };
 }
 
-function parsed(line) {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return {};
-  }
-}
-
 export const Belay = async ({ client, directory }) => {
   /** By id: the top session, for a subagent's as well as its own. */
   const roots = new Map();
   /** By the id of a top session. */
   const sessions = new Map();
-  /** Calls run one at a time, so that Belay hears of events in their order. */
-  let queue = Promise.resolve();
   /** The top session on screen, or null at the home screen. Undefined where nothing says, as under `opencode serve`. */
   let onScreen;
   /** The top session that Belay takes to be on screen. */
   let current;
   const screen = new BroadcastChannel("belay-screen");
-
-  const start = (args, options) =>
-    spawn(program, [...prefix, "hook", "opencode", ...args], { cwd: directory, ...options }).on("error", () => {});
+  const { run, watch, inOrder } = relay("opencode", directory);
 
   function session(id) {
     if (!sessions.has(id)) sessions.set(id, { shown: new Set() });
@@ -61,37 +43,11 @@ export const Belay = async ({ client, directory }) => {
     return data.findLast(({ info }) => info.role === "user")?.info ?? {};
   }
 
-  /** Text that is dropped here, or fails, shows no marker, and so comes again. */
   async function prompt(id, text) {
     // Left out, these fall back to the defaults, and mail would switch a planning session to building.
     const { agent, model } = session(id).agent ? session(id) : await lastPrompt(id);
     if (onScreen !== undefined && onScreen !== id) return;
     await client.session.promptAsync({ path: { id }, body: { agent, model, parts: [{ type: "text", text }] } });
-  }
-
-  function watch(id) {
-    const { stdout } = start(["watch", id], { stdio: ["ignore", "pipe", "ignore"] });
-    createInterface({ input: stdout }).on("line", (line) => prompt(id, JSON.parse(line).text).catch(() => {}));
-  }
-
-  /** Gives the hook's reply. With `onDecision` the hook may stay, to print a person's decision later. */
-  function run(event, input, onDecision) {
-    return new Promise((resolve) => {
-      const child = start(onDecision ? [event, "wait"] : [event], { stdio: ["pipe", "pipe", "ignore"] });
-      const timer = setTimeout(() => child.kill(), hookMsMax);
-      const reply = {};
-      const done = () => {
-        clearTimeout(timer);
-        resolve(reply);
-      };
-      child.on("close", done).on("error", done);
-      createInterface({ input: child.stdout }).on("line", (line) => {
-        Object.assign(reply, parsed(line));
-        if (reply.waiting) done();
-        if (reply.response) onDecision(reply).catch(() => {});
-      });
-      child.stdin.on("error", () => {}).end(JSON.stringify(input));
-    });
   }
 
   async function call(event, id, fields, onDecision) {
@@ -104,14 +60,8 @@ export const Belay = async ({ client, directory }) => {
     if (event === "chat.message" && root === id) current = id;
     // The session of a command line's `--session`.
     if (event === "load") current = reply.watch;
-    if (reply.watch) watch(reply.watch);
+    if (reply.watch) watch(reply.watch, (text) => prompt(reply.watch, text));
     return reply.text ?? reply.refusal;
-  }
-
-  /** It never fails, since that would fail the turn. */
-  function inOrder(job) {
-    queue = queue.then(job).catch(() => undefined);
-    return queue;
   }
 
   /** Gives the text for the model, if there is any. */
@@ -239,7 +189,7 @@ export const Belay = async ({ client, directory }) => {
     // The one hook that OpenCode waits for on its way out, so the last turn's events are still delivered.
     async dispose() {
       screen.close();
-      await queue;
+      await inOrder(() => {});
       for (const id of sessions.keys()) await hook("dispose", id);
     },
   };

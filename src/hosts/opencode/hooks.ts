@@ -34,5 +34,5 @@ export const opencodeHooks: HookProfile = {
   awaitsEnd: true,
   showsMarkers: () => true,
   queueMs: 10_000,
-  wake: { possible: () => true, byPlugin: true, load: async () => (await import("./wake.ts")).opencodeWaker },
+  wake: { possible: () => true, byPlugin: true, load: async () => (await import("../plugin-wake.ts")).pluginWaker },
 };

@@ -1,8 +1,9 @@
 import { configHome, installedProgram } from "../../paths.ts";
+import { pluginText } from "../plugin-text.ts";
 import { approvedCommands, belayWord } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
 import approvals from "./approvals.plugin.js" with { type: "text" };
-import { pluginText } from "./plugin.ts";
+import plugin from "./belay.plugin.js" with { type: "text" };
 import screen from "./screen.plugin.js" with { type: "text" };
 
 /** `OPENCODE_CONFIG_DIR` only adds a folder, so this one is always read. */
@@ -15,7 +16,7 @@ export const opencodeSetup: SetupProfile = {
   files() {
     const patterns = JSON.stringify(approvedCommands.map((command) => `${belayWord()} ${command} *`));
     return [
-      { path: `${home()}/plugins/belay.js`, what: "the plugin", text: pluginText([installedProgram()]) },
+      { path: `${home()}/plugins/belay.js`, what: "the plugin", text: pluginText(plugin, [installedProgram()]) },
       {
         path: `${home()}/plugins/belay-approvals.js`,
         what: "approval to send and read",
