@@ -1,5 +1,7 @@
 /** What an agent needs a person for, by what is known of it. Pure. */
+
 import { awaitsUp, isAsking, type Observation, type Observed, standingOf, type Wanted } from "../agents/reduce.ts";
+import { withReset } from "../text/reset.ts";
 
 export const needKinds = ["approval", "question", "failed", "stuck", "dead", "stalled", "limited"] as const;
 
@@ -66,7 +68,7 @@ export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] 
     // It was asked to go on at the stated time, in vain, which is news even to one who knew of the limit.
     const outlasted = resetAt !== undefined && limit?.tries !== 0;
     const why = `${outlasted ? "still held up after its reset time: " : ""}${reason ?? state}`;
-    const detail = resetAt === undefined || outlasted ? why : `until ${new Date(resetAt).toISOString()}: ${why}`;
+    const detail = resetAt === undefined || outlasted ? why : withReset(resetAt, why);
     const status = state === "failed" ? "FAILED" : "LIMITED";
     return [{ key: outlasted ? "outlasted" : state, kind: state, status, reason: why, detail }];
   }

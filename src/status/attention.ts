@@ -1,4 +1,5 @@
 /** How a need is put to a person, and where that person should go. */
+
 import { quote } from "shlex";
 import { env } from "../env.ts";
 import { orUndefined } from "../errors.ts";
@@ -11,6 +12,7 @@ import { isInside } from "../project/repository.ts";
 import { realPath } from "../runtime/files.ts";
 import { projectOf } from "../setup/settings.ts";
 import { oneLine, safeLines } from "../text/escape.ts";
+import { showReset } from "../text/reset.ts";
 import { ago, wallMs } from "../time.ts";
 import type { Place, Teammate } from "./teammate.ts";
 
@@ -59,7 +61,7 @@ export function howToBringUp({ project }: Outage): string {
 export const whoseNeed = ({ name, host }: Need) => name ?? (host ? `(${host})` : "the team");
 
 /** Local time, with the date unless it is within a day. */
-export function resetTime(at: number): string {
+export function shortTime(at: number): string {
   const [time, day] = [new Date(at).toTimeString().slice(0, 5), new Date(at).toDateString().slice(4, 10)];
   return Math.abs(at - wallMs()) < 86_400_000 ? time : `${day}, ${time}`;
 }
@@ -67,7 +69,7 @@ export function resetTime(at: number): string {
 export function whatFor({ kind, tool, detail, reason }: Need): string {
   if (tool) return `${tool}${detail ? `: ${detail}` : ""}`;
   if (kind !== "limited" || !detail) return detail ?? reason;
-  return detail.replace(/(?<=^until )\d{4}\S+Z/, (iso) => resetTime(Date.parse(iso)));
+  return showReset(detail, shortTime);
 }
 
 export const needsOf = (needs: Need[], { name }: Teammate) => needs.filter((need) => sameName(need.name ?? "", name));

@@ -3,14 +3,14 @@ import { sameName } from "../hub/names.ts";
 import type { Owed } from "../hub/owed/owed.ts";
 import { chainFrom, chainWords, waitsIn } from "../hub/owed/waits.ts";
 import { wallMs } from "../time.ts";
-import { resetTime } from "./attention.ts";
+import { shortTime } from "./attention.ts";
 import type { Teammate } from "./teammate.ts";
 
 const isInTrouble = ({ state }: Teammate) => state !== null && !["idle", "working", "unknown"].includes(state);
 
 function until({ record }: Teammate): string | undefined {
   const at = record?.observed.limit?.resetAt;
-  return at === undefined || at < wallMs() ? undefined : ` until ${resetTime(at)}`;
+  return at === undefined || at < wallMs() ? undefined : ` until ${shortTime(at)}`;
 }
 
 function howItIs(member: Teammate | undefined): string {

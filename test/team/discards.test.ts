@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { homeDir } from "../../src/paths.ts";
 import { editedPaths } from "../../src/team/files/call.ts";
 import { discardsIn, scriptCharactersMax } from "../../src/team/files/discards.ts";
 import { commitFiles, git } from "../cli/files/support.ts";
@@ -34,6 +35,7 @@ test("each command that throws work away is read for where it runs, and what it 
     "git stash save my words": "/p staged+unstaged",
     "cd src && git restore . ; git -C ../lib stash": "/p/src unstaged .; /p/src/../lib staged+unstaged",
     "(cd /other; git stash); git stash": "/other staged+unstaged; /p staged+unstaged",
+    "git restore ~/p/a": `/p unstaged ${homeDir()}/p/a`,
     'cd "$X"; git stash; cd /q; git stash': "/q staged+unstaged",
     "if true; then A=1 env B=2 git stash; fi": "/p staged+unstaged",
     "echo $(git stash)": "/p staged+unstaged",

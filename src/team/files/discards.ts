@@ -1,7 +1,9 @@
 /** The git commands in a shell script that throw uncommitted work away. What is not understood is left out. */
+
 import { parseArgs } from "node:util";
 import { type Command, forEachChild, parse, type SyntaxNode, type WordPart } from "unbash";
 import { orUndefined } from "../../errors.ts";
+import { expandHome } from "../../paths.ts";
 import type { StatusQuery } from "../../project/git.ts";
 import { commitOf, repositoryOf } from "../../project/repository.ts";
 import { exists, realPath } from "../../runtime/files.ts";
@@ -137,9 +139,10 @@ function gitDiscard([first, ...rest]: Word[], folder: string | undefined): Disca
   if (!reach) return undefined;
   const { reaches, paths = [], untracked = reaches.includes("untracked") ? "all" : "no" } = reach;
   // A shell's `*` stops at a slash, and git's own does not.
-  const pathspecs = paths.flatMap((path) =>
-    path?.glob ? [`:(glob)${path.value}`, `:(glob)${path.value}/**`] : (path?.value ?? []),
-  );
+  const pathspecs = paths.flatMap((word) => {
+    const path = word && expandHome(word.value);
+    return word?.glob ? [`:(glob)${path}`, `:(glob)${path}/**`] : (path ?? []);
+  });
   return paths.length > 0 && pathspecs.length === 0 ? undefined : { folder, pathspecs, untracked, reaches };
 }
 

@@ -1,5 +1,5 @@
 /** Paths as the guard compares them: from the top of a worktree, which is itself ".". */
-import { homeDir } from "../../paths.ts";
+import { expandHome } from "../../paths.ts";
 import { isInside, type Project, repositoryOf } from "../../project/repository.ts";
 import { readLink, realPath } from "../../runtime/files.ts";
 
@@ -22,8 +22,8 @@ export function coverers(path: string): string[] {
 }
 
 export function absolute(typed: string, folder: string): string {
-  if (typed === "~" || typed.startsWith("~/")) return homeDir() + typed.slice(1);
-  return typed.startsWith("/") ? typed : `${folder}/${typed}`;
+  const path = expandHome(typed);
+  return path.startsWith("/") ? path : `${folder}/${path}`;
 }
 
 /** By its spelling alone, with no look at the disk. Undefined if it is outside the worktree. */

@@ -1,9 +1,11 @@
 /** One need, with all that a person must see to answer it. */
+
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Need } from "../../needs/list.ts";
 import type { ShownNeed } from "../../serve/page/shapes.ts";
 import { safeLines } from "../../text/escape.ts";
+import { showReset } from "../../text/reset.ts";
 import { Age, Avatar } from "../parts/bits.tsx";
 import { Button } from "../parts/buttons.tsx";
 import { Dialog, openDialog } from "../parts/dialog.tsx";
@@ -12,7 +14,7 @@ import { trouble } from "../state/live.ts";
 import { memberNamed, operator } from "../state/overview.ts";
 import { hrefOf } from "../state/route.ts";
 import { toast } from "../state/toasts.ts";
-import { needTitle, shown } from "../text/words.ts";
+import { moment, needTitle, shown } from "../text/words.ts";
 import { ControlDialog } from "./agent.tsx";
 
 /** Longer than it takes a person to stop a press that they have decided on. */
@@ -135,7 +137,7 @@ export function NeedCard({ need }: { need: ShownNeed }) {
         <Detail text={detail} />
       ) : (
         <p class="detail" dir="auto">
-          {shown(detail ?? reason)}
+          {shown(kind === "limited" && detail ? showReset(detail, moment) : (detail ?? reason))}
         </p>
       )}
       {decision && (

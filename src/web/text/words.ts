@@ -4,7 +4,7 @@ import { safeLines } from "../../text/escape.ts";
 /** Controls, and the marks that reorder text, are spelled out as they are in a terminal. The lines stay the same. */
 export const shown = (text: string) => safeLines(text.replaceAll("\r\n", "\n"));
 
-function formatter(options: Intl.DateTimeFormatOptions): (at: string) => string {
+function formatter(options: Intl.DateTimeFormatOptions): (at: string | number) => string {
   let format: Intl.DateTimeFormat | undefined;
   return (at) => {
     format ??= new Intl.DateTimeFormat(undefined, options);

@@ -82,6 +82,9 @@ test("an approval is one complete item, which notifies, is never answered by mis
   await page.getByText("Nothing needs you").waitFor();
   await until(notifications, []);
   expect(await texts(page, ".sidebar .count")()).toEqual([]);
+
+  await agent.hook("StopFailure", { error: "rate_limit", last_assistant_message: "Limit reached, resets in 2 hours" });
+  expect(await page.locator(".need .detail").textContent()).toMatch(/^until [A-Z][a-z]+ \d+, \d{4}.*Limit reached/);
 });
 
 test("tasks are added, blocked, handed on and cancelled, and an agent shows its work as it goes", async () => {
