@@ -200,6 +200,7 @@ test.each([
   ["grok", "  Turn failed: 429 Too Many Requests\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯", "limited"],
   ["grok", "  Turn failed: so it said\n  Worked for 2s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯", "idle"],
   ["hermes", "❯ old prompt\nTraceback", "unknown"],
+  ["grok", "Do you trust the contents of this directory?\n  Yes, proceed  y\n  No, quit  n", "waiting"],
   ["grok", "  Worked for 12s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Shift+Tab:mode", "idle"],
   ["grok", "  ⠧ Responding… 0.7s [stop]\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Esc:cancel", "working"],
   ["grok", "  ┃ 1 (●) Yes, proceed\n  ┃ 2 (○) No, reject\n  Ctrl+c:cancel", "waiting"],
@@ -213,6 +214,8 @@ test("spinners and clocks are masked, and new words and token counts are not", (
     expect(mask(host, screen(`${host}-working-1`))).toBe(mask(host, screen(`${host}-working-2`)));
   }
   expect(mask("opencode", "⬝⬝■■ esc interrupt")).toBe(mask("opencode", "■■■⬝ esc interrupt"));
+  const monitors = screen("grok-idle");
+  expect(mask("grok", monitors.replace("⸬", "⁙").replace("◎", "◉"))).toBe(mask("grok", monitors));
   expect(mask("hermes", "⚕ model │ 59s\n⚕ ❯")).toBe(mask("hermes", "⚕ model │ 1h 2m\n⚕ ❯"));
   expect(mask("claude", "· Musing… (9s · ↓ 5 tokens)")).toBe(mask("claude", "✻ Baking… (1m 3s · ↓ 5 tokens)"));
   expect(mask("claude", "· Musing… (9s · ↓ 5 tokens)")).not.toBe(mask("claude", "· Musing… (9s · ↓ 6 tokens)"));

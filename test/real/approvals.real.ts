@@ -1,6 +1,7 @@
 /** `belay approve` and `belay deny` against each real host. One agent a host plays every scene. */
 import { expect } from "bun:test";
 import { existsSync } from "node:fs";
+import { hosts } from "../../src/hosts/hosts.ts";
 import type { Json } from "../support/running.ts";
 import { expectNoFailedHook, idle, join, reaches } from "./delivery.ts";
 import type { Agent } from "./support/agent.ts";
@@ -28,7 +29,7 @@ async function settled(agent: Agent): Promise<void> {
   expect(await agent.team.json(["needs"])).toEqual([]);
 }
 
-for (const host of realHosts) {
+for (const host of realHosts.filter((host) => hosts[host].decisions)) {
   testWith(host)(`${host}: a request is allowed, denied, and answered in its terminal first`, async () => {
     await using team = new RealTeam([host]).askingAbout("asked");
     const agent = await join(team, host);

@@ -56,7 +56,9 @@ export function seen(agent: Agent, id: string) {
 export async function join(team: RealTeam, host: RealHost, setup: string[] = [], options?: LaunchOptions) {
   await team.ok(["setup", host, ...setup]);
   const agent = await team.launch(host, options);
-  expect((await agent.ask("the first prompt")).text).toContain(`You are \`project-${host}\``);
+  // Grok's rules are a file, which has no name in it.
+  const told = host === "grok" ? "You are on a team" : `You are \`project-${host}\``;
+  expect((await agent.ask("the first prompt")).text).toContain(told);
   await idle(agent);
   return agent;
 }

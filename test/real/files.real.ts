@@ -38,6 +38,14 @@ const tools: Record<RealHost, Tools> = {
     read: (filePath) => ({ tool: "read", input: { filePath } }),
     edit: (filePath, oldString) => ({ tool: "edit", input: { filePath, oldString, newString: "overwritten" } }),
   },
+  grok: {
+    read: (target_file) => ({ tool: "read_file", input: { target_file } }),
+    edit: (file_path, old_string) => ({
+      tool: "search_replace",
+      input: { file_path, old_string, new_string: "overwritten" },
+    }),
+    asking: /Allow Edit to/,
+  },
 };
 
 for (const host of realHosts) {
@@ -75,11 +83,7 @@ for (const host of realHosts) {
     if (asking) {
       await agent.waitForScreen(asking);
       expect(text()).toBe(hers);
-      await agent.until("the edit to be allowed", async () => {
-        if (!asking.test(await agent.screen())) return true;
-        await agent.press("Enter");
-        await Bun.sleep(500);
-      });
+      await agent.allow(asking);
     }
     await again;
     expect([text(), await files(team)]).toEqual(["overwritten", ["a.txt ana edited", `a.txt project-${host} edited`]]);
@@ -88,6 +92,11 @@ for (const host of realHosts) {
     // Setup has approved this, and for Codex it runs in the sandbox.
     expect(await turn("hold one", { shell: `${belay(team)} files hold held.txt` })).toContain("holding held.txt");
     expect(await ana.edit("held.txt")).toContain(`project-${host} holds held.txt`);
+    if (host === "grok") {
+      await ana.run("belay files hold hers.txt");
+      const write = { tool: "write", input: { file_path: "hers.txt", content: "mine" } };
+      expect(await turn("write a file", write)).toContain("ana holds hers.txt");
+    }
     if (host === "codex") {
       await ana.run("belay files hold hers.txt");
       const added = "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: hers.txt\n+mine\n*** End Patch\nEOF";

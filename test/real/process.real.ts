@@ -13,6 +13,7 @@ const unattended = {
   codex: ["--no-daemon", "--dangerously-bypass-approvals-and-sandbox"],
   gemini: ["--yolo"],
   opencode: [],
+  grok: ["--always-approve"],
 };
 
 const agentsOf = (team: RealTeam) => agentsAmong(team.pids().flatMap((pid) => readProcess(pid) ?? []));
@@ -36,7 +37,7 @@ for (const host of realHosts) {
     const agents = agentsOf(team);
     expect(agents).toMatchObject([{ host, role: "session" }]);
     const pid = agents[0]?.process.pid as number;
-    const session = host === "claude" || host === "codex" ? "[\\da-f-]{36}" : host;
+    const session = ["claude", "codex", "grok"].includes(host) ? "[\\da-f-]{36}" : host;
     expect(instance).toMatch(new RegExp(`^${session}\\.${pid}$`));
     process.kill(pid, "SIGKILL");
     await waitFor("the watcher to exit", () => !isRunning(watcher));

@@ -34,7 +34,9 @@ for (const host of realHosts) {
       const { agent, belay } = await sendByTheRules(team, host);
       expect(await team.inbox("ana")).toEqual(["it works"]);
       expect((await team.belay(["doctor", "--json"])).json.filter(({ check, fix }) => check === host && fix)).toEqual(
-        host === "gemini" ? [] : [expect.objectContaining({ fix: expect.stringContaining("--unattended") })],
+        host === "gemini" || host === "grok"
+          ? []
+          : [expect.objectContaining({ fix: expect.stringContaining("--unattended") })],
       );
 
       agent.model.next({ shell: host === "codex" ? 'touch "$BELAY_HOME/bin/x"' : `${belay} drain -- true` });

@@ -9,6 +9,7 @@ const conversations: Record<RealHost, string[]> = {
   codex: ["agents", "resume", "fork"],
   gemini: [],
   opencode: [],
+  grok: [],
 };
 
 for (const host of realHosts) {

@@ -92,7 +92,8 @@ async function compactMidTurn(agent: Agent): Promise<void> {
   model.otherwise = otherwise;
 }
 
-for (const host of realHosts) {
+// Grok has no mail at a prompt, and its own file covers its compaction.
+for (const host of realHosts.filter((host) => host !== "grok")) {
   testWith(host)(`${host}: one reminder, then its final text; and it is told its tasks after compactions`, async () => {
     await using team = new RealTeam([host]);
     const agent = await join(team, host);

@@ -2,29 +2,31 @@ import { expect } from "bun:test";
 import { killEverything } from "../support/hosted.ts";
 import type { Json } from "../support/running.ts";
 import { waitFor } from "../support/wait.ts";
-import { realHosts, testWith } from "./support/hosts.ts";
+import { testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
 import { RealTeam } from "./support/real-team.ts";
 
-const actions = (results: Json[]) => results.map(({ name, action }) => `${name} ${action}`);
-const all = (action: string) => realHosts.map((host) => `${host}-1 ${action}`);
+const four = ["claude", "codex", "gemini", "opencode"] as const;
 
-testWith(...realHosts)(
+const actions = (results: Json[]) => results.map(({ name, action }) => `${name} ${action}`);
+const all = (action: string) => four.map((host) => `${host}-1 ${action}`);
+
+testWith(...four)(
   "a team of all four does a task, and after a power cut each comes back with its conversation",
   async () => {
-    await using team = new RealTeam([...realHosts]);
+    await using team = new RealTeam([...four]);
     team.write(`${team.home}/.gitconfig`, "[user]\nname = t\nemail = t@t\n");
     expect((await team.shell("git init -q && git commit -q --allow-empty -m start")).code).toBe(0);
     const grants = ["worktrees/codex-1", "objects", "refs/heads/belay", "logs/refs/heads/belay"];
     const more = { codex: grants.flatMap((folder) => ["--add-dir", `${team.project}/.git/${folder}`]) } as Json;
-    const table = (host: (typeof realHosts)[number]) =>
+    const table = (host: (typeof four)[number]) =>
       `[agents.${host}-1]\nhost = "${host}"\nworktree = true\nrole = "You are the ${host} of herons."
       args = ${JSON.stringify([...offline[host].args, ...(more[host] ?? [])])}\n`;
-    team.write("belay.toml", realHosts.map(table).join(""));
+    team.write("belay.toml", four.map(table).join(""));
     await team.ok(["hub", "join", "--as", "pat", "--human"]);
     const agents = async () => {
       const panes = await team.json(["pane", "--status"]);
-      return realHosts.map((host) => team.agent(host, panes.find(({ name }) => name === `${host}-1`).pane));
+      return four.map((host) => team.agent(host, panes.find(({ name }) => name === `${host}-1`).pane));
     };
     const idle = (...names: string[]) => team.ok(["wait", ...names, "--timeout", "90s"]);
 
@@ -56,8 +58,8 @@ testWith(...realHosts)(
     expect((await team.shell("git log -1 --format=%s belay/codex-1")).stdout).toBe("work\n");
 
     const expectBack = async (word: string, before: string) => {
-      const from = realHosts.map((host) => team.model(host).requests.length);
-      for (const host of realHosts) await team.send("pat", `${host}-1`, word);
+      const from = four.map((host) => team.model(host).requests.length);
+      for (const host of four) await team.send("pat", `${host}-1`, word);
       expect(actions(await team.json(["up", "--yes"]))).toEqual(all("resumed"));
       for (const [index, agent] of (await agents()).entries()) {
         await agent.waitForRequest(word, from[index]);

@@ -6,12 +6,22 @@ import { expectNoFailedHook, idle, join, nameOf, seen } from "./delivery.ts";
 import { realHosts, testWith } from "./support/hosts.ts";
 import { RealTeam } from "./support/real-team.ts";
 
-const shellTools = { claude: "Bash", codex: "exec_command", gemini: "run_shell_command", opencode: "bash" };
+const shellTools = {
+  claude: "Bash",
+  codex: "exec_command",
+  gemini: "run_shell_command",
+  opencode: "bash",
+  grok: "run_terminal_command",
+};
 
 for (const host of realHosts) {
   testWith(host)(`${host}: its transcript, its tool and its tokens are what the model was sent and said`, async () => {
     await using team = new RealTeam([host]);
-    const checksOff = { claude: ["--permission-mode", "manual", "--allowedTools", "Bash"], gemini: ["--yolo"] };
+    const checksOff = {
+      claude: ["--permission-mode", "manual", "--allowedTools", "Bash"],
+      gemini: ["--yolo"],
+      grok: ["--allow", "Bash(sh wait.sh)"],
+    };
     const agent = await join(team, host, ["--mode", "turn"], { args: checksOff[host as "claude"] });
     const name = nameOf(agent);
     const status = async () => (await team.json(["status", name]))[0];
@@ -33,8 +43,8 @@ for (const host of realHosts) {
     await agent.waitForScreen("Second.");
     await Promise.all([seen(agent, midTurn), seen(agent, atEnd), idle(agent)]);
 
-    // Gemini joins a response's blocks.
-    const answers = host === "gemini" ? ["First.Second."] : ["First.", "Second."];
+    // Gemini joins a response's blocks, and Chat Completions has only one.
+    const answers = { gemini: ["First.Second."], grok: ["First.\nSecond."] }[host as string] ?? ["First.", "Second."];
     await agent.until("the last answer to be followed", () => following.stdout.includes("Second."));
     const entries = await team.json(["transcript", name]);
     expect(entries.map(({ role, text, tool }) => `${tool ?? role}: ${text}`)).toEqual([
@@ -48,7 +58,8 @@ for (const host of realHosts) {
       `belay: [${atEnd}] from ana: ${body}`,
       ...answers.map((text) => `agent: ${text}`),
     ]);
-    expect(entries.every(({ at }) => Math.abs(Date.now() - Date.parse(at)) < 600_000)).toBe(true);
+    const isTimed = (at: string) => Math.abs(Date.now() - Date.parse(at)) < 600_000;
+    expect(entries.every(({ at }) => (host === "grok" ? at === null : isTimed(at)))).toBe(true);
     expect(following.json).toEqual(entries);
     expect((await status()).tokens).toEqual(agent.model.tokens);
     const [session] = sessionRows(team);

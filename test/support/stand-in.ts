@@ -120,7 +120,8 @@ export class StandIn {
     const { id, cwd, host, transcript } = this;
     if (host === "grok") {
       const hookEventName = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-      return { hookEventName, sessionId: id, cwd, prompt, toolName: tool_name, toolInput: tool_input, ...fields };
+      const own = { hookEventName, sessionId: id, transcriptPath: transcript.replace("chat_history", "updates") };
+      return { ...own, cwd, prompt, toolName: tool_name, toolInput: tool_input, ...fields };
     }
     const common = { hook_event_name: event, session_id: id, cwd, tool_name, tool_input };
     if (host === "hermes") return { ...common, extra: { user_message: prompt, platform: "cli", ...fields } };

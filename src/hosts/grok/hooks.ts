@@ -1,18 +1,16 @@
 import * as v from "valibot";
 import { exists } from "../../runtime/files.ts";
-import { readInput, readToolInput, refine, Text, writeReply } from "../hook-format.ts";
+import { readInput, Text, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
+import { historyBeside } from "./sessions.ts";
 
-const Input = () =>
-  v.object({
-    sessionId: Text,
-    permissionMode: Text,
-    toolName: Text,
-    toolInput: v.optional(v.unknown()),
-    notificationType: Text,
-    subagentType: Text,
-    reason: Text,
-  });
+const Input = () => v.object({ subagentType: Text, reason: Text });
+
+/** Its input is Claude's in camel case. Only some fields come in both spellings. */
+function inSnakeCase(json: unknown): unknown {
+  const snake = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+  return Object.fromEntries(Object.entries(Object(json)).map(([name, value]) => [snake(name), value]));
+}
 
 export const grokHooks: HookProfile = {
   events: {
@@ -29,26 +27,23 @@ export const grokHooks: HookProfile = {
     SessionEnd: "end",
   },
   read(step, json) {
-    const common = readInput(step, json);
     const own = v.parse(Input(), json);
+    const common = readInput(step, inSnakeCase(json));
     // Stop also fires as the session closes, when nothing can be fed back.
     const closing = step === "turn-end" && (own.reason ?? "end_turn") !== "end_turn";
-    const { command = common.command, input = common.call?.input } = readToolInput(own.toolInput);
     return {
       ...common,
-      step: closing ? "halt" : common.step && refine(common.step, own.notificationType, undefined),
-      session: own.sessionId ?? common.session,
-      call: { ...common.call, tool: own.toolName ?? common.call?.tool, input },
-      given: own.toolInput ?? common.given,
-      command,
-      reminder: own.notificationType !== undefined || common.reminder,
+      step: closing ? "halt" : common.step,
+      transcript: common.transcript && historyBeside(common.transcript),
+      automatic: /^\s*<(monitor-event|system-reminder)\b/.test(common.prompt ?? ""),
       subagent: own.subagentType !== undefined || common.subagent,
-      unchecked: own.permissionMode ? own.permissionMode === "bypassPermissions" : common.unchecked,
+      // The model's and the program's versions follow.
+      cause: common.cause?.split("\n")[0],
     };
   },
   carries: ["tool-end", "turn-end"],
   reply: writeReply,
-  editTools: ["write", "search_replace", "edit", "apply_patch"],
+  editTools: ["write", "search_replace", "hashline_edit", "edit", "apply_patch"],
   refuse: (_event, reason) => ({ decision: "deny", reason }),
   prolongMax: 8,
   showsMarkers: ({ transcript }) => transcript !== null && exists(transcript),

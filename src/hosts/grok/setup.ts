@@ -26,10 +26,14 @@ export const grokSetup: SetupProfile = {
       path: `${home()}/config.toml`,
       what: "approval to send and read",
       format: "toml",
-      entries: [...approvedCommands, "watch"].map((command) => ({
-        path: ["permission", "allow"],
-        item: `Bash(belay ${command} *)`,
-      })),
+      // Its rules say `belay`, and mail gives the whole path. Grok matches the words without their quotes.
+      entries: ["belay", installedProgram()].flatMap((belay) =>
+        [...approvedCommands, "watch"].map((command) => ({
+          path: ["permission", "allow"],
+          // With ` *` in place of `:*`, a command with no argument would not match.
+          item: `Bash(${belay} ${command}:*)`,
+        })),
+      ),
     },
     // Grok ignores what a hook prints at the start. People commit this file, so it finds Belay on PATH.
     {

@@ -11,9 +11,7 @@ import {
   texts,
 } from "../transcript-parts.ts";
 import type { Part, TranscriptReader } from "../transcript-profile.ts";
-import { grokProcess } from "./process.ts";
-
-const beside = (path: string, name: string) => path.replace(/[^/]*$/, name);
+import { beside, historyBeside, sessionsFolder } from "./sessions.ts";
 
 function fromUser(said: string, synthetic: boolean): Part {
   const typed = said.split("<user_query>")[1]?.split("</user_query>")[0];
@@ -33,8 +31,7 @@ function partsOf({ type, content, tool_calls, synthetic_reason: reason }: Fields
 
 /** `chat_history.jsonl` has all that the model is sent, with no times. `updates.jsonl` has each turn's usage. */
 export const grokTranscript: TranscriptReader = {
-  locate: ({ id, cwd, transcript }) =>
-    beside(transcript ?? `${grokProcess.sessions?.folder(cwd)}/${id}/`, "chat_history.jsonl"),
+  locate: ({ id, cwd, transcript }) => historyBeside(transcript ?? `${sessionsFolder(cwd)}/${id}/`),
 
   *items(path) {
     for (const { json, start } of jsonFromEnd(path)) yield { id: start, parts: partsOf(json) };

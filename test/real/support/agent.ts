@@ -39,6 +39,8 @@ export class Agent {
 
   /** Presses keys, by their tmux names. */
   async press(...keys: string[]): Promise<void> {
+    if (this.host === "grok" && keys.includes("Enter") && offline.grok.asking.test(await this.screen()))
+      throw new Error("Enter in Grok's dialog would turn its checks off, and later steps would prove nothing");
     await this.team.tmux("send-keys", "-t", this.pane, ...keys);
   }
 
@@ -108,17 +110,18 @@ export class Agent {
   }
 
   /** Waits for a permission prompt, and allows the command once. */
-  allow(asking = offline[this.host].asking): Promise<void> {
-    return this.#answer("Enter", asking);
+  async allow(asking = offline[this.host].asking): Promise<void> {
+    const once = this.host === "grok" && /(\d) \(.\) Yes(, proceed)?$/m.exec(await this.waitForScreen(asking))?.[1];
+    return this.#answer(once || "Enter", asking);
   }
 
   refuse(): Promise<void> {
-    return this.#answer("Escape", offline[this.host].asking);
+    return this.#answer(this.host === "grok" ? "C-c" : "Escape", offline[this.host].asking);
   }
 
   /** Stops the turn under way. */
   async interrupt(): Promise<void> {
-    await this.press("Escape");
+    await this.press(this.host === "grok" ? "C-c" : "Escape");
     if (this.host !== "opencode") return;
     await this.waitForScreen("again to interrupt");
     await this.press("Escape");

@@ -103,4 +103,24 @@ export const offline: Record<RealHost, Offline> = {
     ready: /ctrl\+p commands/,
     asking: /Permission required/,
   },
+  grok: {
+    configure(team, url, folders) {
+      team.write(
+        `${team.home}/.grok/config.toml`,
+        stringify({
+          cli: { auto_update: false },
+          // Its request for a summary has the conversation's tools, and would take a scripted step.
+          features: { turn_summary: false },
+          models: { default: "mock" },
+          model: { mock: { model: "mock-model", base_url: `${url}/v1`, api_key: key } },
+        }),
+      );
+      const trust = { trusted: true, decided_at: 0 };
+      team.write(`${team.home}/.grok/trusted_folders.toml`, stringify({ folders: each(folders, trust) }));
+      return {};
+    },
+    args: [],
+    ready: /│ ❯/,
+    asking: /No, reject/,
+  },
 };
