@@ -2,13 +2,14 @@ import { myAgent } from "../agents/my-agent.ts";
 import { markerLead, ownPromptPrefix } from "../delivery/frame.ts";
 import { env } from "../env.ts";
 import { BelayError, UsageError } from "../errors.ts";
-import type { AgentProcess } from "../hosts/agents.ts";
+import { type AgentProcess, asAgentOf } from "../hosts/agents.ts";
 import type { HookInput, HookProfile, Step } from "../hosts/hook-profile.ts";
 import { hosts } from "../hosts/hosts.ts";
 import { Host } from "../hosts/names.ts";
 import { plainId } from "../hosts/process-profile.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { isWatchdogPrompt } from "../pane/lines.ts";
+import { ownServer } from "../pane/tmux/variable.ts";
 import { storedIdentity } from "../process/identity.ts";
 import { readProcess } from "../process/read.ts";
 import { isShell } from "../process/shells.ts";
@@ -43,6 +44,11 @@ function isGoBetween(found: Process, words: string): boolean {
   return forked === true && readProcess(ppid)?.argv.join(" ") === line;
 }
 
+/** Whatever it is called, the program that has a pane's terminal and runs a host's hook is that host. */
+function agentInPane(host: HostName, runner: Process | undefined): AgentProcess | undefined {
+  return runner && ownServer() && runner.pgid === runner.foregroundPgid ? asAgentOf(host, runner) : undefined;
+}
+
 function isPersonal({ step, prompt = "", automatic }: HookInput): boolean {
   const own = prompt.trimStart().startsWith(ownPromptPrefix) || prompt.includes(markerLead);
   return step === "prompt" && !automatic && !own && !isWatchdogPrompt(prompt);
@@ -62,9 +68,10 @@ export function decode(host: HostName, typed: string, json: unknown): Hook | und
     throw new UsageError(`${host} has no event ${quoted(typed)}`, { hint });
   }
   // An agent further up than the first real program only started the host.
-  const { agent, runner } = myAgent({ through: (found) => isGoBetween(found, `${host} ${typed}`) });
+  const { agent: named, runner } = myAgent({ through: (found) => isGoBetween(found, `${host} ${typed}`) });
   // Grok runs Claude's hooks as well as its own.
-  if (agent ? agent.host !== host : profile.borrowed?.(json)) return undefined;
+  if (named ? named.host !== host : profile.borrowed?.(json)) return undefined;
+  const agent = named ?? agentInPane(host, runner);
   const input = profile.read(installed, json);
   const { sessionVariable, resumeId } = hosts[host].process;
   // A plugin loads before it knows of any session, and the variable that it sees is that of an agent above.

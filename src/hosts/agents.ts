@@ -1,4 +1,5 @@
 /** Finds agents among processes. */
+import { findProgram } from "../process/find-program.ts";
 import { type Identity, identityOf } from "../process/identity.ts";
 import { invocation, matchInvocation, mightRun } from "../process/match.ts";
 import type { Process } from "../process/source.ts";
@@ -15,16 +16,32 @@ export interface AgentProcess {
   args: string[];
 }
 
-/** The agent that this process is, if it is one. */
+/** Nix keeps the program behind a wrapper as `.NAME-wrapped` or `NAME-unwrapped`. */
+const nixName = /(?<=^|\/)(?:\.([^/]+)-wrapped_*|([^/]+)-unwrapped)$/;
+
+function runningAs(host: HostName, process: Process, args: string[]): AgentProcess | undefined {
+  const role = hosts[host].process.role(args);
+  // A subshell has its agent's command line, and outlives it.
+  if (role === "tool" || process.state === "zombie" || (process.forked && role === "session")) return undefined;
+  return { host, role, process, identity: identityOf(process), args };
+}
+
+/** The agent that this process is, if its program's name says so. */
 export function asAgent(process: Process): AgentProcess | undefined {
   const found = invocation(process);
-  if (!found.matched || process.state === "zombie") return undefined;
-  const host = hostNames.find((name) => matchInvocation(found, hosts[name].process).matched);
-  const role = host && hosts[host].process.role(found.args);
-  if (!host || !role || role === "tool") return undefined;
-  // A subshell has its agent's command line, and outlives it.
-  if (process.forked && role === "session") return undefined;
-  return { host, role, process, identity: identityOf(process), args: found.args };
+  if (!found.matched) return undefined;
+  const plain = { ...found, program: found.program.replace(nixName, "$1$2") };
+  const host = hostNames.find((name) => matchInvocation(plain, hosts[name].process).matched);
+  return host && runningAs(host, process, found.args);
+}
+
+/** The agent that this process is, given that it is this host's, whatever its program is called. */
+export function asAgentOf(host: HostName, process: Process): AgentProcess | undefined {
+  const found = invocation(process);
+  if (!found.matched) return undefined;
+  // A loader or an emulator has the program as its first argument.
+  const [first = "", ...rest] = found.args;
+  return runningAs(host, process, first.startsWith("/") && findProgram(first, undefined, "/") ? rest : found.args);
 }
 
 /** Its command line names a host's program, but cannot be read for sure. */

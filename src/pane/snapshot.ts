@@ -12,7 +12,7 @@ import { awakeMs } from "../runtime/awake.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { wallMs } from "../time.ts";
-import { Kinds } from "./agents/kinds.ts";
+import { Kinds, type Known } from "./agents/kinds.ts";
 import type { Moment } from "./progress.ts";
 import type { PaneRecord } from "./record.ts";
 import { covers, type Settings } from "./settings.ts";
@@ -66,6 +66,16 @@ export async function membersOf(hub: Hub | undefined): Promise<Map<string, Membe
   return new Map(members?.map((member) => [member.name.toLowerCase(), member]));
 }
 
+/** The later entry wins, and hooks have the last word. */
+function knownHosts(kinds: Kinds, records: PaneRecord[], sessions: Session[]): Known[] {
+  const started = records.flatMap(({ opened, agent }): Known[] => {
+    const [host, process] = [opened && agent && kinds.named(agent.kind).host, agent?.processes[0]];
+    return host && process ? [[process, { host, guessed: true }]] : [];
+  });
+  const hooked = sessions.flatMap(({ host, owner, shared }): Known[] => (owner && !shared ? [[owner, { host }]] : []));
+  return [...started, ...hooked];
+}
+
 /** `records` are those of every server. */
 export async function takeSnapshot(watchdog: Watchdog, records: PaneRecord[]): Promise<Snapshot> {
   const wanted = ({ session }: { session: string }) => covers(watchdog.settings.sessions, session);
@@ -91,6 +101,7 @@ export async function takeSnapshot(watchdog: Watchdog, records: PaneRecord[]): P
   let liveNames: Set<string> | undefined;
   return {
     ...watchdog,
+    kinds: watchdog.kinds.knowing(knownHosts(watchdog.kinds, records, sessions)),
     now: { at: wallMs(), awakeMs: awakeMs() },
     server,
     panes,

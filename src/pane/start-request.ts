@@ -15,6 +15,7 @@ import { planWorktree, worktreeOf } from "../team/worktrees.ts";
 import { quoted } from "../text/escape.ts";
 import { paneVariables } from "./act/ticket.ts";
 import type { Launch } from "./agents/launch.ts";
+import { afterUpgrade } from "./agents/relaunch.ts";
 import { splitArgs } from "./agents/split-args.ts";
 
 /** An error names a folder whole, unless it is absurd. */
@@ -108,12 +109,11 @@ export function argsFor({ name, host, args: given, prompt }: StartRequest): stri
 }
 
 export function launchFor(request: StartRequest, cwd: string): Launch {
-  const { host } = request;
-  const [first = host, ...rest] = request.program ?? [];
-  const find = (name: string) => findProgram(name, env("PATH"), request.program ? cwd : process.cwd());
-  // An upgrade can move the host's own program. No wrapper is ever left out.
-  const program = find(first) ?? (rest.length === 0 ? find(host) : undefined);
-  if (!program) throw new BelayError(`${first} is not on PATH`, { hint: "install it, or choose another host" });
+  const { host, program: remembered = [host] } = request;
   const variables = Object.entries(inheritedEnvironment()).filter(([name]) => !paneVariables.test(name));
-  return { program: [program, ...rest], args: argsFor(request), cwd, env: Object.fromEntries(variables) };
+  const launch = { program: remembered, args: argsFor(request), cwd, env: Object.fromEntries(variables) };
+  const [first = host, ...rest] = request.program ? afterUpgrade(host, launch).program : remembered;
+  const program = findProgram(first, env("PATH"), request.program ? cwd : process.cwd());
+  if (!program) throw new BelayError(`${first} is not on PATH`, { hint: "install it, or choose another host" });
+  return { ...launch, program: [program, ...rest] };
 }

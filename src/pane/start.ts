@@ -19,6 +19,7 @@ import { wallMs } from "../time.ts";
 import { awaitVacancy, bringUp } from "./act/bring-up.ts";
 import { newPaneAgent } from "./agents/discover.ts";
 import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
+import { folderFor } from "./agents/relaunch.ts";
 import { splitArgs } from "./agents/split-args.ts";
 import { agentPanes, claim, withEverySession } from "./find.ts";
 import { exclusively } from "./locks.ts";
@@ -187,6 +188,8 @@ export async function startAgent(request: StartRequest): Promise<{ pane: PaneRes
     const before = readEntry(db, key);
     const past = pastOf(db, before);
     const ways = waysToStart(request, launch, past);
+    // A folder that is asked for anew is meant.
+    const folder = before?.launch?.cwd === cwd ? folderFor(db, host, launch, ways[0]?.conversation) : cwd;
     const { record, into, lock } = await exclusively(async () => {
       const { record, into } = await paneFor(watchdog, request, launch, prepare);
       if (!into) return { record, into, lock: undefined };
@@ -218,7 +221,7 @@ export async function startAgent(request: StartRequest): Promise<{ pane: PaneRes
     });
     let note: string | undefined;
     try {
-      const arrival = into && (await arrive(watchdog, record, into, launch, ways));
+      const arrival = into && (await arrive(watchdog, record, into, { ...launch, cwd: folder }, ways));
       if (arrival) {
         const loss = lossOf(request, past, arrival, readEntry(db, key)?.conversation ?? null);
         if (loss) await log.warn(`${name}: ${loss.what}`, loss.hint);

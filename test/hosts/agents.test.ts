@@ -22,6 +22,8 @@ test.each([
   ["claude --permission-mode=bypassPermissions", { host: "claude", unattended: true }],
   ["claude --allow-dangerously-skip-permissions -- -p", { host: "claude" }],
   [`node /usr/bin/codex -c a=b resume ${id}`, { host: "codex", id }],
+  ["/nix/store/abc-codex/bin/codex-unwrapped --yolo", { host: "codex", unattended: true }],
+  ["node /nix/store/abc-gemini/bin/.gemini-wrapped", { host: "gemini" }],
   ["codex -p exec resume --last", { host: "codex" }],
   ["codex exec --yolo hi", { host: "codex", headless: true, unattended: true }],
   ["codex app-server --listen unix://", { host: "codex", role: "daemon" }],

@@ -1,10 +1,10 @@
 import { expect } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { watchdogLines } from "../../src/pane/lines.ts";
 import { isRunning, type Json } from "../support/running.ts";
 import { reaches as becomes } from "./delivery.ts";
 import type { Agent } from "./support/agent.ts";
-import { type RealHost, testWith } from "./support/hosts.ts";
+import { clisFolder, type RealHost, testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
 import { RealTeam } from "./support/real-team.ts";
 
@@ -101,6 +101,57 @@ testWith("codex")("Codex is waiting at its review of hooks, ended when stopped, 
   await becomes(resumed, "idle", "ana");
   await team.send("pat", "ana", "mail for the resumed one");
   expect((await resumed.waitForRequest("mail for the resumed one")).text).toContain(watchdogLines.started);
+});
+
+testWith("codex")("Codex behind a wrapper, under another name, is resumed after an upgrade has moved it", async () => {
+  await using team = await watchedTeam(["codex"]);
+  const [native] = new Bun.Glob("node_modules/@openai/codex-*/vendor/*/bin/codex").scanSync(clisFolder);
+  const install = async (version: string) => {
+    const engine = `${team.root}/store/${version}/engine`;
+    await team.shell(`rm -rf ../store ${team.bin}/codex; mkdir -p ../store/${version}`);
+    symlinkSync(`${clisFolder}/${native}`, engine);
+    team.write(`${team.bin}/codex`, `#!/bin/sh\nexec ${engine} "$@"\n`, 0o755);
+  };
+  await install("1");
+  await team.ok(["setup", "codex"]);
+  const agent = await team.launch("codex", { env: { BELAY_AS: "ana" } });
+  await agent.ask("remember the otter");
+  team.start(["pane", "--daemon"]);
+  await reaches(agent, { status: "IDLE", name: "ana" });
+  await install("2");
+  const from = agent.model.requests.length;
+  process.kill(await agent.pid(), "SIGKILL");
+  await team.send("pat", "ana", "mail for the moved one");
+  await expectBack(agent, from, "remember the otter", "mail for the moved one");
+});
+
+testWith("claude")("Claude comes back in the worktree that it made, whatever folder its shell went to", async () => {
+  await using team = await watchedTeam(["claude"]);
+  await team.shell("git init -q && git -c user.name=t -c user.email=t@t commit -q --allow-empty -m x");
+  const worktree = `${team.project}/.claude/worktrees/feat`;
+  const args = ["--allowedTools", "Bash", ...offline.claude.args, "--worktree", "feat"];
+  const [{ pane }] = await team.json(["pane", "start", "ana", "--host", "claude", "--", ...args]);
+  const agent = await team.agent("claude", pane).ready();
+  agent.model.next({ shell: "mkdir sub && touch sub/work" }, { shell: "cd sub" });
+  await agent.ask("remember the heron");
+  await agent.waitForScreen("mock reply");
+  await reaches(agent, { status: "IDLE" });
+  const expectInWorktree = async (resumed: Agent, word: string) => {
+    resumed.model.when(word, { shell: `ls sub/work && echo ${word}:$PWD:` });
+    await resumed.ask(word);
+    expect((await resumed.waitForRequest(`${word}:${worktree}:`)).text).toContain("remember the heron");
+    expect(await team.json(["status", "ana"])).toMatchObject([{ dir: worktree }]);
+  };
+
+  const from = agent.model.requests.length;
+  process.kill(await agent.pid(), "SIGKILL");
+  await team.send("pat", "ana", "mail for the killed one");
+  await expectBack(agent, from, "remember the heron", "mail for the killed one");
+  await expectInWorktree(agent, "restarted-in");
+
+  await team.ok(["pane", "stop", "ana"]);
+  const [again] = await team.json(["pane", "start", "ana", "--host", "claude", "--resume"]);
+  await expectInWorktree(await team.agent("claude", again.pane).ready(), "resumed-in");
 });
 
 testWith("gemini")("Gemini comes back after kill -9 of its launcher, though it then reports an end", async () => {

@@ -7,7 +7,7 @@ import { isInteractiveShell } from "../../process/shells.ts";
 import { readTable } from "../../process/table.ts";
 import { elapsedMs, pause } from "../../time.ts";
 import { findOccupant, foregroundOf, hasTerminal, type Occupant } from "../agents/occupant.ts";
-import type { PaneKey } from "../record.ts";
+import type { PaneKey, PaneRecord } from "../record.ts";
 import { atEmptyShellPrompt } from "../screen/ending.ts";
 import type { Watchdog } from "../snapshot.ts";
 import { paste, press, respawn } from "../tmux/control.ts";
@@ -68,7 +68,8 @@ export async function awaitVacancy(
   }
 }
 
-async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket, sign?: RegExp): Promise<Arrival> {
+async function awaitArrival({ kinds }: Watchdog, key: PaneRecord, ticket: Ticket, sign?: RegExp): Promise<Arrival> {
+  const host = key.agent && kinds.named(key.agent.kind).host;
   const start = elapsedMs();
   let readySince: number | undefined;
   const untilSettled = () => Math.max(0, (readySince ?? Number.POSITIVE_INFINITY) + settleMs - elapsedMs());
@@ -81,7 +82,8 @@ async function awaitArrival({ kinds }: Watchdog, key: PaneKey, ticket: Ticket, s
       const status = pane.exit?.status === undefined ? "" : ` with status ${pane.exit.status}`;
       return { up: false, why: `it exited at once${status}` };
     }
-    const occupant = process ? findOccupant(pane, readTable(), kinds) : undefined;
+    const expected = host && process ? kinds.knowing([[process, { host, guessed: true }]]) : kinds;
+    const occupant = process ? findOccupant(pane, readTable(), expected) : undefined;
     const reading = occupant?.kind.read(pane.lines) ?? { state: "unknown" };
     const now = elapsedMs();
     const ready = reading.state !== "unknown" && (!sign || pane.lines.some((line) => sign.test(line)));
@@ -103,7 +105,7 @@ async function runInShell(pane: string, argv: string[]): Promise<void> {
 /** `placeholder` is for a pane that was opened only to be given this command. `sign` is a line to wait for. */
 export async function bringUp(
   watchdog: Watchdog,
-  key: PaneKey,
+  key: PaneRecord,
   into: "dead" | "shell" | "placeholder",
   command: Command,
   sign?: RegExp,

@@ -11,6 +11,7 @@ import { wallMs } from "../../time.ts";
 import { attempts } from "../agents/attempts.ts";
 import { loadLaunch } from "../agents/launch.ts";
 import { recollect } from "../agents/pane-agent.ts";
+import { afterUpgrade, folderFor } from "../agents/relaunch.ts";
 import { restartsMax } from "../decide.ts";
 import { type PaneAgent, type PaneRecord, saveRecords } from "../record.ts";
 import { lookOf, report, reportNow, want } from "../report.ts";
@@ -41,12 +42,14 @@ export async function endAgent(record: PaneRecord, agent: PaneAgent): Promise<st
 
 /** Gives what happened, or throws why nothing worked. */
 async function revive(snapshot: Snapshot, record: PaneRecord, agent: PaneAgent): Promise<string> {
-  const launch = loadLaunch(snapshot.db, record);
-  if (!launch) throw new Error("how it was started is not known");
+  const saved = loadLaunch(snapshot.db, record);
+  if (!saved) throw new Error("how it was started is not known");
   const kind = snapshot.kinds.named(agent.kind);
+  const launch = kind.host ? afterUpgrade(kind.host, saved) : saved;
   const known = await recollect(snapshot, record, agent);
   const ways = attempts(kind, launch, known);
-  const { cwd, env } = launch;
+  const { env } = launch;
+  const cwd = kind.host ? folderFor(snapshot.db, kind.host, launch, known.conversation) : launch.cwd;
   if (env && !ways.some(({ argv: [program = ""] }) => findProgram(program, env.PATH, cwd))) {
     throw new Error(`cannot find the program ${launch.program[0]}`);
   }

@@ -1,10 +1,11 @@
 /** The kinds of agent that the watchdog knows, and what it may do to each. */
 
 import type { PaneAgent } from "../../config/pane.ts";
-import { asAgent } from "../../hosts/agents.ts";
+import { asAgent, asAgentOf } from "../../hosts/agents.ts";
 import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import type { Reading, ScreenProfile } from "../../hosts/screen-profile.ts";
+import { storedIdentity } from "../../process/identity.ts";
 import { baseName, invocation, matchInvocation } from "../../process/match.ts";
 import type { Process } from "../../process/source.ts";
 import { readPlain, usualPrompt } from "../screen/plain.ts";
@@ -60,8 +61,18 @@ function reportedKind(label: string): Kind {
   return { label, read: (screen) => readPlain(screen, usualPrompt), refusal };
 }
 
+/** A process that is a host's, whatever its name: its hooks have said so, or it was started as one, which is `guessed`. */
+export type Known = [identity: string, { host: HostName; guessed?: boolean }];
+
 export class Kinds {
-  constructor(readonly configured: PaneAgent[] = []) {}
+  constructor(
+    readonly configured: PaneAgent[] = [],
+    readonly known = new Map<Known[0], Known[1]>(),
+  ) {}
+
+  knowing(more: Known[]): Kinds {
+    return new Kinds(this.configured, new Map([...this.known, ...more]));
+  }
 
   /** Any label has a kind: one that has left the config is only reported. */
   named(label: string): Kind {
@@ -72,7 +83,7 @@ export class Kinds {
     return loop.test(label) ? configuredKind({ program: label }) : reportedKind(label);
   }
 
-  /** The agent that this process is. `guessed`: only its name suggests so. */
+  /** The agent that this process is. `guessed`: nothing proves it. */
   of(process: Process): { label: string; args: string[]; guessed: boolean } | undefined {
     const found = invocation(process);
     if (!found.matched || process.state === "zombie") return undefined;
@@ -81,6 +92,9 @@ export class Kinds {
     const name = baseName(found.program);
     const entry = this.configured.find(({ program }) => matchInvocation(found, { program }).matched);
     if (entry || loop.test(name)) return { label: entry?.program ?? name, args: found.args, guessed: false };
+    const known = this.known.get(storedIdentity(process));
+    const unnamed = known && asAgentOf(known.host, process);
+    if (unnamed) return { label: unnamed.host, args: unnamed.args, guessed: known.guessed === true };
     const guessed = otherAgent.test(name) && !serviceAgent.test(name);
     return guessed ? { label: name, args: found.args, guessed } : undefined;
   }

@@ -13,12 +13,13 @@ import type { Launch } from "./launch.ts";
 import { findOccupant } from "./occupant.ts";
 
 /** Call it from a hook of the session. Gives the launch, if it can be repeated. */
-export async function noteLaunch(db: Database, { run, pane, owner }: Session): Promise<Launch | undefined> {
+export async function noteLaunch(db: Database, { run, host, pane, owner }: Session): Promise<Launch | undefined> {
   const server = ownServer()?.pid ?? Number.NaN;
   const { ancestors } = ancestry();
   const root = ancestors.find(({ ppid }) => ppid === server);
   const table = new ProcessTable(ancestors);
-  const occupant = root && findOccupant({ pid: root.pid, exit: undefined }, table, new Kinds());
+  const kinds = new Kinds().knowing([[owner ?? "", { host }]]);
+  const occupant = root && findOccupant({ pid: root.pid, exit: undefined }, table, kinds);
   const seen = root && occupant && discover(occupant, root.pid, table);
   // One that runs under another agent is not the pane's.
   if (!seen?.agent.processes.includes(owner ?? "")) return undefined;

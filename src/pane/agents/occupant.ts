@@ -1,5 +1,6 @@
 /** Finds what runs in a pane, from its process tree. */
 
+import { hosts } from "../../hosts/hosts.ts";
 import { baseName, invocation } from "../../process/match.ts";
 import { isInteractiveShell, isShell } from "../../process/shells.ts";
 import type { Process } from "../../process/source.ts";
@@ -47,11 +48,16 @@ export function findOccupant(
   const [best] = candidates.toSorted((a, b) => a.rank - b.rank);
   if (!best) return undefined;
   const processes: Occupant["processes"] = [best.process];
+  const kind = kinds.named(best.label);
   for (const { process, label, args } of candidates) {
-    const same = label === best.label && args.join("\0") === best.args.join("\0");
-    if (same && process.ppid === processes.at(-1)?.pid) processes.push(process);
+    const outer = processes.at(-1) as Process;
+    // A wrapper script may put flags of its own before those that it was given.
+    const adds = isShell(outer) && kind.host && !hosts[kind.host].process.headless(args);
+    const passed = adds ? args.slice(Math.max(0, args.length - best.args.length)) : args;
+    const same = label === best.label && passed.join("\0") === best.args.join("\0");
+    if (same && process.ppid === outer.pid) processes.push(process);
   }
-  return { kind: kinds.named(best.label), args: best.args, processes };
+  return { kind, args: best.args, processes };
 }
 
 /** An editor, pager or shell that the agent has opened for a person, on its own screen. */

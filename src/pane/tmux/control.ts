@@ -2,7 +2,7 @@
 import { errorMessage } from "../../errors.ts";
 import type { Environment } from "../../hosts/screen-profile.ts";
 import { oneLine } from "../../text/escape.ts";
-import { literal, TmuxError, tmux } from "./run.ts";
+import { literal, NoServerError, TmuxError, tmux } from "./run.ts";
 
 /** Long enough to read a sentence. Any key clears it. */
 const statusMessageMs = 10_000;
@@ -62,9 +62,13 @@ export async function openWindow(session: string, name: string, env: Environment
     return (await tmux([["new-window", "-t", `=${session}:`, ...window]], { env })).trim();
   } catch (error) {
     if (!(error instanceof TmuxError)) throw error;
-    return (
-      await tmux([["new-session", "-s", session.replaceAll("#", "##"), ...newSessionSize, ...window]], { env })
-    ).trim();
+    const commands = [
+      ["new-session", "-s", session.replaceAll("#", "##"), ...newSessionSize, ...window],
+      // Nobody is attached yet, so either of these in a .tmux.conf would end it as this call returns.
+      ["set-option", "-t", `=${session}:`, "destroy-unattached", "off"],
+      ...(error instanceof NoServerError ? [["set-option", "-s", "exit-unattached", "off"]] : []),
+    ];
+    return (await tmux(commands, { env })).trim();
   }
 }
 
