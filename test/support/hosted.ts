@@ -7,6 +7,7 @@ import { waitFor } from "./wait.ts";
 
 /** A line of its input is `quit`, or the name of a hook to fire. A closed terminal ends its session too. */
 const script = String.raw`#!/bin/bash
+[ "$1" = --version ] && exit
 host=$(basename "$0") id=$(cat /proc/sys/kernel/random/uuid) log=$HOME/hosts
 printf '%s\0' "$BELAY_AS" "$PWD" "$SECRET" $$ "$EPOCHREALTIME" "$@" $'\1' >> "$log/starts"
 [[ " $* " = *" --bogus "* ]] && { echo "unknown flag"; exit 2; }

@@ -15,6 +15,7 @@ export function screen(name: string): string {
 
 /** Writes down how it was started and every key, draws the file `screen`, and runs the file `next` once. */
 const script = String.raw`#!/bin/bash
+[ "$1" = --version ] && exit
 dir=$HOME/agents/$STAND_IN
 printf '%s\0' "$PWD" "$SECRET" "$BELAY_AS" "$@" $'\1' >> "$dir/starts"
 [ -e "$dir/refuse" ] && [[ " $* " =~ $(< "$dir/refuse") ]] && exit 7
