@@ -201,6 +201,7 @@ test.each([
   ["grok", "  Turn failed: so it said\n  Worked for 2s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯", "idle"],
   ["hermes", "❯ old prompt\nTraceback", "unknown"],
   ["grok", "Do you trust the contents of this directory?\n  Yes, proceed  y\n  No, quit  n", "waiting"],
+  ["grok", `  ┃  Retry failed: rate_limit_error\n${"    █\n".repeat(20)}  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯`, "limited"],
   ["grok", "  Worked for 12s\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Shift+Tab:mode", "idle"],
   ["grok", "  ⠧ Responding… 0.7s [stop]\n  ╭────╮\n  │ ❯  │\n  ╰── Grok ─╯\n  Esc:cancel", "working"],
   ["grok", "  ┃ 1 (●) Yes, proceed\n  ┃ 2 (○) No, reject\n  Ctrl+c:cancel", "waiting"],
