@@ -11,6 +11,8 @@ const dismiss = "belay hub link --dismiss";
 const fixes: Record<string, string | undefined> = {
   gap: `give the stream a longer --retention, or keep the link running; then: ${dismiss}`,
   aside: `upgrade Belay if another machine's is newer, and restart the link; or else: ${dismiss}`,
+  overflow: `upgrade Belay, and restart the link; then: ${dismiss}`,
+  lost: `give nats-server 2.10 or later "sync_interval: always", or use more --replicas; then: ${dismiss}`,
   unsent: `find out what wrote to the mail store; then: ${dismiss}`,
 };
 

@@ -7,9 +7,9 @@ import type { LocalHub } from "./local/local-hub.ts";
 const lookMs = 1_000;
 
 /** Local commands read the config afresh each time, so one that stays keeps up too. A broken one changes nothing. */
-export function followConfig(hub: LocalHub): Disposable {
+export function followConfig(hub: LocalHub, repeat = (look: () => void) => every(lookMs, look)): Disposable {
   let told: string | undefined;
-  const cancel = every(lookMs, async () => {
+  const cancel = repeat(async () => {
     try {
       hub.config = await loadConfig();
       told = undefined;

@@ -4,10 +4,8 @@ import { wallMs } from "../time.ts";
 import { answerAsk, oldestQueued } from "./outbox.ts";
 import { linkRow } from "./state.ts";
 
-export const beatMs = 2_000;
-
 /** Gives a function that shows `doctor` that the link lives, and does what waits for a quiet moment. */
-export function beater({ db }: Parts): (trouble: string | undefined) => Promise<void> {
+export function beater({ db, bell }: Parts): (trouble: string | undefined) => Promise<void> {
   let answer: Promise<void> | undefined;
   return async (trouble) => {
     try {
@@ -19,6 +17,7 @@ export function beater({ db }: Parts): (trouble: string | undefined) => Promise<
         answer = undefined;
       });
       await answer;
+      bell.ring([]);
     } catch {
       // A store that cannot be written is reported by the parts that need it, and `doctor` sees the beat stop.
     }

@@ -10,9 +10,9 @@ import { endingSignals } from "../runtime/signals.ts";
 import { suspendBetweenTurns } from "../runtime/suspend.ts";
 import { followStores } from "../store/follow.ts";
 import { lockDeadline } from "../store/waiting.ts";
-import { every, pause } from "../time.ts";
+import { pause } from "../time.ts";
 import { retryAside } from "./apply/entries.ts";
-import { beater, beatMs } from "./beat.ts";
+import { beater } from "./beat.ts";
 import { enrol, joinAt } from "./enrol.ts";
 import { type Access, resolveAccess } from "./nats/address.ts";
 import { keepAnnouncing } from "./nats/announce.ts";
@@ -23,6 +23,7 @@ import { keepReceiving } from "./nats/receive.ts";
 import { keepSending } from "./nats/send.ts";
 import { ensureStream, namesOf, type StreamWish, streamRefusal } from "./nats/stream.ts";
 import { loseTouch } from "./presence.ts";
+import { everyPulse } from "./pulse.ts";
 import { linkRow, noteStream } from "./state.ts";
 import { Troubles } from "./troubles.ts";
 
@@ -101,13 +102,13 @@ export async function link(hub: LocalHub, options: LinkOptions, ready: (linked: 
   await retryAside(hub);
   // Until now a signal simply ends it, also while it waits for a lock.
   for (const ending of endingSignals()) process.on(ending, () => stop.abort());
-  using _store = followStores([hub.db], ended.reject);
-  using _config = followConfig(hub);
+  using _store = followStores([hub.db], ended.reject, everyPulse);
+  using _config = followConfig(hub, everyPulse);
   let opened = false;
   const beat = beater(hub);
   const show = () => void beat(troubles.first ?? (opened ? undefined : "it is connecting"));
   const troubles = new Troubles(show);
-  const stopBeating = every(beatMs, show);
+  const stopBeating = everyPulse(show);
   const run = async () => {
     const nats = await troubles.keepTrying(
       `reach ${shown}`,

@@ -10,7 +10,7 @@ import { isShared } from "../store/link-schema.ts";
 import { wallMs } from "../time.ts";
 import { resendTask, teamTasks } from "./apply/tasks.ts";
 import { Change, describeIssue } from "./changes.ts";
-import { noteProblem } from "./problems.ts";
+import { noteProblem, trimProblems } from "./problems.ts";
 
 /** With the limit on bytes, keeps one batch quick for the other machines to apply. */
 const batchChangesMax = 500;
@@ -91,14 +91,14 @@ export function nextBatch(db: Database): Batch | undefined {
   return batch;
 }
 
-/** Call it once JetStream has acknowledged the batch. Gives what to warn of. */
-export async function dequeue(db: Database, { last, refused }: Batch): Promise<string[]> {
-  return db.write(() => {
-    db.run("DELETE FROM link_queue WHERE n <= ?", last);
-    return refused.map(({ reason, change }) =>
-      noteProblem(db, "unsent", `a change made here was not sent: ${reason}`, Buffer.from(JSON.stringify(change))),
-    );
-  }, unsynced);
+/** Call it inside a write, once JetStream has acknowledged the batch. Gives what to warn of. */
+export function dequeue(db: Database, { last, refused }: Batch): string[] {
+  db.run("DELETE FROM link_queue WHERE n <= ?", last);
+  const warnings = refused.map(({ reason, change }) =>
+    noteProblem(db, "unsent", `a change made here was not sent: ${reason}`, Buffer.from(JSON.stringify(change))),
+  );
+  if (refused.length > 0) trimProblems(db, "unsent");
+  return warnings;
 }
 
 export function askTeam(db: Database): void {

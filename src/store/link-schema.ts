@@ -21,6 +21,9 @@ export const isShared = (seq: string) => `(${seq} > (SELECT since FROM link) OR 
 
 const queueReceipt = "INSERT INTO link_queue (about, name, member, value, stamp)";
 
+/** About 4 MB. A message that comes again after so many more were pruned is stored again: a repeat, and never a loss. */
+export const prunedIdsMax = 100_000;
+
 /** A released step never changes: add a step. The count of steps applied is `link.format`. */
 export const linkMigrations = [
   `
@@ -169,6 +172,25 @@ export const linkMigrations = [
     ON CONFLICT (name, about, member) DO UPDATE SET value = excluded.value, stamp = excluded.stamp
     WHERE (excluded.stamp, excluded.value) > (stamp, value);
   END;
+
+  -- The pruned ids get an order, so that only the latest need be kept.
+  DROP TRIGGER link_deleted;
+  ALTER TABLE link_pruned RENAME TO link_unordered;
+  CREATE TABLE link_pruned (n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
+  INSERT INTO link_pruned (id) SELECT id FROM link_unordered;
+  DROP TABLE link_unordered;
+  CREATE TRIGGER link_deleted AFTER DELETE ON messages WHEN ${isShared("OLD.seq")} BEGIN
+    REPLACE INTO link_pruned (id) VALUES (OLD.id);
+    DELETE FROM link_pruned WHERE n <= (SELECT max(n) FROM link_pruned) - ${prunedIdsMax};
+    DELETE FROM link_adopted WHERE seq = OLD.seq;
+  END;
+  CREATE TRIGGER link_forgotten AFTER DELETE ON link_pruned
+  WHEN NOT EXISTS (SELECT 1 FROM messages WHERE id = OLD.id) BEGIN
+    DELETE FROM link_rounds WHERE id = OLD.id;
+  END;
+
+  -- This machine's entries that it has yet to read back, each with the checksum of its bytes.
+  CREATE TABLE link_sent (seq INTEGER, crc INTEGER, PRIMARY KEY (seq, crc)) WITHOUT ROWID;
 
   -- An older link has passed over the team's tasks.
   INSERT INTO link_queue (about) SELECT 'ask' FROM link WHERE joined IS NOT NULL;

@@ -5,8 +5,9 @@ import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { applyEntries, type Entry } from "../../src/link/apply/entries.ts";
 import { enrol, joinAt, unlink } from "../../src/link/enrol.ts";
 import { seal } from "../../src/link/envelope.ts";
-import { answerAsk, dequeue, nextBatch, queueLength } from "../../src/link/outbox.ts";
+import { answerAsk, nextBatch, queueLength } from "../../src/link/outbox.ts";
 import { split } from "../../src/link/pieces.ts";
+import { noteSent } from "../../src/link/sent.ts";
 import { linkRow } from "../../src/link/state.ts";
 
 const partBytes = 2_000;
@@ -51,7 +52,7 @@ export class World {
     if (!batch) return;
     const { machine: id, label: name } = linkRow(db);
     for (const { label, bytes } of split(seal({ id, name }, batch.changes), partBytes)) this.append(bytes, label);
-    if (acknowledged) await dequeue(db, batch);
+    if (acknowledged) await noteSent(db, batch, this.stream.at(-1));
   }
 
   async pull(hub: LocalHub, count = this.stream.length): Promise<string[]> {

@@ -4,8 +4,10 @@ import { oneTurn, takeTurns } from "../../hub/local/upkeep.ts";
 import type { Database } from "../../store/database.ts";
 import { type Opened, open } from "../envelope.ts";
 import { skipTo } from "../gaps.ts";
+import { askTeam } from "../outbox.ts";
 import { gather } from "../pieces.ts";
-import { noteProblem } from "../problems.ts";
+import { hasProblem, noteProblem } from "../problems.ts";
+import { readBack } from "../sent.ts";
 import { linkRow, stampAt } from "../state.ts";
 import { type Transaction, transact } from "./transaction.ts";
 
@@ -40,6 +42,7 @@ function applySome(db: Database, transaction: Transaction, entries: Parsed[]): v
   if (cursorTime === undefined) return;
   const sql = "UPDATE link SET cursor = ?, cursor_time = ?, clock = max(clock, ?)";
   db.run(sql, cursor, String(cursorTime), stampAt(cursor));
+  readBack(db, cursor, entries);
 }
 
 /** Gives what to warn of. */
@@ -67,4 +70,5 @@ export async function retryAside(parts: Parts): Promise<void> {
       if (transaction.apply(opened).length === 0) db.run("DELETE FROM link_problems WHERE id = ?", id);
     });
   }
+  if (hasProblem(db, "overflow")) await db.write(() => askTeam(db));
 }

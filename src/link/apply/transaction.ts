@@ -11,7 +11,9 @@ import { Ledger } from "../../hub/tasks/ledger.ts";
 import { unsynced } from "../../store/database.ts";
 import type { Change, Machine } from "../changes.ts";
 import { type Opened, seal } from "../envelope.ts";
+import { makeRoom } from "../gaps.ts";
 import { noteHome } from "../presence.ts";
+import { lastProblem } from "../problems.ts";
 import { isCatchingUp, linkRow } from "../state.ts";
 import { applyFact, settleWaiting } from "./directory.ts";
 import { applyMessage, applyReceipt, ConflictError } from "./mail.ts";
@@ -120,10 +122,11 @@ export class Transaction {
 export async function transact(parts: Parts, work: (transaction: Transaction) => void): Promise<string[]> {
   const { db, bell } = parts;
   const attempt = (careful: boolean) => {
-    const before = db.get<{ id: number | null }>("SELECT max(id) AS id FROM link_problems")?.id ?? 0;
+    const before = lastProblem(db);
     const transaction = new Transaction(parts, careful);
     db.run("UPDATE link SET applying = 1");
     work(transaction);
+    if (lastProblem(db) > before) makeRoom(db);
     transaction.finish();
     const met = db.all<{ detail: string }>("SELECT detail FROM link_problems WHERE id > ?", before);
     const owed = transaction.stirred || met.length > 0 ? undefined : transaction.owed;

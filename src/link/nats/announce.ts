@@ -1,19 +1,17 @@
 /** Says who is here, and notes who is elsewhere. */
 
 import { safeParse } from "valibot";
-import { elapsedMs, wallMs } from "../../time.ts";
+import { after, wallMs } from "../../time.ts";
 import { Wakeup } from "../../wakeup.ts";
 import { wireVersion } from "../changes.ts";
 import { parseJson } from "../envelope.ts";
 import { Announcement, hear, membersHere, newsOf } from "../presence.ts";
+import { everyPulse } from "../pulse.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 
-/** A listener that dies and a lease that ends write nothing to the store, so changes are looked for. */
+/** A listener that comes or goes rings as mail does, which is too often to look at once. */
 const lookMs = 500;
-
-/** Two in a row can be lost before a machine counts as out of reach. */
-const repeatMs = 4_000;
 
 function listen({ hub, nats, team, machine, troubles, signal }: Line, newcomer: () => void): void {
   /** Each machine's members, as last stored. */
@@ -44,25 +42,35 @@ export async function keepAnnouncing(line: Line): Promise<void> {
   const { hub, nats, machine, signal } = line;
   const wakeup = new Wakeup();
   signal.addEventListener("abort", wakeup.ring);
-  const unlisten = hub.bell.listen("states", wakeup.ring);
-  let said: { members: string; at: number } | undefined;
-  listen(line, () => {
-    // A machine that has just come should not have to wait to learn who is here.
+  let said: string | undefined;
+  const sayAgain = () => {
     said = undefined;
     wakeup.ring();
-  });
+  };
+  let cancelLook: (() => void) | undefined;
+  const stops = [
+    everyPulse(sayAgain),
+    hub.bell.listen("states", wakeup.ring),
+    hub.bell.listen("mail", () => {
+      cancelLook ??= after(lookMs, wakeup.ring);
+    }),
+  ];
+  // A machine that has just come should not have to wait to learn who is here.
+  listen(line, sayAgain);
   await line.troubles.keepTrying("say who is here", signal, async ({ working }) => {
-    for (; ; await wakeup.rest(lookMs)) {
+    for (; ; await wakeup.rest()) {
+      cancelLook?.();
+      cancelLook = undefined;
       const leaving = signal.aborted;
       const members = membersHere(hub);
       const text = newsOf(members);
-      if (!leaving && text === said?.members && elapsedMs() - said.at < repeatMs) continue;
+      if (!leaving && text === said) continue;
       const announcement: Announcement = { v: wireVersion, machine, now: wallMs(), leaving, members };
       nats.publish(namesOf(line.team).presence, JSON.stringify(announcement));
       if (leaving) return;
-      said = { members: text, at: elapsedMs() };
+      said = text;
       working();
     }
   });
-  unlisten();
+  for (const stop of stops) stop();
 }

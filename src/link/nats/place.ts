@@ -4,12 +4,14 @@ import { elapsedMs, pause } from "../../time.ts";
 import { transact } from "../apply/transaction.ts";
 import { skipTo, startOver } from "../gaps.ts";
 import { warnOf } from "../problems.ts";
+import { untilPulseMs } from "../pulse.ts";
+import { endsShort, knownEnd } from "../sent.ts";
 import { linkRow, noteStream } from "../state.ts";
 import type { Attempt } from "../troubles.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 
-/** How often the stream is asked where it ends. */
+/** How often the stream is asked where it ends, while this machine is not there. */
 const lookMs = 2_000;
 
 /** A server that has just become leader may not yet have applied the stream's last entries. */
@@ -29,13 +31,16 @@ async function firstKept(line: Line, patienceMs: number, cursor: number, state: 
 /** Makes the cursor one that the stream can go on from. */
 export async function findPlace(line: Line, { patienceMs }: Attempt) {
   const { hub } = line;
+  // Read first, since this machine may send meanwhile.
+  const known = knownEnd(hub.db);
   let { state } = await line.stream(patienceMs);
-  if (state.last_seq < linkRow(hub.db).cursor) {
+  if (state.last_seq < known) {
     await pause(settleMs, line.signal);
     ({ state } = await line.stream(patienceMs));
   }
   const { last_seq } = state;
   if (last_seq < linkRow(hub.db).cursor) await warnOf(await transact(hub, () => startOver(hub.db, last_seq)));
+  else if (last_seq < known) await warnOf(await transact(hub, () => endsShort(hub.db, last_seq)));
   const { cursor } = linkRow(hub.db);
   const next = await firstKept(line, patienceMs, cursor, state);
   if (next > cursor + 1) await warnOf(await transact(hub, () => skipTo(hub.db, cursor, next)));
@@ -47,14 +52,15 @@ export async function watchProgress(line: Line, attempt: Attempt, signal: AbortS
   const { db } = line.hub;
   let waiting: { cursor: number; since: number } | undefined;
   while (!signal.aborted) {
+    const known = knownEnd(db);
     const { state, config } = await line.stream(attempt.patienceMs);
     await noteStream(db, state.last_seq, config.num_replicas);
     const { cursor } = linkRow(db);
-    if (cursor === state.last_seq) {
+    if (cursor === state.last_seq && known <= cursor) {
       waiting = undefined;
       attempt.working();
     } else if (cursor !== waiting?.cursor) waiting = { cursor, since: elapsedMs() };
     else if (elapsedMs() - waiting.since > attempt.patienceMs) throw new Error("the stream has stalled");
-    await pause(lookMs, signal);
+    await pause(waiting ? lookMs : untilPulseMs(), signal);
   }
 }
