@@ -20,6 +20,7 @@ export default command({
     prune: () => import("./hub/prune.ts"),
     backup: () => import("./hub/backup.ts"),
     restore: () => import("./hub/restore.ts"),
+    import: () => import("./hub/import.ts"),
     serve: () => import("./hub/serve.ts"),
     token: () => import("./hub/token.ts"),
     link: () => import("./hub/link.ts"),

@@ -45,6 +45,7 @@ const layers = [
     "src/serve/",
     "src/web/",
     "src/backup/",
+    "src/import/",
     "src/doctor/",
     "src/cli/",
     "src/completions/",

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
+import { writeRoster } from "../support/agmsg.ts";
 import type { Json } from "../support/running.ts";
 import { StandIn, setUp } from "../support/stand-in.ts";
 import { startTeam } from "../support/team.ts";
@@ -59,6 +60,8 @@ test("commands print exactly the JSON fields that the reference gives them", asy
   await run("drain emit", "tests.passed");
   await run("hub prune", "--stale", "1h");
   await run("hub remove", "dev");
+  writeRoster(team, "shop", []);
+  await run("hub import", "agmsg");
   for (const command of ["hub backup", "hub restore"]) await run(command, "copy.db");
   await start("hub serve", "--port", "0");
 

@@ -16,7 +16,7 @@ function configuredRooms(config: Config, name: string): string[] {
   return (config.members && Object.hasOwn(config.members, key) && config.members[key]?.rooms) || [];
 }
 
-function isMember(db: Database, room: number, member: number): boolean {
+export function isMember(db: Database, room: number, member: number): boolean {
   return db.get("SELECT 1 FROM memberships WHERE room = ? AND member = ?", room, member) !== undefined;
 }
 
