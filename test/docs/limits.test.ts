@@ -9,6 +9,7 @@ import { unpackedBytesMax } from "../../src/hosts/transcript-parts.ts";
 import * as hub from "../../src/hub/limits.ts";
 import { afterMax, taskBytesMax } from "../../src/hub/tasks/limits.ts";
 import { envelopeBytesMax } from "../../src/link/envelope.ts";
+import { problemBytesMax, problemsMax } from "../../src/link/problems.ts";
 import { reasonCharactersMax } from "../../src/needs/approvals/decide.ts";
 import { promptCharactersMax, roleCharactersMax } from "../../src/pane/names.ts";
 import * as tmux from "../../src/pane/tmux/run.ts";
@@ -17,6 +18,7 @@ import { lineBytesMax } from "../../src/runtime/long-file.ts";
 import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";
 import * as remote from "../../src/serve/client/wire.ts";
 import * as serve from "../../src/serve/limits.ts";
+import { prunedIdsMax } from "../../src/store/link-schema.ts";
 import { agentsMax } from "../../src/team/file.ts";
 import { patchFilesMax } from "../../src/team/files/call.ts";
 import { gitMsMax } from "../../src/team/files/conflicts.ts";
@@ -69,6 +71,8 @@ test("the table of limits has the source's figures", () => {
     "A remote hub's answer": [remote.answerBytesMax],
     "An MCP request": [STDIO_DEFAULT_MAX_BUFFER_SIZE],
     "A link's entry": [envelopeBytesMax],
+    "Entries that a link has set aside": [problemsMax, problemBytesMax],
+    "Pruned ids that a link remembers": [prunedIdsMax],
     "An OTLP request": [spool.requestBytesMax],
     "A collector's answer": [collector.answerBytesMax],
     "Output that is not being read": [backlogBytesMax, exitMsMax],

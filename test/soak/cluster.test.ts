@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { LocalHub } from "../../src/hub/local/local-hub.ts";
 import { linkStatus } from "../../src/link/status.ts";
 import { contents } from "../link/stores.ts";
+import { natsServer } from "../support/linked.ts";
 import type { Running } from "../support/running.ts";
 import { startTeam, type Team } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
@@ -13,7 +14,7 @@ const patienceMs = 120_000;
 function startNode(team: Team, host: Host, all: Host[]): Running {
   const routes = all.map(({ address }) => `nats://${address}:6222`).join();
   return host.spawn([
-    ...["nats-server", "--name", host.address.replaceAll(".", "-"), "--addr", host.address, "--http_port", "8222"],
+    ...[natsServer(), "--name", host.address.replaceAll(".", "-"), "--addr", host.address, "--http_port", "8222"],
     ...["--jetstream", "--store_dir", `${team.root}/nats-${host.address}`],
     ...["--cluster_name", "test", "--cluster", `nats://${host.address}:6222`, "--routes", routes],
   ]);

@@ -1,9 +1,13 @@
 /** Machines that are linked through a real nats-server. Each is a state folder in one scratch world. */
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
+import { newerNatsServer } from "./newer-nats.ts";
 import type { Json, Running, StartOptions } from "./running.ts";
 import type { Team } from "./team.ts";
 import { waitFor } from "./wait.ts";
+
+/** `BELAY_TEST_NATS=newer` runs a test with nats-server 2.10 or later, instead of the one on PATH. */
+export const natsServer = () => (process.env.BELAY_TEST_NATS === "newer" ? newerNatsServer() : "nats-server");
 
 export class Nats {
   server!: Running;
@@ -12,13 +16,14 @@ export class Nats {
   private constructor(
     private readonly team: Team,
     private readonly config: string,
+    readonly folder: string,
   ) {}
 
   /** `config` is added to one that turns JetStream on, unless it has its own word on that. */
   static async start(team: Team, config = ""): Promise<Nats> {
-    const id = crypto.randomUUID();
-    const store = config.includes("jetstream") ? "" : `jetstream { store_dir: "${team.root}/nats-${id}" }`;
-    const nats = new Nats(team, team.write(`${team.root}/nats-${id}.conf`, `${store}\n${config}\n`));
+    const folder = `${team.root}/nats-${crypto.randomUUID()}`;
+    const store = config.includes("jetstream") ? "" : `jetstream { store_dir: "${folder}" }`;
+    const nats = new Nats(team, team.write(`${folder}.conf`, `${store}\n${config}\n`), folder);
     await nats.resume();
     return nats;
   }
@@ -28,15 +33,7 @@ export class Nats {
   }
 
   async resume(): Promise<void> {
-    const server = this.team.spawn([
-      "nats-server",
-      "--config",
-      this.config,
-      "--addr",
-      "127.0.0.1",
-      "--port",
-      this.port,
-    ]);
+    const server = this.team.spawn([natsServer(), "--config", this.config, "--addr", "127.0.0.1", "--port", this.port]);
     await waitFor(
       () => `nats-server: ${server.stderr}`,
       () => server.stderr.includes("Server is ready"),

@@ -5,6 +5,9 @@ import { repository } from "./team.ts";
 
 const slowFolders = /^test\/(install|release|soak)\//;
 
+/** These run on a second release of nats-server too. */
+const linkTests = /^test\/(cli\/link\/|soak\/cluster)/;
+
 /** Ends the name of a command-line test that `npm test` repeats on Deno. */
 const denoMark = /\[Deno too\]/;
 
@@ -25,5 +28,11 @@ export const quick: Suite[] = [
 
 export const rest: Suite[] = [
   { name: "deno", files: cli, perCore: 2, env },
+  {
+    name: "newer-nats",
+    files: all.filter((file) => linkTests.test(file)),
+    perCore: 3,
+    env: { BELAY_TEST_NATS: "newer" },
+  },
   { name: "slow", files: all.filter((file) => slowFolders.test(file)), perCore: 1 },
 ];

@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { cpSync, rmSync } from "node:fs";
 import { contents, inStore } from "../../link/stores.ts";
 import { linkPair, Machine, Nats } from "../../support/linked.ts";
+import { relay } from "../../support/nats-relay.ts";
 import { startTeam } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
@@ -84,6 +85,30 @@ test("a stream that is replaced is noticed, both while it is shorter and once it
   await laptop.connect([nats.url]);
   await laptop.warns(/the stream was replaced/);
   await laptop.sees("bob", { unread: 5 });
+});
+
+test("an entry that the server loses before anyone has read it is reported by its sender, and sent again", async () => {
+  await using team = await startTeam();
+  const nats = await Nats.start(team);
+  const [desk, laptop] = await linkPair(team, nats);
+  await Promise.all([desk, laptop].map((machine) => machine.disconnect()));
+  await nats.stop();
+  cpSync(nats.folder, `${team.root}/synced`, { recursive: true });
+  await nats.resume();
+  using deaf = await relay(nats, (text) => text.replaceAll("CONSUMER.CREATE", "CONSUMER.UNHEARD"));
+  await desk.connect([deaf.url]);
+  await desk.send("ana", "bob", "lost");
+  await desk.diagnosed(/lag: 0 changes to send/);
+  await desk.disconnect();
+  await nats.stop();
+  rmSync(nats.folder, { recursive: true });
+  cpSync(`${team.root}/synced`, nats.folder, { recursive: true });
+  await nats.resume();
+  await desk.connect([nats.url]);
+  await desk.warns(/warning: NATS acknowledged entry \d+ of this machine's, and then lost it/);
+  await laptop.connect([nats.url]);
+  await laptop.sees("bob", { unread: 1 });
+  expect(await desk.doctor()).toMatch(/\nfault: .* lost it on every replica/);
 });
 
 test("the whole stream published again changes nothing", async () => {
