@@ -84,7 +84,7 @@ test("an approval is one complete item, which notifies, is never answered by mis
   expect(await texts(page, ".sidebar .count")()).toEqual([]);
 
   await agent.hook("StopFailure", { error: "rate_limit", last_assistant_message: "Limit reached, resets in 2 hours" });
-  expect(await page.locator(".need .detail").textContent()).toMatch(/^until [A-Z][a-z]+ \d+, \d{4}.*Limit reached/);
+  expect(await page.locator(".need .detail").textContent()).toMatch(/^until \d+ [A-Z][a-z]+ \d{4}, .*Limit reached/);
 });
 
 test("tasks are added, blocked, handed on and cancelled, and an agent shows its work as it goes", async () => {
