@@ -193,7 +193,8 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
       const turn = {
         ...working.turn,
         at,
-        prolonged: 0,
+        // Some hosts report the text that put off a turn's end as a prompt, and go on counting.
+        prolonged: hook.personal ? 0 : known.turn.prolonged,
         personal: hook.personal || (known.turn.open && known.turn.personal),
       };
       return { ...retried(halted, at), turn, offScreen: false };

@@ -5,6 +5,7 @@ import type { Session } from "../agents/sessions.ts";
 import { liveSessions } from "../agents/sessions.ts";
 import { mayWake } from "../delivery/plan.ts";
 import { hookFailures, hookLogFile } from "../hooks/log.ts";
+import { hostNames } from "../hosts/profile.ts";
 import type { Member } from "../hub/hub.ts";
 import { isListeningHere } from "../hub/listening.ts";
 import { sameName } from "../hub/names.ts";
@@ -80,8 +81,18 @@ export function checkUnread(members: Member[]): Verdict[] {
   });
 }
 
+/** Programs that have lately run a host's hooks, and have none of their own here. */
+export function checkBorrowers(folder: string): Verdict[] {
+  const recent = hookFailures().filter(({ at, borrower }) => borrower && ageMs(at) < historyMsMax);
+  return [...new Map(recent.map(({ borrower, message }) => [borrower, message]))].flatMap(([borrower, message]) => {
+    const host = hostNames.find((name) => name === borrower);
+    if (!host) return note(message, "to have it on the team, give it belay rules or belay hub mcp");
+    return setupFor(host, folder) ? [] : note(message, `belay setup ${host}`);
+  });
+}
+
 export function checkHookLog(): Verdict[] {
-  const recent = hookFailures().filter(({ at }) => ageMs(at) < historyMsMax);
+  const recent = hookFailures().filter(({ at, borrower }) => !borrower && ageMs(at) < historyMsMax);
   if (recent.length === 0) return [ok("no hook has failed in the last day")];
   const groups = Map.groupBy(recent.reverse(), ({ host, message }) => `${host} ${message}`);
   return [...groups.values()].slice(0, historyShownMax).map((failures) => {

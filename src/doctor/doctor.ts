@@ -6,7 +6,7 @@ import { LockedError, limitLockWaits } from "../store/waiting.ts";
 import { checkAgents } from "./agents.ts";
 import { checkAlerts } from "./alerts.ts";
 import { checkOrphans, checkTelemetry, checkWatchdog } from "./background.ts";
-import { checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
+import { checkBorrowers, checkExits, checkHookLog, checkListeners, checkUnread } from "./delivery.ts";
 import { checkGuard } from "./files.ts";
 import { type Finding, fault, type Verdict } from "./finding.ts";
 import { checkHost, checkProgram, checkProject } from "./hosts.ts";
@@ -49,7 +49,7 @@ export async function examine(folder: string): Promise<Finding[]> {
   await run("setup", checkProgram);
   for (const host of hostNames) await run(host, () => checkHost(host, folder));
   await run("versions", () => checkVersions(folder));
-  await run("hooks", checkHookLog);
+  await run("hooks", () => [...checkHookLog(), ...checkBorrowers(folder)]);
   await run("files", () => checkGuard(folder));
   await run("listeners", () => (members ? checkListeners(members) : []));
   await run("agents", () => (members ? checkAgents(members) : []));

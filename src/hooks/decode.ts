@@ -37,10 +37,11 @@ export interface Hook {
 }
 
 /** Whether it ends with the hook, where a session goes on: a shell, a launcher such as `npx`, or a subshell. */
-function isGoBetween(found: Process, words: string): boolean {
+function isGoBetween(found: Process, words: string, { relay }: HookProfile): boolean {
   const { argv, forked, ppid } = found;
   const line = argv.join(" ");
   if (isShell(found) || prefix.test(argv[0] ?? "") || line.endsWith(` hook ${words}`)) return true;
+  if (relay?.test(line)) return true;
   return forked === true && readProcess(ppid)?.argv.join(" ") === line;
 }
 
@@ -68,9 +69,8 @@ export function decode(host: HostName, typed: string, json: unknown): Hook | und
     throw new UsageError(`${host} has no event ${quoted(typed)}`, { hint });
   }
   // An agent further up than the first real program only started the host.
-  const { agent: named, runner } = myAgent({ through: (found) => isGoBetween(found, `${host} ${typed}`) });
-  // Grok runs Claude's hooks as well as its own.
-  if (named ? named.host !== host : profile.borrowed?.(json)) return undefined;
+  const { agent: named, runner } = myAgent({ through: (found) => isGoBetween(found, `${host} ${typed}`, profile) });
+  if (named && named.host !== host) return undefined;
   const agent = named ?? agentInPane(host, runner);
   const input = profile.read(installed, json);
   const { sessionVariable, resumeId } = hosts[host].process;

@@ -9,6 +9,7 @@ import { markersIn } from "../delivery/frame.ts";
 import { checkReceipts } from "../delivery/receipts.ts";
 import { BelayError, TimeoutError, UnknownError } from "../errors.ts";
 import type { Reply, Step } from "../hosts/hook-profile.ts";
+import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
 import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
@@ -203,10 +204,23 @@ async function dispatchInTime(hook: Hook): Promise<Handled | undefined> {
   }
 }
 
+async function approve({ profile, input, runner }: Hook): Promise<void> {
+  const reply = await profile.approval?.reply(input, runner?.args ?? []);
+  if (reply) writeToHost(reply);
+}
+
 /** `mayWait`: its host gives it long enough to wait for a person. */
-export async function runHook(host: string, event: string, json: unknown, { mayWait = false } = {}): Promise<void> {
-  const hook = decode(parseHost(host), event, json);
-  if (!hook || !Object.values(readProjects()).some((hosts) => hosts[hook.host])) return;
+export async function runHook(typed: string, event: string, json: unknown, { mayWait = false } = {}): Promise<void> {
+  const host = parseHost(typed);
+  const { borrower, events } = hosts[host].hooks;
+  const other = borrower?.(json);
+  if (other) {
+    if (events[event] === "start") (await import("./borrowed.ts")).noteBorrower(host, event, other, json);
+    return;
+  }
+  const hook = decode(host, event, json);
+  if (!hook || !Object.values(readProjects()).some((project) => project[host])) return;
+  if (hook.event === hook.profile.approval?.event) return approve(hook);
   const handled = await dispatchInTime(hook);
   if (handled?.outcome === "background") await startWatcher(handled.agent.session, { stay: true });
   else if (handled && mayWait && hook.step === "asking")

@@ -12,8 +12,10 @@ const retryMs = 10_000;
 
 /** `due`: this hook should start it. */
 export function watcherState(session: Session): "none" | "due" | "running" {
-  if (!wantsWatcher(session) || !hosts[session.host].hooks.wake?.possible()) return "none";
+  const { wake } = hosts[session.host].hooks;
+  if (!wake || !wantsWatcher(session)) return "none";
   if (isLocked(watchLockFile(session))) return "running";
+  if (!wake.possible()) return "none";
   return Math.abs(wallMs() - (session.watchFailedAt ?? 0)) < retryMs ? "none" : "due";
 }
 

@@ -16,6 +16,8 @@ const Failure = v.object({
   event: v.string(),
   message: v.string(),
   hint: v.optional(v.string()),
+  /** The program that ran it, if that was not its host. This is no fault. */
+  borrower: v.optional(v.string()),
 });
 
 export type HookFailure = v.InferOutput<typeof Failure>;

@@ -86,10 +86,14 @@ export interface HookProfile {
   /** The tools that change files, and the JSON that stops a tool's call and gives the model the reason. */
   editTools: readonly string[];
   refuse(event: string, reason: string): unknown;
+  /** Where no setting can approve Belay's own commands: the event before a request, and the JSON that spares it. */
+  approval?: { event: string; reply(input: HookInput, args: readonly string[]): Promise<unknown> };
+  /** The command line of a process that its plugin runs in, if that is not the host's own. */
+  relay?: RegExp;
   /** How often the end of one turn can be put off. The host ignores a further try, and its mail with it. */
   prolongMax?: number;
-  /** Whether this is the input of another host, which runs this one's hooks as well as its own. */
-  borrowed?(json: unknown): boolean;
+  /** The other program whose input this is, where some run this host's hooks too. A host is given by its name. */
+  borrower?(json: unknown): string | undefined;
   /** A session starts only with its first prompt, so what the start hands over is read at once. */
   startsAtPrompt?: boolean;
   /** Sessions share a daemon unless told not to. */

@@ -1,5 +1,6 @@
 import { claude } from "./claude/profile.ts";
 import { codex } from "./codex/profile.ts";
+import { copilot } from "./copilot/profile.ts";
 import type { DecisionProfile } from "./decision-profile.ts";
 import { gemini } from "./gemini/profile.ts";
 import { grok } from "./grok/profile.ts";
@@ -25,4 +26,4 @@ export interface HostProfile {
   transcript(): Promise<TranscriptReader>;
 }
 
-export const hosts: Record<HostName, HostProfile> = { claude, codex, gemini, opencode, grok, hermes };
+export const hosts: Record<HostName, HostProfile> = { claude, codex, gemini, opencode, grok, hermes, copilot };

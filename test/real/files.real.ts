@@ -30,6 +30,10 @@ const tools: Record<RealHost, Tools> = {
     args: ["--no-daemon", "-m", "gpt-5.5", "-c", 'notice.model_migrations={"gpt-5.5"="gpt-6-sol"}'],
     edit: (path, from) => ({ tool: "apply_patch", input: patch(path, from) }),
   },
+  copilot: {
+    edit: (path, old_str) => ({ tool: "edit", input: { path, old_str, new_str: "overwritten" } }),
+    asking: /Do you want to edit/,
+  },
   gemini: {
     edit: () => ({ tool: "write_file", input: { file_path: "a.txt", content: "overwritten\n" } }),
     asking: /Apply this change\?/,

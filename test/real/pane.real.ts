@@ -166,7 +166,7 @@ testWith("gemini")("Gemini comes back after kill -9 of its launcher, though it t
   await expectBack(agent, from, "remember the heron", "mail for the killed one");
 });
 
-for (const host of ["claude", "codex", "gemini", "opencode", "grok"] as const) {
+for (const host of ["claude", "codex", "gemini", "opencode", "grok", "copilot"] as const) {
   testWith(host)(
     `${host}, started by hand at 80 columns, comes back in its shell after kill -9 but not after a quit`,
     async () => {

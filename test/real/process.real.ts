@@ -11,6 +11,7 @@ import { RealTeam } from "./support/real-team.ts";
 const unattended = {
   claude: ["--permission-mode", "manual", "--allowedTools", "Bash"],
   codex: ["--no-daemon", "--dangerously-bypass-approvals-and-sandbox"],
+  copilot: ["--yolo"],
   gemini: ["--yolo"],
   opencode: [],
   grok: ["--always-approve"],
@@ -37,7 +38,7 @@ for (const host of realHosts) {
     const agents = agentsOf(team);
     expect(agents).toMatchObject([{ host, role: "session" }]);
     const pid = agents[0]?.process.pid as number;
-    const session = ["claude", "codex", "grok"].includes(host) ? "[\\da-f-]{36}" : host;
+    const session = ["claude", "codex", "grok", "copilot"].includes(host) ? "[\\da-f-]{36}" : host;
     expect(instance).toMatch(new RegExp(`^${session}\\.${pid}$`));
     process.kill(pid, "SIGKILL");
     await waitFor("the watcher to exit", () => !isRunning(watcher));

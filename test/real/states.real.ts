@@ -35,7 +35,12 @@ async function approveBesideOthers(agent: Agent): Promise<void> {
   const { team, model, host } = agent;
   await team.spawn(["mkfifo", "beside", "child", "../asked"]).done;
   const subagent = subagents[host];
-  model.next([...(subagent ? [subagent] : []), { shell: "cat beside" }, agent.asking("cat ../asked")]);
+  // Copilot asks about no command that it knows only to read.
+  model.next([
+    ...(subagent ? [subagent] : []),
+    { shell: "cat beside" },
+    agent.asking(host === "copilot" ? "sh -c 'cat ../asked'" : "cat ../asked"),
+  ]);
   model.when(new RegExp(`^${job}$`, "m"), { shell: "cat child" });
   await agent.ask("do several things");
   await agent.waitForScreen(offline[host].asking);
@@ -81,7 +86,9 @@ async function failToLogIn(agent: Agent): Promise<void> {
   const answer = model.otherwise;
   model.otherwise = { fail: 401, message: "the key has expired" };
   await agent.ask("this will fail");
-  expect((await reaches(agent, "failed")).reason).toContain("the key has expired");
+  expect((await reaches(agent, "failed")).reason).toContain(
+    agent.host === "copilot" ? "HTTP 401" : "the key has expired",
+  );
   const id = await sendHeld(agent, "while-failed");
 
   model.otherwise = answer;

@@ -7,6 +7,7 @@ import { RealTeam } from "./support/real-team.ts";
 const conversations: Record<RealHost, string[]> = {
   claude: [],
   codex: ["agents", "resume", "fork"],
+  copilot: [],
   gemini: [],
   opencode: [],
   grok: [],

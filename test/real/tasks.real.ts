@@ -92,8 +92,8 @@ async function compactMidTurn(agent: Agent): Promise<void> {
   model.otherwise = otherwise;
 }
 
-// Grok has no mail at a prompt, and its own file covers its compaction.
-for (const host of realHosts.filter((host) => host !== "grok")) {
+// Grok has no mail at a prompt, and its own file covers its compaction, as Copilot's does.
+for (const host of realHosts.filter((host) => host !== "grok" && host !== "copilot")) {
   testWith(host)(`${host}: one reminder, then its final text; and it is told its tasks after compactions`, async () => {
     await using team = new RealTeam([host]);
     const agent = await join(team, host);

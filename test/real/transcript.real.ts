@@ -9,6 +9,7 @@ import { RealTeam } from "./support/real-team.ts";
 const shellTools = {
   claude: "Bash",
   codex: "exec_command",
+  copilot: "bash",
   gemini: "run_shell_command",
   opencode: "bash",
   grok: "run_terminal_command",
@@ -19,6 +20,7 @@ for (const host of realHosts) {
     await using team = new RealTeam([host]);
     const checksOff = {
       claude: ["--permission-mode", "manual", "--allowedTools", "Bash"],
+      copilot: ["--yolo"],
       gemini: ["--yolo"],
       grok: ["--allow", "Bash(sh wait.sh)"],
     };
@@ -44,7 +46,9 @@ for (const host of realHosts) {
     await Promise.all([seen(agent, midTurn), seen(agent, atEnd), idle(agent)]);
 
     // Gemini joins a response's blocks, and Chat Completions has only one.
-    const answers = { gemini: ["First.Second."], grok: ["First.\nSecond."] }[host as string] ?? ["First.", "Second."];
+    const answers = { gemini: ["First.Second."], grok: ["First.\nSecond."], copilot: ["First.\nSecond."] }[
+      host as string
+    ] ?? ["First.", "Second."];
     await agent.until("the last answer to be followed", () => following.stdout.includes("Second."));
     const entries = await team.json(["transcript", name]);
     expect(entries.map(({ role, text, tool }) => `${tool ?? role}: ${text}`)).toEqual([

@@ -25,6 +25,10 @@ const events: Record<HostName, Record<Moment, string>> = {
     ...claudeEvents,
     ...{ prompt: "BeforeAgent", tool: "BeforeTool", toolEnd: "AfterTool", asking: "Notification", stop: "AfterAgent" },
   },
+  copilot: {
+    ...{ start: "extension.open", prompt: "userPromptSubmitted", tool: "preToolUse", toolEnd: "postToolUse" },
+    ...{ asking: "notification", stop: "agentStop", end: "sessionEnd" },
+  },
   hermes: {
     ...{ start: "on_session_start", prompt: "pre_llm_call", tool: "pre_tool_call", toolEnd: "post_tool_call" },
     ...{ asking: "pre_approval_request", stop: "on_session_end", end: "on_session_finalize" },
@@ -90,7 +94,9 @@ export class StandIn {
     this.transcript =
       host === "grok"
         ? `${team.home}/.grok/sessions/${encodeURIComponent(cwd)}/${id}/chat_history.jsonl`
-        : `${team.home}/transcripts/${id}.jsonl`;
+        : host === "copilot"
+          ? `${team.home}/.copilot/session-state/${id}/events.jsonl`
+          : `${team.home}/transcripts/${id}.jsonl`;
     if (!existsSync(this.transcript)) team.write(this.transcript, "");
     this.process =
       within?.process ?? team.spawn(["bash", StandIn.program(team, host), ...args], { env, cwd, input: null });
@@ -123,6 +129,7 @@ export class StandIn {
       const own = { hookEventName, sessionId: id, transcriptPath: transcript.replace("chat_history", "updates") };
       return { ...own, cwd, prompt, toolName: tool_name, toolInput: tool_input, ...fields };
     }
+    if (host === "copilot") return { sessionId: id, cwd, prompt, toolName: tool_name, toolArgs: tool_input, ...fields };
     const common = { hook_event_name: event, session_id: id, cwd, tool_name, tool_input };
     if (host === "hermes") return { ...common, extra: { user_message: prompt, platform: "cli", ...fields } };
     return { ...common, transcript_path: host === "opencode" ? undefined : transcript, prompt, ...fields };
@@ -140,7 +147,8 @@ export class StandIn {
   /** Gives the text that the hook has for the model. */
   async fire(moment: Moment, fields?: Json): Promise<string> {
     const reply = await this.hook(events[this.host][moment], fields);
-    const text = reply?.hookSpecificOutput?.additionalContext ?? reply?.reason ?? reply?.context ?? reply?.text ?? "";
+    const text =
+      (reply?.hookSpecificOutput ?? reply)?.additionalContext ?? reply?.reason ?? reply?.context ?? reply?.text ?? "";
     if (text && this.records) this.note(text);
     return text;
   }

@@ -53,6 +53,12 @@ const gemini = {
   hook: `<hook_context>${mail.replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</hook_context>`,
 };
 
+const copilot = {
+  event: (type: string, data: Json, more = {}) => ({ type, data, id: crypto.randomUUID(), timestamp: at, ...more }),
+  usage: () =>
+    copilot.event("session.usage_record", { usage: { inputTokens: 100, outputTokens: 7, cacheReadTokens: 60 } }),
+};
+
 const command = { command: "make test" };
 
 export const samples = {
@@ -109,6 +115,21 @@ export const samples = {
     gemini.user("f", { text: "a summary" }),
     { id: "g", timestamp: at, type: "gemini", content: [{ text: "First.\n\nSecond." }] },
     { $patch: { removeIds: ["b", "c", "d", "e"] } },
+  ],
+  copilot: [
+    copilot.event("user.message", {
+      content: "run the tests",
+      transformedContent: "run the tests\n\n<system_reminder>\n# Belay\n</system_reminder>",
+    }),
+    copilot.usage(),
+    copilot.event("assistant.message", { content: "Looking.", toolRequests: [{ name: "shell", arguments: command }] }),
+    copilot.event("user.message", { content: "a subagent's prompt" }, { agentId: "child" }),
+    copilot.event("hook.end", { output: { additionalContext: mail } }),
+    copilot.event("tool.execution_complete", {
+      result: { content: `ok\n\nTool "shell" succeeded. Additional guidance from postToolUse hooks:\n${mail}` },
+    }),
+    copilot.usage(),
+    copilot.event("assistant.message", { content: "First.\n\nSecond." }),
   ],
   grok: [
     { type: "system", content: "You are Grok" },

@@ -1,6 +1,7 @@
 import { env } from "../../env.ts";
 import { readInput, writeRefusal, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
+import { borrower } from "./borrowers.ts";
 
 export const claudeHooks: HookProfile = {
   events: {
@@ -21,9 +22,7 @@ export const claudeHooks: HookProfile = {
   editTools: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
   refuse: writeRefusal,
   prolongMax: 8,
-  // Grok's variable is also inherited by a Claude that Grok started, but then Claude's own id is set too.
-  borrowed: (json) =>
-    Object.hasOwn(Object(json), "hookEventName") || Boolean(env("GROK_SESSION_ID") && !env("CLAUDE_CODE_SESSION_ID")),
+  borrower,
   showsMarkers: () => true,
   queueMs: 10_000,
   wake: {

@@ -26,11 +26,15 @@ async function look({ agent, call }: Request, way: ByKeys) {
   if (!seen) return undefined;
   const { pane, process } = seen;
   const { screen } = hosts[agent.session.host];
-  const command = screen.read(pane.lines).state === "waiting" ? way.commandIn(pane.lines) : undefined;
+  const { state } = screen.read(pane.lines);
+  const command = state === "waiting" ? way.commandIn(pane.lines) : undefined;
   const showsIt = command !== undefined && spells(command, call.detail ?? call.input ?? "");
   return {
     pane,
-    titleAsks: screen.ownStatus?.({ title: pane.title, processes: [process] }).state === "waiting",
+    // Where the title never says so, only a screen that is understood can show that it has gone on.
+    asks: screen.ownStatus
+      ? screen.ownStatus({ title: pane.title, processes: [process] }).state === "waiting"
+      : state === "waiting" || state === "unknown",
     showsAnother: command !== undefined && !showsIt,
     showsIt,
   };
@@ -41,7 +45,7 @@ export async function obstacleToKey(request: Request, way: ByKeys): Promise<stri
   if (isSuspended(request.agent.process)) return "it is suspended";
   const seen = await look(request, way);
   if (!seen) return "it is not in a tmux pane of its own";
-  if (!seen.titleAsks) return "its title does not say that action is required";
+  if (!seen.asks) return "its title does not say that action is required";
   return seen.showsIt ? personAt(seen.pane, wallMs(), 0) : "its screen does not show the whole command";
 }
 
@@ -53,6 +57,6 @@ export function pressKey({ agent }: Request, { keys }: ByKeys, answer: Answer): 
 export async function tookKey(request: Request, way: ByKeys): Promise<boolean> {
   const seen = await look(request, way);
   // A screen that is being redrawn shows nothing, so the title or the next dialog must say so too.
-  const isOver = seen && !seen.showsIt && (!seen.titleAsks || seen.showsAnother);
+  const isOver = seen && !seen.showsIt && (!seen.asks || seen.showsAnother);
   return isOver === true && !personAt(seen.pane, wallMs(), 0);
 }

@@ -88,6 +88,7 @@ test("every host's edits are noted and refused in its own way, and another workt
   expect(Object.fromEntries(await Promise.all(replies))).toEqual({
     claude: { hookSpecificOutput: deny },
     codex: { hookSpecificOutput: deny },
+    copilot: { permissionDecision: "deny", permissionDecisionReason: reason },
     gemini: { decision: "deny", reason },
     grok: { decision: "deny", reason },
     hermes: { decision: "block", reason },

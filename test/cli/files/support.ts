@@ -31,6 +31,7 @@ const patch = (path: string) => `*** Begin Patch\n*** Update File: ${path}\n@@\n
 const editCalls: Record<HostName, (path: string) => [string, Json]> = {
   claude: (file_path) => ["Edit", { file_path }],
   codex: (path) => ["apply_patch", { command: patch(path) }],
+  copilot: (path) => ["edit", { path }],
   gemini: (file_path) => ["replace", { file_path }],
   grok: (file_path) => ["write", { file_path }],
   hermes: (path) => ["patch", { path }],
@@ -38,6 +39,7 @@ const editCalls: Record<HostName, (path: string) => [string, Json]> = {
 };
 
 const toolEvents: Partial<Record<HostName, string>> = {
+  copilot: "preToolUse",
   gemini: "BeforeTool",
   hermes: "pre_tool_call",
   opencode: "tool.execute.before",
@@ -64,7 +66,7 @@ export class Editor extends StandIn {
   /** Makes a call unless it is refused, in which case it gives the reason. A path that starts with `-` is deleted. */
   async call(tool_name: string, tool_input: Json, paths: string[], fields?: Json): Promise<string> {
     const reply = await this.ask(tool_name, tool_input, fields);
-    if (reply) return reply.hookSpecificOutput?.permissionDecisionReason ?? reply.reason ?? reply.refusal;
+    if (reply) return (reply.hookSpecificOutput ?? reply).permissionDecisionReason ?? reply.reason ?? reply.refusal;
     for (const path of paths) {
       if (path.startsWith("-")) rmSync(resolve(this.cwd, path.slice(1)));
       else this.team.write(resolve(this.cwd, path), `edit ${++edits}\n`);

@@ -143,6 +143,33 @@ test("Grok's running of Claude's hooks neither doubles the mail nor makes a Clau
   ]);
 });
 
+test("whatever runs Claude's hooks is known by their input and environment, and only Claude gets its mail", async () => {
+  await using team = await startTeam(["project-claude"]);
+  setUp(team, ["claude"]);
+  await team.send("ana", "project-claude", "for Claude");
+  const start = async (input: object, env: Record<string, string>) => {
+    const options = { input: JSON.stringify({ session_id: "s1", ...input }), env: { CLAUDE_PROJECT_DIR: "/", ...env } };
+    return (await team.ok(["hook", "claude", "SessionStart"], options)).stdout;
+  };
+  const underClaude = { CLAUDE_CODE_SESSION_ID: "outer", CLAUDE_CODE_ENTRYPOINT: "cli" };
+  const printed = await Promise.all([
+    start({ cursor_version: "2026.08.11", cwd: "", workspace_roots: [team.project] }, underClaude),
+    start({ timestamp: "2026-01-02T03:04:05.000Z" }, { ...underClaude, COPILOT_CLI: "1" }),
+    start({ hookEventName: "session_start" }, { ...underClaude, GROK_SESSION_ID: "s1" }),
+    start({}, {}),
+  ]);
+  expect([printed.join(""), await team.member("project-claude")]).toMatchObject(["", { unread: 1, activity: null }]);
+  const notes = (await team.belay(["doctor", "--json"])).json.filter(({ check, fix }) => check === "hooks" && fix);
+  expect(notes.map(({ status, detail, fix }) => `${status} ${detail.split(" ran ")[0]}: ${fix}`).sort()).toEqual([
+    expect.stringMatching(/^note Cursor: .*belay hub mcp$/),
+    expect.stringMatching(/^note another program: /),
+    "note copilot: belay setup copilot",
+    "note grok: belay setup grok",
+  ]);
+  const inherited = { COPILOT_CLI: "1", CURSOR_VERSION: "3", GROK_SESSION_ID: "outer" };
+  expect(await start({}, { ...inherited, CLAUDE_CODE_SESSION_ID: "s1" })).toContain("for Claude");
+});
+
 test("where no agent can be seen, the ids in the environment decide, before BELAY_AS", async () => {
   await using team = await startTeam();
   setUp(team, ["claude", "codex"]);

@@ -11,6 +11,7 @@ const carrying = {
   codex: ["start", "prompt", "toolEnd", "stop"],
   gemini: ["start", "prompt", "toolEnd", "stop"],
   opencode: ["prompt", "toolEnd", "stop"],
+  copilot: ["prompt", "toolEnd", "stop"],
   grok: ["toolEnd", "stop"],
   hermes: ["prompt"],
 };

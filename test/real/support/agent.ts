@@ -122,8 +122,8 @@ export class Agent {
   /** Stops the turn under way. */
   async interrupt(): Promise<void> {
     await this.press(this.host === "grok" ? "C-c" : "Escape");
-    if (this.host !== "opencode") return;
-    await this.waitForScreen("again to interrupt");
+    if (this.host !== "opencode" && this.host !== "copilot") return;
+    await this.waitForScreen(/again to (interrupt|edit prompt)/);
     await this.press("Escape");
   }
 

@@ -1,7 +1,7 @@
 /** How each real CLI is pointed at the mock, with a made-up key and nothing to ask at its first start. */
 import { stringify } from "smol-toml";
 import type { Team } from "../../support/team.ts";
-import type { RealHost } from "./hosts.ts";
+import { clisFolder, type RealHost } from "./hosts.ts";
 
 interface Offline {
   /** Writes the host's own settings, trusting `folders`, and gives its environment. */
@@ -63,6 +63,24 @@ export const offline: Record<RealHost, Offline> = {
     args: ["--no-daemon"],
     ready: /mock-model default|gpt-5\.5 (default|medium)/i,
     asking: /Would you like to run/,
+  },
+  copilot: {
+    configure(team, url, folders) {
+      team.write(`${team.home}/.copilot/config.json`, json({ trustedFolders: folders }));
+      return {
+        COPILOT_OFFLINE: "true",
+        COPILOT_AUTO_UPDATE: "false",
+        COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+        COPILOT_PROVIDER_API_KEY: key,
+        COPILOT_MODEL: "mock-model",
+        // It would unpack 235 MB into each home folder.
+        COPILOT_PKG_CACHE_HOME: `${clisFolder}/node_modules/.copilot`,
+      };
+    },
+    // Otherwise it asks about a path outside the project first, and then about the command.
+    args: ["--allow-all-paths"],
+    ready: /\/ commands/,
+    asking: /Do you want to run this command\?/,
   },
   gemini: {
     configure(team, url, folders) {

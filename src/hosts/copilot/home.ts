@@ -1,0 +1,3 @@
+import { hostFolder } from "../folder.ts";
+
+export const copilotHome = () => hostFolder("COPILOT_HOME", ".copilot");
