@@ -2,7 +2,8 @@ import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { trim } from "./trim.ts";
 
-export type CompileOptions = Pick<Bun.CompileBuildOptions, "target" | "executablePath" | "bytecodeOrder">;
+export type CompileOptions = Pick<Bun.CompileBuildOptions, "target" | "executablePath" | "bytecodeOrder"> &
+  Pick<Bun.BuildConfig, "plugins">;
 
 export function scratchFolder(): { path: string } & Disposable {
   const path = mkdtempSync(`${tmpdir()}/belay-build-`);
@@ -10,7 +11,11 @@ export function scratchFolder(): { path: string } & Disposable {
 }
 
 /** Compiles to `outfile`, which is whole at every moment. A process that runs the old file keeps it. */
-export async function compile(entry: string, outfile: string, options: CompileOptions = {}): Promise<void> {
+export async function compile(
+  entry: string,
+  outfile: string,
+  { plugins, ...options }: CompileOptions = {},
+): Promise<void> {
   const draft = `${outfile}.${process.pid}`;
   // The current folder is someone else's repository: nothing in it may configure the executable.
   const compile = { ...options, outfile: draft, autoloadDotenv: false, autoloadBunfig: false, trim };
@@ -22,6 +27,7 @@ export async function compile(entry: string, outfile: string, options: CompileOp
     minChunkSize: 100_000,
     format: "esm",
     minify: true,
+    plugins,
     compile,
   });
   renameSync(draft, outfile);

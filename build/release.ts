@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { execa } from "execa";
 import lockfile from "../package-lock.json" with { type: "json" };
 import { compile, scratchFolder } from "./compile.ts";
+import { checkSignature } from "./signature.ts";
 
 export const platforms = [
   "linux-x64",
@@ -33,6 +34,15 @@ async function fetchRuntime(platform: Platform, folder: string): Promise<string>
   return `${folder}/package/bin/bun`;
 }
 
+function refuseUnsound(executable: string): void {
+  try {
+    checkSignature(readFileSync(executable));
+  } catch (cause) {
+    rmSync(executable);
+    throw new Error(`macOS would refuse the signature of ${executable}; build with another release of Bun`, { cause });
+  }
+}
+
 /** Fills `outdir` with an executable for each platform, and their checksums as `sha256sum -c` reads them. */
 export async function release(entry: string, outdir: string, wanted: readonly Platform[], bytecodeOrder: string[]) {
   rmSync(outdir, { recursive: true, force: true });
@@ -43,6 +53,7 @@ export async function release(entry: string, outdir: string, wanted: readonly Pl
     const executablePath = await fetchRuntime(platform, scratch.path);
     const name = `belay-${platform}`;
     await compile(entry, `${outdir}/${name}`, { target: `bun-${platform}`, executablePath, bytecodeOrder });
+    if (platform.startsWith("darwin")) refuseUnsound(`${outdir}/${name}`);
     sums += `${await digest("sha256", `${outdir}/${name}`, "hex")}  ${name}\n`;
     console.error(`built ${outdir}/${name}`);
   }

@@ -14,6 +14,7 @@ import {
 import { basename, dirname, resolve } from "node:path";
 import { errorCode, errorMessage } from "../errors.ts";
 import { isWritable, readBytes, readLink, realPath } from "../runtime/files.ts";
+import { kernel } from "../runtime/kernel.ts";
 import { Unreadable } from "./formats/format.ts";
 
 /** As many links as Linux follows. */
@@ -76,6 +77,7 @@ export function writeAtomically(path: string, text: string, newMode = 0o644): vo
     } finally {
       closeSync(fd);
     }
+    kernel.flushDrive(draft);
     if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
   });
 }

@@ -1,5 +1,5 @@
 /** How mail reaches a host between its hooks. */
-import type { OutputKind } from "../runtime/output.ts";
+import type { OutputKind } from "../runtime/kernel.ts";
 
 /** What a profile is told of a session. */
 export interface HostSession {

@@ -1,15 +1,17 @@
 /** What is left when a tmux server goes with all its agents, as at a reboot. */
 import { type Agent, updateAgent } from "../agents/record.ts";
-import { identify, liveness, parseIdentity } from "../process/identity.ts";
-import { ownRealm, system } from "../process/read.ts";
+import { identify, isOfEarlierBoot, liveness, parseIdentity } from "../process/identity.ts";
+import { system } from "../process/read.ts";
 import { type Database, unsynced } from "../store/database.ts";
 import { eraseDeleted } from "../store/private.ts";
 import { type Entry, findEntries, presenceOf, recordOf } from "../team/roster.ts";
 import { forgetPane, loadRecords } from "./record.ts";
 import { serverPid } from "./tmux/listing.ts";
 
-const isFromEarlierBoot = (process: string | null | undefined) =>
-  liveness(process) === "dead" && parseIdentity(process)?.boot !== ownRealm()?.boot;
+function isFromEarlierBoot(process: string | null | undefined): boolean {
+  const identity = parseIdentity(process);
+  return identity !== undefined && isOfEarlierBoot(identity);
+}
 
 /** `process` is one that ran under it, which tells the boot and the namespace that its pid belongs to. */
 function isGone(server: number | null, process: string | null | undefined): boolean {

@@ -1,6 +1,6 @@
 import { errorCode } from "../errors.ts";
 import { isPid, ownRealm, readStatus } from "./read.ts";
-import type { Realm, Status } from "./source.ts";
+import { type Realm, type Status, unknownBoot } from "./source.ts";
 
 /** One process, for ever. A pid alone is reused, and means something else in each namespace. */
 export interface Identity extends Realm {
@@ -25,7 +25,17 @@ export function identify(pid: number): Identity | undefined {
 
 /** Stands for a process that exists but is hidden. Its liveness is always unknown. */
 export function unseenIdentity(pid: number): Identity {
-  return { pid, start: 0, boot: "unknown", namespace: ownRealm()?.namespace ?? crypto.randomUUID() };
+  return { pid, start: 0, boot: unknownBoot, namespace: ownRealm()?.namespace ?? crypto.randomUUID() };
+}
+
+export function isUnseen({ start, boot }: Identity): boolean {
+  return start === 0 && boot === unknownBoot;
+}
+
+/** A sandbox on macOS cannot name its boot. There a start is a time of day, which tells boots apart by itself. */
+export function isOfEarlierBoot({ boot }: Identity): boolean {
+  const own = ownRealm()?.boot ?? unknownBoot;
+  return boot !== own && boot !== unknownBoot && own !== unknownBoot;
 }
 
 /** The stored form. */
@@ -72,8 +82,8 @@ export function isVacant(pid: number): boolean {
 export function liveness(of: Identity | string | null | undefined): Liveness {
   const identity = typeof of === "object" ? of : parseIdentity(of);
   const realm = ownRealm();
-  if (!identity || !realm || !isPid(identity.pid) || identity.boot === "unknown") return "unknown";
-  if (identity.boot !== realm.boot) return "dead";
+  if (!identity || !realm || !isPid(identity.pid) || isUnseen(identity)) return "unknown";
+  if (isOfEarlierBoot(identity)) return "dead";
   if (identity.namespace !== realm.namespace) return "unknown";
   const status = readStatus(identity.pid);
   if (!status) return isVacant(identity.pid) ? "dead" : "unknown";

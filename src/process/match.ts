@@ -4,7 +4,7 @@ import { findScript, interpreterNamed, unknownOption } from "./interpreters.ts";
 type Argv = readonly (string | null | undefined)[];
 
 /** An argv, or a process that has one. */
-export type Command = Argv | { argv: Argv; inexact?: boolean } | null | undefined;
+export type Command = Argv | { argv: Argv } | null | undefined;
 
 /** A whole word, or a pattern for it. An unset or empty one matches nothing. */
 export type Word = string | RegExp | null | undefined;
@@ -30,8 +30,6 @@ export interface Mismatch {
   reason: string;
 }
 
-const ambiguous = "its command line can be read in more than one way";
-
 const no = (reason: string): Mismatch => ({ matched: false, reason });
 
 export function baseName(path: string): string {
@@ -43,17 +41,9 @@ function fits(text: string, word: Word): boolean {
   return word instanceof RegExp ? text.search(word) >= 0 : text === word;
 }
 
-/** In `/opt/grok tools/bin/x`, the second word may well be the rest of the first. */
-function isAmbiguous(words: string[], programIndex: number): boolean {
-  if (words.some((word) => word === "" || /\\(\d{3}|M-|\^)|\ufffd/.test(word))) return true;
-  const rest = words.slice(programIndex + 1);
-  const end = rest.findIndex((word) => /^(-|\.{0,2}\/)/.test(word));
-  return (end < 0 ? rest : rest.slice(0, end)).some((word) => word.includes("/"));
-}
-
 /** What a command line executes: its first word, or the script if that word is an interpreter. */
 export function invocation(command: Command): Invocation | Mismatch {
-  const { argv, inexact } = command && "argv" in command ? command : { argv: command, inexact: false };
+  const argv = command && "argv" in command ? command.argv : command;
   if (!Array.isArray(argv) || argv.length === 0) return no("its argv is empty");
   const words: string[] = [];
   for (let index = 0; index < argv.length; index++) {
@@ -67,7 +57,6 @@ export function invocation(command: Command): Invocation | Mismatch {
   if (typeof index === "string") return no(index);
   const program = words[index];
   if (!program) return no("its program is empty");
-  if (inexact && isAmbiguous(words, index)) return no(ambiguous);
   return { matched: true, program, args: words.slice(index + 1) };
 }
 
@@ -100,6 +89,6 @@ export function matchArgv(command: Command, pattern: Pattern): Invocation | Mism
  * is about to act on the program's absence must count it.
  */
 export function mightRun(argv: readonly string[], found: Invocation | Mismatch, { program }: Pattern): boolean {
-  if (found.matched || (found.reason !== ambiguous && found.reason !== unknownOption)) return false;
+  if (found.matched || found.reason !== unknownOption) return false;
   return argv.some((word) => matchInvocation({ matched: true, program: word, args: [] }, { program }).matched);
 }

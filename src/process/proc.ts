@@ -1,7 +1,7 @@
 /** Linux's /proc, read through the C library because `send`, `inbox` and `hook` come this way. */
 import { orUndefined } from "../errors.ts";
 import { exists, nodeFs, procLimits, readAtOnce, readLink, readText } from "../runtime/files.ts";
-import type { Process, Realm, Source, Status } from "./source.ts";
+import { type Process, type Realm, type Source, type Status, variablesOf } from "./source.ts";
 
 /** The kernel gives the machine's own PID namespace this fixed number. */
 const firstNamespace = "4026531836";
@@ -105,6 +105,7 @@ export const procSource: Source = {
   all,
   blindSpot,
   sandboxed,
+  sandboxKeeper: () => 1,
   sharesNamespace: (pid) => readLink(`/proc/${pid}/ns/pid`) === readLink("/proc/self/ns/pid"),
   uid(pid) {
     const [, real, effective] = /^Uid:\s+(\d+)\s+(\d+)/m.exec(read(`${pid}/status`) ?? "") ?? [];
@@ -116,10 +117,9 @@ export const procSource: Source = {
     const folder = `/proc/${pid}/fd`;
     return orUndefined(() => nodeFs().readdirSync(folder))?.flatMap((fd) => readLink(`${folder}/${fd}`) ?? []);
   },
+  executable: (pid) => readLink(`/proc/${pid}/exe`),
   environ(pid) {
     const text = read(`${pid}/environ`);
-    if (text === undefined) return undefined;
-    const entries = strings(text).filter((entry) => entry.indexOf("=") > 0);
-    return new Map(entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]));
+    return text === undefined ? undefined : variablesOf(strings(text));
   },
 };

@@ -1,10 +1,9 @@
 /** One process at a time. Each answer is undefined if the process is gone or cannot be seen, and none throws. */
-import { isMac } from "../runtime/libc.ts";
 import { procSource } from "./proc.ts";
-import { psSource } from "./ps.ts";
 import type { Process, Realm, Source, Status } from "./source.ts";
+import { sysctlSource } from "./sysctl.ts";
 
-export const system: Source = isMac ? psSource : procSource;
+export const system: Source = process.platform === "darwin" ? sysctlSource : procSource;
 
 let realm: Realm | undefined;
 
@@ -28,5 +27,6 @@ export const readProcess: (pid: number) => Process | undefined = guarded(system.
 export const readUid = guarded(system.uid);
 export const readCwd = guarded(system.cwd);
 export const readOpenFiles = guarded(system.openFiles);
-/** The variables that it was started with. Always undefined on macOS. */
+export const readExecutable = guarded(system.executable);
+/** The variables that it was started with. macOS hides those of its own programs. */
 export const readEnviron = guarded(system.environ);

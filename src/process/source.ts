@@ -1,4 +1,4 @@
-/** What the system says about processes. `proc.ts` answers on Linux and `ps.ts` on macOS. */
+/** What the system says about processes. `proc.ts` answers on Linux and `sysctl.ts` on macOS. */
 
 export interface Status {
   pid: number;
@@ -10,18 +10,19 @@ export interface Status {
   /** Its process group, and the group that has its terminal (-1 without a terminal). */
   pgid: number;
   foregroundPgid: number;
-  /** It is a copy of its parent that has executed nothing, such as a subshell. Only Linux says. */
+  /** It is a copy of its parent that has executed nothing, such as a subshell. */
   forked?: boolean;
 }
 
 export interface CommandLine {
-  /** Empty for a kernel thread or a zombie. */
+  /** Empty for a kernel thread, a zombie, and on macOS another user's process. */
   argv: readonly string[];
-  /** The words were split from text at spaces, so one argument may have become several. */
-  inexact?: boolean;
 }
 
 export type Process = Status & CommandLine;
+
+/** In place of a boot's id that could not be read. */
+export const unknownBoot = "unknown";
 
 /** Where a pid has its meaning. */
 export interface Realm {
@@ -38,12 +39,20 @@ export interface Source {
   all(): { processes: Process[]; unreadable: number };
   /** Why this view leaves out processes of the machine, if it does. */
   blindSpot(): string | undefined;
-  /** Whether this is a sandbox's PID namespace, whose first process was started from outside it. */
+  /** Whether this is a sandbox, which may hide the agent that started it. */
   sandboxed(): boolean;
+  /** In a sandbox, the pid that stands in for that agent. */
+  sandboxKeeper(): number;
   /** False for a process inside a container or sandbox below this one, and where that cannot be told. */
   sharesNamespace(pid: number): boolean;
   uid(pid: number): number | undefined;
   cwd(pid: number): string | undefined;
   openFiles(pid: number): string[] | undefined;
+  executable(pid: number): string | undefined;
   environ(pid: number): Map<string, string> | undefined;
+}
+
+export function variablesOf(environment: string[]): Map<string, string> {
+  const entries = environment.filter((entry) => entry.indexOf("=") > 0);
+  return new Map(entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]));
 }

@@ -17,6 +17,8 @@ export interface SqlConnection {
 
 export type NativeType = "i32" | "isize" | "buffer";
 export type NativeFunction = (...values: (number | Uint8Array | Int32Array | null)[]) => number;
+/** Gives -1 on any failure, and no `errno`. One call at a time. */
+export type WaitingFunction = (...values: (number | Uint8Array | null)[]) => Promise<number>;
 
 /** For `run`, which throws only if the program cannot be started. */
 export interface RunOptions {

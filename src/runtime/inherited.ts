@@ -1,6 +1,7 @@
 /** What this process was started with, from before the runtime decoded or changed it. */
 import { hidesDescriptors } from "#runtime/traits";
 import type { Word } from "./c-data.ts";
+import { isInheritable } from "./darwin/kernel.ts";
 import { closeFile, exists, nodeFs, openFile, procLimits, readBytes, readLink } from "./files.ts";
 import { isMac, native } from "./libc.ts";
 
@@ -37,11 +38,11 @@ export function environment(changes: Record<string, string>): Word[] {
 
 /** The open descriptors past the standard three. `node:fs` would take a third of the start-up budget. */
 export function extraDescriptors(): number[] {
-  if (isMac)
+  if (process.platform === "darwin")
     return nodeFs()
       .readdirSync("/dev/fd")
       .map(Number)
-      .filter((fd) => fd > 2 && exists(`/dev/fd/${fd}`));
+      .filter((fd) => fd > 2 && isInheritable(fd));
   const folder = openFile("/proc/self/fd");
   if (folder < 0) return [];
   const found: number[] = [];

@@ -2,7 +2,7 @@ import { bindFunction, bindInteger } from "#runtime/ffi";
 import type { NativeFunction, NativeType } from "./contract.ts";
 
 export const isMac = process.platform === "darwin";
-const library = isMac ? "libSystem.B.dylib" : "libc.so.6";
+export const library = isMac ? "libSystem.B.dylib" : "libc.so.6";
 
 let readErrno: (() => number) | undefined;
 
@@ -29,6 +29,7 @@ const errnoNames = new Map([
   [4, "EINTR"],
   [5, "EIO"],
   [9, "EBADF"],
+  [12, "ENOMEM"],
   [13, "EACCES"],
   [20, "ENOTDIR"],
   [21, "EISDIR"],

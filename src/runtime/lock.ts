@@ -16,14 +16,14 @@ export interface Lock {
 }
 
 /** Takes the lock, making its file if need be. Undefined if another holds it. */
-export function tryLock(path: string): Lock | undefined {
+export function tryLock(path: string): (Lock & { fd: number }) | undefined {
   const { openSync, closeSync, constants } = nodeFs();
   const fd = openSync(path, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW | constants.O_NONBLOCK, 0o600);
   // Deno's descriptors need not be the system's, so the one that carries the lock is opened apart.
   closeSync(fd);
   const held = openFile(path, openFlags.noFollow | openFlags.nonBlocking);
   if (held < 0) throw systemError(`open ${path}`);
-  if (flock(held, exclusive | noWait) === 0) return { release: () => closeFile(held) };
+  if (flock(held, exclusive | noWait) === 0) return { fd: held, release: () => closeFile(held) };
   const code = errno();
   closeFile(held);
   if (code === "EAGAIN") return undefined;

@@ -2,12 +2,9 @@
 import { errorCode, RefusedError } from "../errors.ts";
 import { elapsedMs, pause } from "../time.ts";
 import { nodeFs } from "./files.ts";
+import { kernel, type OutputKind } from "./kernel.ts";
 import { native } from "./libc.ts";
-import { poll, pollEvents } from "./poll.ts";
-import { queuedBytes } from "./queued.ts";
 import { isTerminal, writeReady, writeSome } from "./stdio.ts";
-
-export type OutputKind = "pipe" | "socket" | "terminal" | "file" | "nowhere";
 
 const usleep = native("usleep", ["i32"]);
 
@@ -54,14 +51,11 @@ export class Output {
   }
 
   gone(): boolean {
-    return (poll(this.fd, 0) & (pollEvents.error | pollEvents.hangUp | pollEvents.invalid)) !== 0;
+    return kernel.readerGone(this.fd, this.kind);
   }
 
   #taken(): boolean {
-    if (this.kind !== "pipe" && this.kind !== "socket") return true;
-    if (queuedBytes(this.fd, this.kind)) return false;
-    // A socket's queue also empties when its reader closes without reading, but that leaves an error behind.
-    return this.kind === "pipe" || (poll(this.fd, 0) & pollEvents.error) === 0;
+    return (this.kind !== "pipe" && this.kind !== "socket") || kernel.drained(this.fd, this.kind);
   }
 
   /** Writes `text`, and gives whether the reader took all of it. */

@@ -9,7 +9,7 @@ const waitMsMax = 2 ** 31 - 1;
 
 const request = new Int32Array(2);
 
-/** The events that hold for `fd`, waiting up to `waitMs` for one. Failures are always reported. */
+/** The events that hold for `fd`, waiting up to `waitMs` for one. Only Linux reports failures unasked. */
 export function poll(fd: number, events: number, waitMs = 0): number {
   request[0] = fd;
   request[1] = events;

@@ -1,5 +1,6 @@
 import { connect } from "#runtime/sqlite";
 import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.ts";
+import { kernel } from "../runtime/kernel.ts";
 import { damaged, isDamage, markDamaged } from "./damage.ts";
 import { type StoreFile, StrandedError } from "./file.ts";
 import { LockQueue } from "./waiting.ts";
@@ -32,7 +33,7 @@ export class Database {
   ) {
     this.#connection = connect(path);
     this.#queue = new LockQueue(path);
-    // On macOS a plain sync leaves the data in the drive's cache. Elsewhere `fullfsync` changes nothing.
+    // On macOS this keeps the drive from reordering writes, though the system's SQLite may not empty its cache.
     this.exec("PRAGMA fullfsync = ON");
   }
 
@@ -136,6 +137,8 @@ export class Database {
       this.#writing = true;
       try {
         const result = this.#finish(checked, "COMMIT", "ROLLBACK");
+        // SQLite holds no lock on the log, so to open and close that frees none.
+        if (synced) kernel.flushDrive(`${this.path}-wal`);
         // A sync takes long enough for the store to go meanwhile.
         if (synced && this.stranded) throw new StrandedError(this.path);
         return result;

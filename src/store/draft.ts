@@ -1,5 +1,6 @@
 import { closeSync, fsyncSync, openSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { kernel } from "../runtime/kernel.ts";
 import { Database } from "./database.ts";
 import { companions } from "./file.ts";
 
@@ -11,6 +12,7 @@ export function syncPath(path: string): void {
   } finally {
     closeSync(fd);
   }
+  kernel.flushDrive(path);
 }
 
 /** A store that is being made beside the name that it is to get, so that nobody sees it half done. */

@@ -42,6 +42,11 @@ export class Stop<Reason extends string = never> {
     this.#checks.push(check);
   }
 
+  /** Adds a cause that announces itself. `listen` gives a way to stop. */
+  on(reason: Reason, listen: (happened: () => void) => () => void): void {
+    this.#undo.push(listen(() => this.#controller.abort(reason)));
+  }
+
   get signal(): AbortSignal {
     return this.#controller.signal;
   }

@@ -3,6 +3,7 @@ import { deliver } from "../delivery/loop.ts";
 import { BelayError, TimeoutError } from "../errors.ts";
 import { SupersededError } from "../hub/errors.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
+import { kernel } from "../runtime/kernel.ts";
 import { type Binding, type BindingRequest, bind } from "./binding/bind.ts";
 import { endingOf, logExit, logFailure } from "./binding/exits.ts";
 import { GuardedChannel } from "./binding/guarded-channel.ts";
@@ -41,6 +42,7 @@ async function stream(hub: Hub, me: Actor, options: WatchOptions, binding: Bindi
     stream: bounded ? undefined : { key, instance },
   });
   stop.when(() => (died() ? "owner died" : reader.stranded?.() ? "stranded" : undefined));
+  if (owner) stop.on("owner died", (happened) => kernel.watchExit(owner.pid, happened));
   // An idle reader is woken by a takeover, so only one that is waiting on its far end has to ask.
   stop.when(async () => (channel.busy && (await reader.superseded()) ? "superseded" : undefined));
   if (until) stop.when(until);

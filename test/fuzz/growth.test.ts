@@ -17,7 +17,6 @@ import { masked } from "../../src/pane/screen/mask.ts";
 import { readPlain, usualPrompt } from "../../src/pane/screen/plain.ts";
 import { resetTime } from "../../src/pane/screen/reset-time.ts";
 import { screenLines } from "../../src/pane/tmux/observe.ts";
-import { parsePsLine } from "../../src/process/ps.ts";
 import { mountType } from "../../src/runtime/filesystem.ts";
 import { Count, Duration } from "../../src/text/values.ts";
 import { screen } from "../support/panes.ts";
@@ -49,7 +48,6 @@ const parsers: Record<string, [tokens: string[], parse: (text: string) => unknow
     words("- -- + a e o A W = --experimental- --trace-event- -file /"),
     (text) => ["bash", "node", "bun", "deno", "python3", "codex", text].map((name) => asAgent(processOf([name, text]))),
   ],
-  "a line of ps": [["1 1 1 1 S Mon Jan  1 00:00:00 2024", "\r", ...words("1 ( [ ) S")], parsePsLine],
   "a table of mounts": [["\n", ...words("\\ 040 - /")], (text) => mountType(text, "/a")],
   "a tool's command": [shellTokens, (text) => isWork({ tool: text, command: `belay send a ${text}` })],
   "a reset time": [

@@ -7,7 +7,6 @@ import { hostNames } from "../../src/hosts/profile.ts";
 import { splitArgs } from "../../src/pane/agents/split-args.ts";
 import { invocation } from "../../src/process/match.ts";
 import { procSource } from "../../src/process/proc.ts";
-import { parsePsLine, psSource } from "../../src/process/ps.ts";
 import { mountType } from "../../src/runtime/filesystem.ts";
 import { Team } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
@@ -93,7 +92,7 @@ test("when the matcher names a shell's script, that is the script that the real 
   );
 });
 
-test("a real process is read back from /proc and from ps, whatever it is named and given", async () => {
+test("a real process is read back from /proc, whatever it is named and given", async () => {
   await using team = new Team();
   const text = textOf([")", "(", " ", ") Z 1 ", "\n", "=", "a"], 5).map(forKernel);
   await fc.assert(
@@ -107,28 +106,10 @@ test("a real process is read back from /proc and from ps, whatever it is named a
       expect(procSource.process(child.pid)).toMatchObject({ ...status, argv });
       expect(procSource.environ(child.pid)?.get("VALUE")).toBe(value);
       expect(procSource.uid(child.pid)).toBe(process.getuid?.());
-      expect(psSource.process(child.pid)).toMatchObject({ ...status, inexact: true });
       child.kill("SIGKILL");
       await child.done;
     }),
     runs(20),
-  );
-});
-
-test("a line of ps gives its own columns whatever the command holds, and a broken one gives sound numbers or nothing", () => {
-  const command = textOf([" ", "1 1 1 1 S Mon Jan  1 00:00:00 2024", "(", "]", "a"]).map((text) =>
-    text.replaceAll("\n", ""),
-  );
-  const pid = fc.integer({ min: 1, max: 4_194_304 });
-  fc.assert(
-    fc.property(pid, pid, fc.nat(), command, fc.nat(60), (pid, ppid, start, text, cut) => {
-      const [weekday, day, month, year, time] = new Date(start * 1000).toUTCString().replace(",", "").split(" ");
-      const line = ` ${pid} ${ppid}  ${pid}  -1 Ss+ ${weekday} ${month} ${day.replace(/^0/, " ")} ${time} ${year} x${text}`;
-      expect(parsePsLine(line)).toMatchObject({ pid, ppid, start, argv: `x${text}`.split(" ") });
-      const broken = parsePsLine(line.slice(0, cut) + text);
-      if (broken) expect([broken.pid, broken.ppid, broken.start].every(Number.isFinite)).toBe(true);
-    }),
-    runs(1000),
   );
 });
 

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, setDefaultTimeout, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { checkSignature } from "../../build/signature.ts";
 import type { Team } from "../support/team.ts";
 import { freshCheckout, withNpm } from "./checkout.ts";
 import { expectSafeReplacement, Installed } from "./support.ts";
@@ -107,8 +108,12 @@ test("a release has an executable for each platform named, and their checksums",
   expect(checked.lines).toEqual([`belay-${here}: OK`, "belay-darwin-arm64: OK"]);
   await withNpm(checkout, `dist/release/belay-${here} hub join --as ana`);
   // Mach-O's magic number, and the CPU type of arm64.
-  const head = readFileSync(`${checkout.project}/dist/release/belay-darwin-arm64`).toString("hex", 0, 8);
-  expect(head).toBe("cffaedfe0c000001");
+  const mac = readFileSync(`${checkout.project}/dist/release/belay-darwin-arm64`);
+  expect(mac.toString("hex", 0, 8)).toBe("cffaedfe0c000001");
+  checkSignature(mac);
+  expect(() => checkSignature(mac.subarray(0, -1))).toThrow("does not end where the file does");
+  mac.writeUInt8(mac.readUInt8(2 ** 25) ^ 1, 2 ** 25);
+  expect(() => checkSignature(mac)).toThrow(/page \d+ does not fit/);
   const refused = await withNpm(checkout, "! npm run release -- windows-x64");
   expect(refused.stderr).toContain("the platforms are linux-x64, ");
 });

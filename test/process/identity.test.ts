@@ -2,7 +2,6 @@ import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { ancestry } from "../../src/process/ancestry.ts";
 import { formatIdentity, type Identity, identify, liveness, parseIdentity } from "../../src/process/identity.ts";
-import { parsePsLine, psSource } from "../../src/process/ps.ts";
 import { readCwd, readEnviron, readProcess, readStatus, readUid } from "../../src/process/read.ts";
 import { readTable } from "../../src/process/table.ts";
 import { protection, terminate } from "../../src/process/terminate.ts";
@@ -88,22 +87,4 @@ test("terminate sends nothing to a pid with another identity, and this process i
   expect(protection(identity)).toBeUndefined();
   expect(protection(identify(process.pid) as Identity)).toContain("this very process");
   expect(protection(identify(process.ppid) as Identity)).toContain("ancestor");
-});
-
-test("ps tells the same story as /proc, marked as inexact", async () => {
-  await using team = new Team();
-  const { pid } = team.spawn(["sleep", "600"]);
-  const { ppid, pgid, argv, state } = await waitFor(
-    "sleep",
-    () => readProcess(pid)?.argv[0] === "sleep" && readProcess(pid),
-  );
-  expect(psSource.process(pid)).toMatchObject({ pid, ppid, pgid, argv, state, inexact: true });
-  expect(psSource.all().processes.find((found) => found.pid === pid)).toEqual(psSource.process(pid));
-  expect(psSource.uid(pid)).toBe(readUid(pid));
-});
-
-test("a ps line with no readable arguments has an empty argv, and a broken one is no process", () => {
-  const head = "  412     1   412     0 Ss   Mon Jan  5 09:03:07 2026    ";
-  expect(parsePsLine(`${head} (grok)`)).toMatchObject({ pid: 412, argv: [], start: 1767603787, foregroundPgid: -1 });
-  expect(parsePsLine("ps: illegal option")).toBeUndefined();
 });

@@ -18,8 +18,6 @@ function strict<Item>(items: readonly Item[]): readonly Item[] {
   });
 }
 
-const text = (line: string) => ({ argv: strict(line.split(" ")), inexact: true });
-
 test.each<[string[], Pattern, string[]]>([
   [["belay", "watch"], belayWatch, ["watch"]],
   [["/opt/my tools/belay", "watch", "--as", ""], belayWatch, ["watch", "--as", ""]],
@@ -76,16 +74,9 @@ test("a global pattern gives the same answer twice", () => {
   expect([1, 2].map(() => matchArgv(["gemini"], pattern).matched)).toEqual([true, true]);
 });
 
-test("ps text matches only when it can be read one way", () => {
-  expect(matchArgv(text("bash /x/watch.sh s /p grok-build"), agmsg).matched).toBe(true);
-  expect(matchArgv(text("node /usr/bin/gemini --resume 1"), gemini).matched).toBe(true);
-  for (const line of ["bash /x/watch.sh s /my project grok-build", "bash /x/watch.sh  /p grok-build"]) {
-    expect(matchArgv(text(line), agmsg).matched).toBe(false);
-  }
-  for (const line of ["node /opt/gemini tools/x.js", "/my apps/gemini", "gemini a\\012b"]) {
-    expect(matchArgv(text(line), gemini).matched).toBe(false);
-    expect(mightRun(text(line).argv, invocation(text(line)), gemini)).toBe(true);
-  }
+test("a program behind an unknown option of its interpreter is no match, but might be running", () => {
+  const hidden = ["node", "--unheard-of", "/usr/bin/gemini"];
+  expect([matchArgv(hidden, gemini).matched, mightRun(hidden, invocation(hidden), gemini)]).toEqual([false, true]);
   expect(mightRun(["vim", "gemini"], invocation(["vim", "gemini"]), gemini)).toBe(false);
 });
 
@@ -95,8 +86,8 @@ const word = fc.oneof({ weight: 4, arbitrary: fc.constantFrom("", ...vocabulary.
 test("no argv makes it throw: a match is a tail of the argv, and a mismatch has a reason", () => {
   const argvs = fc.array(fc.oneof({ weight: 20, arbitrary: word }, fc.constantFrom(undefined, null)), { maxLength: 7 });
   fc.assert(
-    fc.property(argvs, fc.boolean(), fc.constantFrom(belayWatch, agmsg, gemini), (argv, inexact, pattern) => {
-      const result = matchArgv({ argv: strict(argv), inexact }, { ...pattern, args: strict(pattern.args ?? []) });
+    fc.property(argvs, fc.constantFrom(belayWatch, agmsg, gemini), (argv, pattern) => {
+      const result = matchArgv({ argv: strict(argv) }, { ...pattern, args: strict(pattern.args ?? []) });
       if (result.matched) expect(argv.slice(-result.args.length - 1)).toEqual([result.program, ...result.args]);
       else expect(result.reason).not.toBe("");
     }),

@@ -1,7 +1,7 @@
 /** Which tests `npm test` runs, and which are left to `npm run test:full`. */
 import { readFileSync } from "node:fs";
 import { type Suite, testFiles } from "./suites.ts";
-import { repository } from "./team.ts";
+import { modelPreload, repository } from "./team.ts";
 
 const slowFolders = /^test\/(install|release|soak)\//;
 
@@ -11,7 +11,7 @@ const linkTests = /^test\/(cli\/link\/|soak\/cluster)/;
 /** Ends the name of a command-line test that `npm test` repeats on Deno. */
 const denoMark = /\[Deno too\]/;
 
-const all = testFiles("test/**/*.test.ts");
+const all = testFiles("test/**/*.test.ts").filter((file) => !file.startsWith("test/darwin/"));
 const cli = testFiles("test/cli/**/*.test.ts");
 const env = { BELAY_TEST_RUNTIME: "deno" };
 
@@ -36,3 +36,13 @@ export const rest: Suite[] = [
   },
   { name: "slow", files: all.filter((file) => slowFolders.test(file)), perCore: 1 },
 ];
+
+/** What is particular to macOS, and the tests of delivery and of processes again, on the model of its kernel. */
+export const darwin: Suite = {
+  name: "darwin",
+  files: ["darwin/*", "process/identity", "cli/delivery", "cli/process/{binding,reap,takeover}"].flatMap((name) =>
+    testFiles(`test/${name}.test.ts`),
+  ),
+  perCore: 2,
+  env: { BELAY_TEST_RUNTIME: "darwin", BUN_OPTIONS: modelPreload },
+};

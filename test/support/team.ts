@@ -20,7 +20,11 @@ export const repository = resolve(import.meta.dir, "../..");
 
 /** `BELAY_TEST_RUNTIME=deno` runs the command-line tests on Deno instead of the executable. */
 export const onDeno = process.env.BELAY_TEST_RUNTIME === "deno";
-export const executable = `${repository}/dist/belay`;
+/** `BELAY_TEST_RUNTIME=darwin` runs them on the model of macOS in `darwin/`. */
+export const onDarwin = process.env.BELAY_TEST_RUNTIME === "darwin";
+export const modelExecutable = `${repository}/dist/model/belay`;
+export const executable = onDarwin ? modelExecutable : `${repository}/dist/belay`;
+export const modelPreload = `--preload=${repository}/test/support/darwin/preload.ts`;
 export const denoCommand = [
   realpathSync(`${repository}/node_modules/deno/deno`),
   "run",

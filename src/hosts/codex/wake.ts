@@ -1,6 +1,6 @@
 import { BelayError } from "../../errors.ts";
 import { liveness, pidOf } from "../../process/identity.ts";
-import { readLink } from "../../runtime/files.ts";
+import { readExecutable } from "../../process/read.ts";
 import { tailOf } from "../../runtime/long-file.ts";
 import type { HostSession, Waker } from "../wake-profile.ts";
 import { isOnScreen } from "./on-screen.ts";
@@ -13,7 +13,7 @@ const tailBytes = 256 * 1024;
 
 /** The session's own program knows its queue, and need not be on PATH. */
 function program(owner: string | null): string {
-  const path = liveness(owner) === "alive" ? readLink(`/proc/${pidOf(owner)}/exe`) : undefined;
+  const path = liveness(owner) === "alive" ? readExecutable(pidOf(owner)) : undefined;
   return path && /\/codex[\w-]*$/.test(path) ? path : "codex";
 }
 

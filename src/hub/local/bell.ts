@@ -1,5 +1,6 @@
 import { orUndefined } from "../../errors.ts";
 import { closeFile, nodeFs, openFile, openFlags } from "../../runtime/files.ts";
+import { kernel } from "../../runtime/kernel.ts";
 import { native } from "../../runtime/libc.ts";
 import type { Database } from "../../store/database.ts";
 import { every } from "../../time.ts";
@@ -103,15 +104,15 @@ export class Bell {
   }
 
   #watch(file: string): Watch {
-    const { openSync, closeSync, constants, watch: watchFile, lstatSync } = nodeFs();
+    const { openSync, closeSync, constants, lstatSync } = nodeFs();
     const path = `${this.folder}/${file}`;
     const look = () => this.#look([watch]);
-    const watcher = orUndefined(() => {
+    const unwatch = orUndefined(() => {
       closeSync(openSync(path, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW, 0o600));
-      return lstatSync(path).isFile() ? watchFile(path, look).on("error", look) : undefined;
+      return lstatSync(path).isFile() ? kernel.watchFile(path, look) : undefined;
     });
     // Looking often is slower than being told, and loses nothing.
-    const stop = watcher ? () => watcher.close() : every(unwatchedLookMs, look);
+    const stop = unwatch ?? every(unwatchedLookMs, look);
     const watch: Watch = { topics: new Set(), version: this.#version(), stop };
     return watch;
   }

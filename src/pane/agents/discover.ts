@@ -48,7 +48,6 @@ function captureLaunch({ processes, args }: Occupant, root: number, table: Proce
     [outer, program] = [parent, words];
   }
   if (confinement(outer.pid) !== confinement(root)) return "it runs in a sandbox or as another user";
-  if (outer.inexact && args.length > 0) return "its flags cannot be read exactly here; use belay pane start";
   const parent = table.get(outer.ppid);
   if (outer.pid !== root && parent && !isShell(parent) && /^(pipe|socket):/.test(streamOf(outer.pid, 0) ?? "")) {
     return "it takes its input from the program that started it";

@@ -8,7 +8,7 @@ export interface Launch {
   program: string[];
   args: string[];
   cwd: string;
-  /** Unknown on macOS, where the pane's own is used. */
+  /** Where the system hides it, the pane's own is used. */
   env?: Environment;
 }
 

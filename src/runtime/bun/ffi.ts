@@ -1,5 +1,5 @@
 import type { FFIType, Pointer } from "bun:ffi";
-import type { NativeFunction, NativeType } from "../contract.ts";
+import type { NativeFunction, NativeType, WaitingFunction } from "../contract.ts";
 
 /** What `bun:ffi` is a thin wrapper of. Loading the wrapper would add a twentieth to every command. */
 const { dlopen, read } = (Bun as unknown as { FFI: Pick<typeof import("bun:ffi"), "dlopen" | "read"> }).FFI;
@@ -18,4 +18,23 @@ export function bindFunction(library: string, name: string, args: NativeType[], 
 export function bindInteger(library: string, name: string): () => number {
   const address = bindFunction(library, name, [], "buffer")() as Pointer;
   return () => read.i32(address);
+}
+
+/** For a function that blocks. It runs in another thread, on copies of its buffers, which are then copied back. */
+export function bindWaiting(library: string, name: string, args: NativeType[]): WaitingFunction {
+  const definition = { [name]: { args: args.map((type) => types[type]), returns: types.i32 } };
+  const source = `const [call] = Object.values(Bun.FFI.dlopen(...${JSON.stringify([library, definition])}).symbols);
+    onmessage = ({ data }) => postMessage([call(...data), data]);`;
+  const thread = new Worker(URL.createObjectURL(new Blob([source])), { smol: true, ref: false });
+  return (...values) =>
+    new Promise((resolve) => {
+      thread.onerror = () => resolve(-1);
+      thread.onmessage = ({ data: [result, copies] }) => {
+        thread.unref();
+        for (const [index, value] of values.entries()) if (value instanceof Uint8Array) value.set(copies[index]);
+        resolve(result);
+      };
+      thread.ref();
+      thread.postMessage(values);
+    });
 }

@@ -1,9 +1,8 @@
 import type { Channel } from "../../delivery/loop.ts";
-import { isMac } from "../../runtime/libc.ts";
 import { elapsedMs } from "../../time.ts";
 
-/** While a backlog flows, the owner is looked at no more often than this. On macOS a look runs `ps`. */
-const ownerLookMs = isMac ? 100 : 1;
+/** While a backlog flows, the owner is looked at no more often than this. */
+const ownerLookMs = 1;
 
 /** Hands mail over only while the owner lives, and knows whether the loop is waiting on its far end. */
 export class GuardedChannel implements Channel {

@@ -7,7 +7,7 @@ import { RefusedError } from "../../errors.ts";
 import { type AgentProcess, asAgent } from "../../hosts/agents.ts";
 import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
-import { type Identity, identify, isVacant, liveness, unseenIdentity } from "../../process/identity.ts";
+import { type Identity, identify, isUnseen, isVacant, liveness, unseenIdentity } from "../../process/identity.ts";
 import { invocation, matchArgv } from "../../process/match.ts";
 import { isPid, readProcess, readStatus, system } from "../../process/read.ts";
 import { native } from "../../runtime/libc.ts";
@@ -25,7 +25,7 @@ export const OwnerFlag = v.pipe(
 );
 
 export interface Owner {
-  /** `sandbox`: the agent is out of sight, so the sandbox's first process stands in for it. */
+  /** `sandbox`: the agent is out of sight, so a process of the sandbox stands in for it. */
   kind: "process" | "sandbox" | "service";
   identity?: Identity;
   host?: HostName;
@@ -35,7 +35,7 @@ export interface Owner {
 
 /** A hidden owner has no start time to compare, but the kernel still says when its pid falls vacant. */
 export function hasDied(owner: Identity): boolean {
-  return owner.boot === "unknown" ? isVacant(owner.pid) : liveness(owner) === "dead";
+  return isUnseen(owner) ? isVacant(owner.pid) : liveness(owner) === "dead";
 }
 
 function fromAgent({ identity, host, args }: AgentProcess): Owner {
@@ -46,7 +46,7 @@ function named(choice: number | Identity, host: HostName | undefined): Owner {
   const pid = typeof choice === "number" ? choice : choice.pid;
   const identity = typeof choice === "number" ? (identify(pid) ?? unseenIdentity(pid)) : choice;
   if (hasDied(identity) || readStatus(pid)?.state === "zombie") {
-    const where = system.sandboxed() ? " in this sandbox, which has pids of its own" : "";
+    const where = system.sandboxed() ? " in this sandbox, which may have pids of its own" : "";
     throw new RefusedError(`the owner, pid ${pid}, is not running${where}`, {
       hint: "give --owner the pid of a live agent, or leave it out to bind to the agent above",
     });
@@ -76,7 +76,8 @@ function hostByVariable(): HostName | undefined {
 }
 
 function sandbox(host: HostName | undefined): Owner {
-  return { kind: "sandbox", identity: identify(1) ?? unseenIdentity(1), host, args: [] };
+  const keeper = system.sandboxKeeper();
+  return { kind: "sandbox", identity: identify(keeper) ?? unseenIdentity(keeper), host, args: [] };
 }
 
 export async function findOwner(request: { owner?: OwnerChoice; host?: HostName; project: string }): Promise<Owner> {

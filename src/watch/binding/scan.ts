@@ -2,6 +2,7 @@ import { RefusedError } from "../../errors.ts";
 import { type AgentProcess, agentsAmong, mightBeAgent } from "../../hosts/agents.ts";
 import type { HostName } from "../../hosts/profile.ts";
 import { agentFolders } from "../../hosts/working-folder.ts";
+import { identify } from "../../process/identity.ts";
 import { readUid, system } from "../../process/read.ts";
 import type { Process } from "../../process/source.ts";
 import { readTable } from "../../process/table.ts";
@@ -18,19 +19,17 @@ export function scanForOwner(host: HostName, project: string): AgentProcess {
   const refuse = (why: string) => new RefusedError(`no ${host} is above this watcher, and ${why}`, { hint });
   const table = readTable();
   if (table.blindSpot) throw refuse(`it cannot look for one: ${table.blindSpot}`);
-  // One whose folder is hidden may be in the project too.
   const place = ({ pid }: Process, args: string[]) => agentFolders(host, pid, args)?.[0];
-  const mayFit = (folder: string | undefined) => folder === undefined || fitsProject(folder, project);
+  const mayFit = (found: Process, args: string[]) => {
+    const folder = place(found, args);
+    // One whose folder is hidden may be in the project too, unless it has ended since the table was read.
+    return folder === undefined ? identify(found.pid) !== undefined : fitsProject(folder, project);
+  };
   const agents = agentsAmong(table.processes).filter(
     (agent) =>
-      agent.host === host &&
-      agent.role === "session" &&
-      isOurs(agent.process) &&
-      mayFit(place(agent.process, agent.args)),
+      agent.host === host && agent.role === "session" && isOurs(agent.process) && mayFit(agent.process, agent.args),
   );
-  const doubtful = table.processes.filter(
-    (found) => mightBeAgent(found, host) && isOurs(found) && mayFit(place(found, [])),
-  );
+  const doubtful = table.processes.filter((found) => mightBeAgent(found, host) && isOurs(found) && mayFit(found, []));
   const pids = [...agents.map((agent) => agent.process), ...doubtful].map(({ pid }) => pid);
   if (pids.length === 0) throw refuse(`none is running in ${project}`);
   if (pids.length > 1) throw refuse(`${pids.length} are running in ${project} (pids ${pids.join(", ")})`);

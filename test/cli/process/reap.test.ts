@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { Container } from "../../support/container.ts";
 import { expectError } from "../../support/expect.ts";
-import { startTeam } from "../../support/team.ts";
+import { onDarwin, startTeam } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 import { boundWatcher, exits, idler, stoppedOrphan } from "./support.ts";
 
@@ -25,7 +25,7 @@ test("a stopped orphan is ended and a healthy watcher is not; a dry run only say
   expect(await box.reap()).toMatchObject([...kept, { ...exited, action: "reaped" }]);
   expect([healthy.pid, paused.pid, orphan].map((pid) => box.isRunning(pid))).toEqual([true, true, false]);
   expect(await team.inbox("bob")).toEqual(["for the next session"]);
-  expect(await exits(team)).toMatchObject([{ name: "bob", cause: "reaped" }]);
+  expect(await exits(box)).toMatchObject([{ name: "bob", cause: "reaped" }]);
   expect(await box.reap()).toMatchObject(kept);
 });
 
@@ -49,6 +49,8 @@ test("a recorded pid that now belongs to another program gets no signal", async 
   const box = await Container.start(team);
   const orphan = await stoppedOrphan(box, "bob");
   await box.kill(orphan);
+  // There a start is in whole seconds, and no pid comes round again within one.
+  if (onDarwin) await Bun.sleep(1000);
   const stranger = await box.detach(["sleep", "600"]);
   using db = new Database(`${team.state}/private.db`);
   const reuse = "UPDATE watchers SET process = ? || substr(process, instr(process, ':'))";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, utimesSync } from "node:fs";
 import type { Container } from "../../support/container.ts";
 import type { Json, Running, StartOptions } from "../../support/running.ts";
-import { repository, type Team } from "../../support/team.ts";
+import { modelPreload, onDarwin, repository, type Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
 export interface Launch {
@@ -72,10 +72,10 @@ export function grokSessions(team: Team, ids: string[], project = team.project):
 }
 
 /** The exit log, as `doctor` reads it. */
-export async function exits(team: Team): Promise<Json[]> {
+export async function exits(place: Team | Container): Promise<Json[]> {
   const code = `import { recentExits } from "${repository}/src/watch/binding/exits.ts";
     console.log(JSON.stringify(await recentExits()));`;
-  return (await team.spawn([process.execPath, "-e", code]).done).json[0];
+  return (await place.spawn([process.execPath, ...(onDarwin ? [modelPreload] : []), "-e", code]).done).json[0];
 }
 
 /** A listening watcher in a container, with a `sleep` for its owner. */
