@@ -1,5 +1,5 @@
 /** How mail reaches a host between its hooks. */
-import type { OutputKind } from "../runtime/kernel.ts";
+import type { OutputKind } from "../runtime/kernel-contract.ts";
 
 /** What a profile is told of a session. */
 export interface HostSession {

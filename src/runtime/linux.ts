@@ -1,5 +1,5 @@
 import { nodeFs } from "./files.ts";
-import type { Kernel } from "./kernel.ts";
+import type { Kernel } from "./kernel-contract.ts";
 import { native } from "./libc.ts";
 import { poll, pollEvents } from "./poll.ts";
 

@@ -2,7 +2,8 @@
 import { errorCode, RefusedError } from "../errors.ts";
 import { elapsedMs, pause } from "../time.ts";
 import { nodeFs } from "./files.ts";
-import { kernel, type OutputKind } from "./kernel.ts";
+import { kernel } from "./kernel.ts";
+import type { OutputKind } from "./kernel-contract.ts";
 import { native } from "./libc.ts";
 import { isTerminal, writeReady, writeSome } from "./stdio.ts";
 

@@ -1,6 +1,6 @@
 import { BelayError, orUndefined } from "../../errors.ts";
 import { closeFile, openFile, openFlags } from "../files.ts";
-import type { Kernel, OutputKind } from "../kernel.ts";
+import type { Kernel, OutputKind } from "../kernel-contract.ts";
 import { errno, native, systemError } from "../libc.ts";
 import { poll, pollEvents } from "../poll.ts";
 import { isTerminal } from "../stdio.ts";
