@@ -13,16 +13,17 @@ import { isOverdue, type OpenOffer } from "./plan.ts";
 const handOverMs = 5000;
 
 /** The markers that have entered the conversation since the last scan, and where the next one starts. */
-export async function scanTranscript({ host, transcript, scanned }: Pick<Session, "host" | "transcript" | "scanned">) {
-  const found = (await hosts[host].transcript()).entered?.(transcript, markerLead, scanned);
-  return { markers: found?.lines.flatMap(markersIn) ?? [], scanned: found?.next ?? scanned };
+export async function scanTranscript(session: Pick<Session, "host" | "transcript" | "scanned"> & { id?: string }) {
+  const { host, transcript, scanned, id = "" } = session;
+  const found = (await hosts[host].transcript()).entered?.(transcript, markerLead, scanned, id);
+  return { markers: found?.lines.flatMap(markersIn) ?? [], scanned: found?.next ?? scanned, blind: found?.blind };
 }
 
-async function confirmFromTranscript({ db, hub }: Stores, session: Session): Promise<Set<string>> {
-  const { markers, scanned } = await scanTranscript(session);
+async function confirmFromTranscript({ db, hub }: Stores, session: Session) {
+  const { markers, scanned, blind } = await scanTranscript(session);
   if (markers.length > 0) await hub?.confirm({ name: session.name }, markers);
   if (scanned !== session.scanned) await saveSession(db, session, { scanned });
-  return new Set(markers);
+  return { shown: new Set(markers), blind };
 }
 
 /** Gives the offers that are still awaited. With "over" for what is known of the session, nothing more can show. */
@@ -31,7 +32,7 @@ export async function checkReceipts(stores: Stores, session: Session, known: Obs
   const me = { name: session.name };
   const open = (await hub?.unconfirmed(me)) ?? [];
   if (!hub || open.length === 0) return [];
-  const shown = await confirmFromTranscript(stores, session);
+  const { shown, blind } = await confirmFromTranscript(stores, session);
   const { queueMs, showsMarkers, wake } = hosts[session.host].hooks;
   const isLost = (offer: OpenOffer) =>
     known === "over" || (isOverdue(known, offer, queueMs, wallMs()) && !isSuspended(session.owner));
@@ -40,7 +41,7 @@ export async function checkReceipts(stores: Stores, session: Session, known: Obs
   if (!lost) return awaited;
   if (known !== "over" && (await wake?.load())?.holdsQueue?.(session)) return missing;
   const [markers, ids] = [lost.map(({ marker }) => marker), lost.map(({ id }) => id)];
-  await (showsMarkers(session) ? hub.redeliver(me, markers) : hub.ack(me, ids));
+  await (showsMarkers(session) && !blind ? hub.redeliver(me, markers) : hub.ack(me, ids));
   return awaited;
 }
 

@@ -14,6 +14,7 @@ import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
 import { noteStart } from "../pane/agents/enrol.ts";
+import { isPiped } from "../pane/agents/output.ts";
 import { ownServer } from "../pane/tmux/variable.ts";
 import { formatIdentity } from "../process/identity.ts";
 import { readEnviron } from "../process/read.ts";
@@ -78,7 +79,7 @@ export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, set
   const { host, id = "", runner, owner, input } = hook;
   const { project, mode, unattended } = settings;
   const args = runner?.args ?? [];
-  const headless = hosts[host].process.headless(args);
+  const headless = hosts[host].process.headless(args, runner && isPiped(runner.process.pid));
   // A run that an agent started works for that agent, and mail would only spoil its answer.
   if (runner && headless && wasStartedByAgent(db, runner)) return undefined;
   // A token speaks as one name.

@@ -134,6 +134,8 @@ async function asMember<Result>(db: Database, hub: Hub, agent: Hooked, work: () 
 
 async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): Promise<Handled | undefined> {
   const { host, step, input } = hook;
+  if (hook.id && hook.runner?.role !== "session")
+    input.cwd = (await hook.profile.sessionFolder?.(hook.id)) ?? input.cwd;
   const found = findAgent(db, hook);
   const cwd = found.agent?.session.cwd ?? input.cwd ?? process.cwd();
   const settings = setupFor(host, cwd);

@@ -13,7 +13,7 @@ export interface Found {
 }
 
 /** The agent that a hook is about. */
-export function findAgent(db: Database, { host, id, step, input, runner, owner }: Hook): Found {
+export function findAgent(db: Database, { host, profile, id, step, input, runner, owner }: Hook): Found {
   const opens = step === "start" || step === "prompt";
   const subagent = input.subagent === true;
   const sessions = id ? sessionsById(db, host, id) : [];
@@ -23,7 +23,9 @@ export function findAgent(db: Database, { host, id, step, input, runner, owner }
   const isBereft = (session: Session) => step === "end" && !runner && liveness(session.owner) === "dead";
   const own = sessions.find(isOwn) ?? sessions.slice(0, 1).find(isBereft);
   const agent = own?.endedAt === null ? agentOf(db, own) : undefined;
-  if (agent) return { agent, subagent, begins: false };
+  const inBackground =
+    profile.backgroundCalls && (step === "tool" || step === "tool-end") && !agent?.observed.turn.open;
+  if (agent) return { agent, subagent: subagent || inBackground === true, begins: false };
   // Hosts send events after their last, and only a start or a prompt brings a conversation back.
   if (own && !opens) return { subagent, begins: false };
   if (id && opens && !subagent) return { subagent, begins: true };

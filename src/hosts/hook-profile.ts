@@ -79,6 +79,10 @@ export interface HookProfile {
   read(step: Step, json: unknown): HookInput;
   /** For a host with no event for it: whether this transcript shows a compaction since then. */
   compactedSince?(transcript: string, atMs: number): Promise<boolean>;
+  /** A session's own folder, where a process that runs many gives its hooks another. */
+  sessionFolder?(id: string): Promise<string | undefined>;
+  /** Tool calls between turns are a background job's, which has the session's id and reports no end. */
+  backgroundCalls?: boolean;
   /** The steps whose output reaches the model. */
   carries: readonly Step[];
   /** The JSON to print. */

@@ -25,8 +25,8 @@ export interface ProcessProfile {
   sessions?: { folder(project: string): string; id(entry: string, isFolder: boolean): string | undefined };
   /** Whether it acts without asking for permission. */
   unattended(args: readonly string[]): boolean;
-  /** Whether it runs with no screen for a person. */
-  headless(args: readonly string[]): boolean;
+  /** Whether it runs with no screen for a person. `piped`: its input or output is known to be no terminal. */
+  headless(args: readonly string[], piped?: boolean): boolean;
 }
 
 /** Hosts also resume by a title, an index or `latest`, none of which is an id. */

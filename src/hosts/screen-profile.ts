@@ -43,7 +43,7 @@ export interface ScreenProfile {
   noise?: RegExp;
   /** What it prints on a clean quit. */
   goodbye: RegExp;
-  ownStatus?(seen: { title: string; processes: Process[] }): OwnStatus;
+  ownStatus?(seen: { title: string; processes: Process[]; lines?: string[] }): OwnStatus;
   /** Why an agent started so can only be reported, if that is so. */
   untouchable?(args: readonly string[]): string | undefined;
   /** The variables by which it would take another agent for its own child. */

@@ -40,7 +40,12 @@ export interface TranscriptReader {
   count(path: string, id: string, last: Tally | undefined, hasTime: () => boolean): Tally;
   /**
    * The lines after byte `from` that hold `wanted` and have entered the conversation, and where to go on next time.
-   * Missing where receipts come some other way.
+   * `blind`: this conversation keeps no such text. Missing where receipts come some other way.
    */
-  entered?(path: string | null, wanted: string, from: number): { lines: string[]; next: number };
+  entered?(
+    path: string | null,
+    wanted: string,
+    from: number,
+    id: string,
+  ): { lines: string[]; next: number; blind?: boolean };
 }

@@ -68,7 +68,7 @@ function running(snapshot: Snapshot, record: PaneRecord, pane: CapturedPane, occ
   const agent = paneAgentFor(snapshot, record, pane, occupant);
   record.agent = agent;
   const session = sessionOf(snapshot, agent);
-  const own = kind.profile?.ownStatus?.({ title: pane.title, processes }) ?? {};
+  const own = kind.profile?.ownStatus?.({ title: pane.title, processes, lines: pane.lines }) ?? {};
   learnFrom(session, agent);
   agent.conversation = session?.id ?? own.conversation ?? agent.conversation;
 

@@ -12,6 +12,8 @@ export interface Interpreter {
   verb?: string;
   /** The option whose value names a module to run in place of a script. */
   module?: string;
+  /** The option whose value is code, and how such code starts a module's program, as a launcher's does. */
+  launcher?: { option: RegExp; module: RegExp };
 }
 
 const interpreters: Interpreter[] = [
@@ -48,6 +50,10 @@ const interpreters: Interpreter[] = [
     valued: /^-[WX]$/,
     scriptless: /^-[bBdEiIOPqsSuvx]*[chV]/,
     module: "-m",
+    launcher: {
+      option: /^-[bBdEiIOPqsSuvx]*c$/,
+      module: /(?<=(?:^|[\n;]) ?from )[\w.]+(?= import main\b)|(?<=\brunpy\.run_module\(')[\w.]+(?=')/,
+    },
   },
 ];
 
@@ -57,14 +63,19 @@ export function interpreterNamed(name: string): Interpreter | undefined {
   return interpreters.find((interpreter) => interpreter.name.test(name));
 }
 
-/** The index of the script in `argv`, or the reason that there is none. */
-export function findScript(interpreter: Interpreter, argv: readonly string[]): number | string {
+/** The script or module that `argv` runs and the index of its word, or the reason that there is none. */
+export function findScript(interpreter: Interpreter, argv: readonly string[]): [string, number] | string {
+  const at = (index: number): [string, number] | string =>
+    index < argv.length ? [argv[index] as string, index] : "it names no script";
+  const { launcher } = interpreter;
   let verb = interpreter.verb;
   for (let index = 1; index < argv.length; index++) {
     const word = argv[index] as string;
-    if (word === "--" || word === interpreter.module) return index + 1 < argv.length ? index + 1 : "it names no script";
+    if (word === "--" || word === interpreter.module) return at(index + 1);
+    const launched = launcher?.option.test(word) && launcher.module.exec(argv[index + 1] ?? "")?.[0];
+    if (launched) return [launched, index + 1];
     if (word === verb) verb = undefined;
-    else if (!/^[-+]/.test(word)) return index;
+    else if (!/^[-+]/.test(word)) return at(index);
     else if (word === "-" || interpreter.scriptless.test(word)) return "the interpreter runs no script file";
     else if (interpreter.valued.test(word)) index++;
     else if (!interpreter.plain.test(word)) return unknownOption;

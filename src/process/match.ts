@@ -20,7 +20,7 @@ export interface Pattern {
 
 export interface Invocation {
   matched: true;
-  /** The program or script, as it was written. */
+  /** The program, script or module, as it was written. */
   program: string;
   args: string[];
 }
@@ -53,9 +53,9 @@ export function invocation(command: Command): Invocation | Mismatch {
   }
   // A login shell's name starts with a dash.
   const interpreter = interpreterNamed(baseName(words[0] as string).replace(/^-/, ""));
-  const index = interpreter ? findScript(interpreter, words) : 0;
-  if (typeof index === "string") return no(index);
-  const program = words[index];
+  const script = interpreter ? findScript(interpreter, words) : ([words[0], 0] as const);
+  if (typeof script === "string") return no(script);
+  const [program, index] = script;
   if (!program) return no("its program is empty");
   return { matched: true, program, args: words.slice(index + 1) };
 }

@@ -5,6 +5,8 @@ import { hosts } from "../../src/hosts/hosts.ts";
 
 const id = "0199a3c2-7b1e-4f60-9d55-3c1f0a8e2b47";
 
+const launcher = "import sys\nfrom hermes_cli._launchers import x\nfrom hermes_cli.main import main\nsys.exit(main())";
+
 function read(line: string) {
   const status = { pid: 2, ppid: 1, state: "running", start: 1, pgid: 2, foregroundPgid: -1 } as const;
   const agent = asAgent({ ...status, argv: split(line) });
@@ -35,6 +37,11 @@ test.each([
   ["grok --resume --always-approve", { host: "grok", unattended: true }],
   [`grok -r ${id} -p hi`, { host: "grok", id, headless: true }],
   ["python3 /v/bin/hermes chat --resume 20260225_143052_a1b2c3", { host: "hermes", id: "20260225_143052_a1b2c3" }],
+  [`python3 -I -c '${launcher}' -p work -c chat -r latest`, { host: "hermes" }],
+  [`python3 -Ic "import runpy; runpy.run_module('hermes_cli.main')" chat -q hi`, { host: "hermes" }],
+  ["python -m hermes_cli.main --profile default gateway run", { host: "hermes", role: "daemon" }],
+  ["hermes chat -Q -q hi", { host: "hermes", headless: true }],
+  ["hermes -z gateway", { host: "hermes", headless: true }],
 ])("%s is an agent", (line, expected) => {
   expect<unknown>(read(line)).toEqual({ role: "session", unattended: false, headless: false, ...expected });
 });
@@ -45,6 +52,11 @@ test.each([
   "claude mcp list",
   "codex queue --thread 1 --message hi",
   "codex app-server daemon pid-update-loop",
+  `python3 -I -c '${launcher}' -p work kanban list`,
+  `python3 -I -c '${launcher}' --run-module run_agent`,
+  `python3 -c 'print("from hermes_cli.main import main")'`,
+  `python3 worker.py -c '${launcher}'`,
+  "grok usage",
   "ssh-agent",
   "ngrok http 80",
   "vim claude",

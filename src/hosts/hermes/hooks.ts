@@ -7,6 +7,10 @@ const Input = () =>
     extra: v.fallback(v.object({ user_message: Text, platform: Text, failed: v.optional(v.unknown()) }), {}),
   });
 
+/** Until September 2026 its review of a turn, which nobody reads, also fired the hooks of a prompt. */
+const reviewPrompt =
+  /^Review the conversation above and (consider saving to memory|update (the skill library|two things))/;
+
 export const hermesHooks: HookProfile = {
   events: {
     on_session_start: "start",
@@ -25,15 +29,16 @@ export const hermesHooks: HookProfile = {
     return {
       ...readInput(step, json),
       prompt,
-      subagent: platform === "subagent",
+      subagent: platform === "subagent" || reviewPrompt.test(prompt ?? ""),
       cause: failed === true ? "its turn failed" : undefined,
     };
   },
+  sessionFolder: async (id) => (await import("./transcript.ts")).storedFolder(id),
+  backgroundCalls: true,
   carries: ["prompt"],
   reply: (_event, _step, { text }) => ({ context: text }),
   editTools: ["write_file", "patch"],
   refuse: (_event, reason) => ({ decision: "block", reason }),
-  // Not every Hermes keeps what a hook adds in its history.
-  showsMarkers: () => false,
+  showsMarkers: () => true,
   queueMs: 0,
 };

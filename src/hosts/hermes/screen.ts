@@ -8,6 +8,9 @@ const hint = /Enter to interrupt|^msg=\w+ · |^type to redirect this turn/;
 /** Its sign was a staff of Asclepius at first, and is a caduceus now. */
 const statusBar = /^\s*[⚕☤] (?!❯)/;
 
+/** The status bar of a gateway's client ends in the conversation's id. */
+const conversationBar = /^\s*☤ .* │ (local-[\da-f]{64}|\d{8}_\d{6}_[\da-f]{6,})$/;
+
 /** These take the keys, while the prompt under them looks idle. */
 const panel = /^\s*╭.*\b(Model Picker|Command Palette)/i;
 
@@ -47,13 +50,22 @@ export const hermesScreen: ScreenProfile = {
   // Its spinner is a face and a verb, followed by a clock.
   noise: /^.*(\.{3}|…) +\(\s*[\d.hms ]+\)$/gm,
   goodbye: /Resume this session with|hermes --resume \S+$|^Goodbye|^Messages: +\d/,
+  // Where a gateway runs its turns, no hook comes from the pane's process.
+  ownStatus: ({ lines = [] }) => ({ conversation: conversationBar.exec(tail(lines, 1)[0] ?? "")?.[1] }),
   grammar: {
-    switches: ["--yolo", "-v", "--verbose", "-Q", "--quiet", "--checkpoints", "--pass-session-id", "-w", "--worktree"],
-    once: ["-c", "--continue", "-r", "--resume", "-w", "--worktree"],
+    switches: [
+      ...["--yolo", "-v", "--verbose", "-Q", "--quiet", "--checkpoints", "--pass-session-id", "-w", "--worktree"],
+      ...["--accept-hooks", "--ignore-user-config", "--ignore-rules", "--safe-mode", "--tui", "--cli", "--dev"],
+      ...["--no-restore-cwd", "--create-if-missing"],
+    ],
+    once: [
+      ...["-c", "--continue", "--create-if-missing", "-r", "--resume", "-w", "--worktree", "--in"],
+      ...["-q", "--query", "--query-file", "--image"],
+    ],
   },
   resume: (flags, conversation) => ["chat", "--resume", conversation, ...flags],
   fresh: (flags) => ["chat", ...flags],
-  // With `--query` it would answer once and exit.
+  // With `--query`, older versions would answer once and exit.
   prompt: () => undefined,
   notes: async (session, environment) => (await import("./notes.ts")).hermesNotes(session, environment),
 };

@@ -1,12 +1,24 @@
 import { holds } from "../../edit/entries.ts";
 import { valueAt } from "../../edit/formats/format.ts";
 import { peek } from "../../edit/peek.ts";
+import { orUndefined } from "../../errors.ts";
+import { readText } from "../../runtime/files.ts";
 import { hostFolder } from "../folder.ts";
 import { hookEntries, hookSecondsMax } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
 import { hermesHooks } from "./hooks.ts";
 
-const home = () => hostFolder("HERMES_HOME", ".hermes");
+/** The folder of the profile that plain `hermes` uses: the one that the variable names, or else the active one. */
+function home(): string {
+  const root = hostFolder("HERMES_HOME", ".hermes");
+  if (/\/profiles\/[^/]+$/.test(root)) return root;
+  const active =
+    orUndefined(() => readText(`${root}/active_profile`))
+      ?.trim()
+      .toLowerCase() ?? "";
+  return active !== "default" && /^[a-z\d][\w-]*$/.test(active) ? `${root}/profiles/${active}` : root;
+}
+
 const hooks = () => hookEntries("hermes", hermesHooks, (command) => ({ command, timeout: hookSecondsMax }));
 
 export const hermesSetup: SetupProfile = {

@@ -25,6 +25,8 @@ export function streamOf(pid: number, fd: number): string | undefined {
 }
 
 export const isTerminal = (stream = "") => /^\/dev\/(pts\/|tty)/.test(stream);
+export const isPiped = (pid: number) =>
+  [streamOf(pid, 0), streamOf(pid, 1)].some((stream) => stream !== undefined && !isTerminal(stream));
 const isFile = (path: string) => /^\/(?!dev\/|proc\/)/.test(path) && !path.endsWith(" (deleted)");
 
 export function isTee({ argv }: Process): boolean {

@@ -137,6 +137,16 @@ test("Hermes is resumed from its manifest, and else is typed the last task of it
   );
 });
 
+test("a client of Hermes's gateway is resumed by the id in its status bar, without its first prompt", async () => {
+  await using team = new PaneTeam();
+  const id = `local-${"3f".repeat(32)}`;
+  const agent = await team.agent("hermes", `❯\n ☤ model │ ${id}`, { args: ["-p", "work", "chat", "-q", "fix it"] });
+  await team.check();
+  await team.crash(agent);
+  expect(await team.result(agent)).toMatchObject({ action: "restarted" });
+  expect(agent.starts[1]?.args).toEqual(["chat", "--resume", id, "-p", "work"]);
+});
+
 test("loops and configured agents are restarted when frozen, but not at a prompt or a draft", async () => {
   await using team = new PaneTeam();
   team.configure('[[pane.agents]]\nprogram = "aider"\nidle = "^> $"\nresume = ["aider", "--restore-chat-history"]');
