@@ -9,8 +9,6 @@ export const grokProcess: ProcessProfile = {
   program: ["grok", "grok-build", ".grok/bin/agent", /(^|\/)grok-(\d[\w.]*-)?(linux|macos|darwin)-\w+$/],
   role: ([first = ""]) => (tools.test(first) ? "tool" : "session"),
   sessionVariable: "GROK_SESSION_ID",
-  // The command of its monitor tool gets no session id, or an empty one.
-  commandVariable: "GROK_AGENT",
   folder: (args) => flagValue(args, "--cwd"),
   resumeId: (args) =>
     plainId(flagValue(args, "--session-id", "-s")) ??

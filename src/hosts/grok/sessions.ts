@@ -6,8 +6,8 @@ import { hostFolder } from "../folder.ts";
 const nameBytesMax = 255;
 
 /** The folder of a project's conversations. Its name is the escaped path, or if that is too long a hash, with the path in `.cwd`. */
-export function sessionsFolder(project: string): string {
-  const root = `${hostFolder("GROK_HOME", ".grok")}/sessions`;
+export function sessionsFolder(project: string, variables = process.env): string {
+  const root = `${hostFolder("GROK_HOME", ".grok", variables)}/sessions`;
   const escaped = (sign: string) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`;
   const name = encodeURIComponent(project).replace(/[!'()*]/g, escaped);
   if (name.length <= nameBytesMax) return `${root}/${name}`;
