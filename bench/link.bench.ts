@@ -5,7 +5,7 @@ import { seal } from "../src/link/envelope.ts";
 import { namesOf } from "../src/link/nats/stream.ts";
 import { nextBatch } from "../src/link/outbox.ts";
 import { type Nats, printed, startNats } from "./serve/brokers.ts";
-import { type Benchmark, belay, median, ratio, type Scratch } from "./support.ts";
+import { atRest, type Benchmark, belay, headline, median, ratio, type Scratch } from "./support.ts";
 
 const samples = 300;
 const warmUp = 50;
@@ -15,6 +15,7 @@ const body = "The build passed, and the review is ready for a second look.";
 function start(scratch: Scratch, machine: string, ...args: string[]) {
   const child = Bun.spawn([belay, ...args], { env: { ...scratch.env, BELAY_HOME: `${scratch.root}/${machine}` } });
   return {
+    pid: child.pid,
     stdout: child.stdout,
     async [Symbol.asyncDispose]() {
       child.kill();
@@ -59,7 +60,18 @@ async function delivery(scratch: Scratch, nats: Nats) {
       await Bun.sleep(10);
     }
   }
-  return ratio("link: delivery between machines, against bare JetStream", median(times.linked), median(times.bare), 5);
+  const name = "link: delivery between machines, against bare JetStream";
+  return headline(ratio(name, median(times.linked), median(times.bare), 4));
+}
+
+/** One of two machines that hear from each other, and have nothing to send. */
+async function idle(scratch: Scratch, nats: Nats) {
+  await using hub = await open(scratch, "resting");
+  await hub.join({ name: "bob" }, []);
+  await using one = start(scratch, "resting", "hub", "link", nats.url, "--team", "idle");
+  await using other = start(scratch, "resting-too", "hub", "link", nats.url, "--team", "idle");
+  await Promise.all([one, other].map(({ stdout }) => printed(stdout, /(linked)/)));
+  return await atRest("idle link", one.pid, { percent: 0.2 });
 }
 
 /** The hard case: a team that was never busy, so that each message and each receipt is an entry of its own. */
@@ -107,6 +119,7 @@ async function catchUp(scratch: Scratch, nats: Nats) {
 const benchmark: Benchmark = async function* (scratch) {
   await using nats = await startNats(scratch);
   yield await delivery(scratch, nats);
+  yield* await idle(scratch, nats);
   yield await catchUp(scratch, nats);
 };
 

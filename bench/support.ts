@@ -91,7 +91,7 @@ function cpuMs(pid: number): number {
 export async function atRest(
   name: string,
   pid: number,
-  most: { percent: number; megabytes: number },
+  most: { percent: number; megabytes?: number },
 ): Promise<Figure[]> {
   const [settleMs, idleMs] = [5_000, 30_000];
   await Bun.sleep(settleMs);

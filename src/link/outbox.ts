@@ -74,6 +74,10 @@ export function oldestQueued(db: Database): number | undefined {
 }
 
 export function nextBatch(db: Database): Batch | undefined {
+  return db.snapshot(() => readBatch(db));
+}
+
+function readBatch(db: Database): Batch | undefined {
   const rows = db.all<Row>("SELECT * FROM link_queue ORDER BY n LIMIT +?", batchChangesMax);
   if (rows.length === 0) return undefined;
   const batch: Batch = { last: 0, changes: [], refused: [] };
