@@ -25,6 +25,9 @@ export class UsageError extends BelayError {
 /** A name or id that does not exist. */
 export class UnknownError extends UsageError {}
 
+/** A name or a room that this machine's store lacks. */
+export class UnknownNameError extends UnknownError {}
+
 /** Input past a stated limit. */
 export class TooLargeError extends UsageError {}
 

@@ -1,6 +1,7 @@
 import { env } from "../env.ts";
-import { BelayError, errorCode, errorMessage, exitCodes } from "../errors.ts";
+import { BelayError, errorCode, errorMessage, exitCodes, UnknownNameError } from "../errors.ts";
 import { log } from "../log.ts";
+import { stateDir } from "../paths.ts";
 import { explainFailure } from "../store/failures.ts";
 
 /** Explains an error on stderr, and gives its exit code. */
@@ -9,7 +10,9 @@ export async function report(thrown: unknown): Promise<number> {
   if (errorCode(thrown) === "EPIPE") return exitCodes.done;
   const error = explainFailure(thrown);
   if (error instanceof BelayError) {
-    await log.error(error.message, error.hint);
+    // A sandbox or a service with another HOME opens another store, where nobody is known.
+    const opened = () => `\n  The store in ${stateDir()} was opened. If your team's is another, set BELAY_HOME to it`;
+    await log.error(error.message, error instanceof UnknownNameError ? error.hint + opened() : error.hint);
     return error.exitCode;
   }
   const trace = env("BELAY_DEBUG") && error instanceof Error ? error.stack : undefined;

@@ -20,7 +20,7 @@ export function formatFindings(findings: Finding[]): string {
   const width = Math.max(...findings.map(({ check }) => check.length));
   const lines = findings.flatMap(({ status, check, detail, fix }) => [
     `${(status === "fault" ? "FAULT" : status).padEnd(5)}  ${check.padEnd(width)}  ${detail}`,
-    ...(fix ? [`${" ".repeat(width + 9)}fix: ${fix}`] : []),
+    ...(fix ? `fix: ${fix}`.split("\n").map((line) => " ".repeat(width + 9) + line) : []),
   ]);
   const faults = findings.filter(({ status }) => status === "fault").length;
   return [...lines.map(oneLine), "", faults === 0 ? "No faults." : `${plural(faults, "fault")}.`].join("\n");

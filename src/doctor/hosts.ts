@@ -7,7 +7,7 @@ import { exists } from "../runtime/files.ts";
 import { differs } from "../setup/apply.ts";
 import { recordOf } from "../setup/journal.ts";
 import { modeLabel } from "../setup/modes.ts";
-import { planFile } from "../setup/plan.ts";
+import { planFiles } from "../setup/plan.ts";
 import { holdsState, programChange } from "../setup/program.ts";
 import { installedHosts } from "../setup/run.ts";
 import { projectOf, readProjects, setupFor } from "../setup/settings.ts";
@@ -31,7 +31,9 @@ export function checkProgram(): Verdict[] {
   const path = installedProgram();
   if (roots.length === 0) return [];
   if (!programChange(roots)) return [ok(`hooks run ${path}, which is this Belay`)];
-  const problem = exists(path) ? "is another build of Belay, or one that an agent could overwrite" : "is missing";
+  const problem = exists(path)
+    ? "is another build of Belay, or one that an upgrade could remove or an agent overwrite"
+    : "is missing";
   return [fault(`hooks run ${path}, which ${problem}`, "run belay setup in any project that is set up")];
 }
 
@@ -41,8 +43,8 @@ export async function checkHost(host: HostName, folder: string): Promise<Verdict
   const context = contextOf(settings.project, settings.mode);
   const setup = await hosts[host].setup();
   const files = await setup.files(context);
-  const plans = await looking(async (db) => files.map((file) => planFile(file, (path) => db && recordOf(db, path))));
-  const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings)];
+  const { plans, undeclared } = await looking((db) => planFiles(files, (path) => db && recordOf(db, path)));
+  const caveats = [...undeclared, ...(await setup.caveats(context)), ...attendedCaveat(host, settings)];
   return [
     ok(`set up in ${modeLabel(settings.mode)} mode${settings.unattended ? ", unattended" : ""}`),
     ...plans.map((plan) =>

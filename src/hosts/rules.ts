@@ -1,4 +1,5 @@
 import { quote } from "shlex";
+import claudeLines from "../../rules/lines-claude.md" with { type: "text" };
 import monitor from "../../rules/monitor.md" with { type: "text" };
 import claudeTool from "../../rules/monitor-claude.md" with { type: "text" };
 import grokTool from "../../rules/monitor-grok.md" with { type: "text" };
@@ -30,6 +31,9 @@ const peopleMax = 3;
 /** How each host's monitor tool is called and checked. */
 const monitorTools: Partial<Record<HostName, string>> = { claude: claudeTool, grok: grokTool };
 
+/** Claude asks for approval of a quoted line that starts with `#`, as a heading does. Gemini could not be told this form. */
+const severalLines: Partial<Record<HostName, string>> = { claude: claudeLines };
+
 function fill(text: string, values: Record<string, string>): string {
   return text.replace(/\{\{(\w+)\}\}/g, (_, key: string) => values[key] ?? "").trim();
 }
@@ -46,6 +50,7 @@ export function render({ host, mode, belay, hooked, name, room, session, people 
     arrival: hooked
       ? "Mail is handed to you as it arrives, so do not poll for it."
       : "Read your mail when you start a task and before you finish one.",
+    lines: ` ${severalLines[host] ?? ""}`.trimEnd(),
     as: name ? ` ${asFlag(name)}` : "",
     target: `--host ${host}${session ? ` --session ${quote(session)}` : ""}`,
   };

@@ -28,6 +28,11 @@ export function belayWord(): string {
   return quote(installedProgram());
 }
 
+/** Each as the rules spell it, and plainly, as hints and the watchdog's line do. */
+export function approvedLines(...more: string[]): string[] {
+  return [belayWord(), "belay"].flatMap((belay) => [...approvedCommands, ...more].map((words) => `${belay} ${words}`));
+}
+
 /** An entry under `hooks` for each of the host's events. */
 export function hookEntries(
   host: HostName,

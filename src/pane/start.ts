@@ -13,6 +13,7 @@ import { log } from "../log.ts";
 import { liveness } from "../process/identity.ts";
 import { setupFor } from "../setup/settings.ts";
 import { setUp } from "../setup/setup.ts";
+import { beyondGrant } from "../store/failures.ts";
 import { forgetEntry, readEntry, remember } from "../team/roster.ts";
 import { ensureWorktree, foldersOfCommit, type Worktree } from "../team/worktrees.ts";
 import { wallMs } from "../time.ts";
@@ -166,6 +167,9 @@ export async function setUpAloud(host: HostName, folder: string, unattended?: tr
 /** `note` is what a person should know of the start, if anything. */
 export async function startAgent(request: StartRequest): Promise<{ pane: PaneResult; note?: string }> {
   const { name, host, rooms, session } = request;
+  // First, since a sandbox's PATH and folders would give other errors, and a worktree would be left behind.
+  const sandboxed = beyondGrant();
+  if (sandboxed) throw sandboxed;
   const { cwd, project, worktree } = await placeOf(request);
   const launch = launchFor(request, cwd);
   // Before any lock is taken, since a checkout can be slow.

@@ -9,6 +9,7 @@ import { UsageError } from "../errors.ts";
 import { type OwnFile, ownMark, type SharedFile } from "../hosts/setup-profile.ts";
 import { installedProgram } from "../paths.ts";
 import { readLink } from "../runtime/files.ts";
+import { isDeclared, linesToDeclare } from "./declared.ts";
 import type { FileRecord } from "./journal.ts";
 
 export interface FilePlan {
@@ -89,7 +90,7 @@ function planOwn({ path, text }: OwnFile, before: string | null) {
   return { format: null, original: null, written: text, added: [] };
 }
 
-export function planFile(
+function planFile(
   file: SharedFile | OwnFile,
   recordOf: (path: string) => FileRecord | undefined,
 ): FilePlan & { record: FileRecord; what: string } {
@@ -99,6 +100,14 @@ export function planFile(
     const record = { path, ...("text" in file ? planOwn(file, before) : planShared(file, before, recordOf(path))) };
     return { path, before, after: record.written, record, what: file.what };
   });
+}
+
+/** A file that is declared elsewhere gets no plan, and so no record: what it holds is the user's. */
+export function planFiles(files: (SharedFile | OwnFile)[], recordOf: (path: string) => FileRecord | undefined) {
+  return {
+    plans: files.filter((file) => !isDeclared(file)).map((file) => planFile(file, recordOf)),
+    undeclared: files.filter(isDeclared).flatMap((file) => naming(file.path, () => linesToDeclare(file))),
+  };
 }
 
 export function planRemoval(record: FileRecord): FilePlan {

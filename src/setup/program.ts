@@ -26,6 +26,9 @@ export interface ProgramChange {
   make(draft: string): void;
 }
 
+/** A folder such as `v22.1.0`, `node@22`, `4711_1700000` or Nix's `HASH-belay`, which goes with its version or its shell. */
+const passingFolder = /\/(v?\d|[^/]*(\d\.\d|@\d)|[a-z\d]{32}-)[^/]*\//;
+
 /** A copy is given its original's time, which spares reading both. */
 function sameBytes(a: string, b: string): boolean {
   if (realPath(b) === undefined) return false;
@@ -68,6 +71,7 @@ export function programChange(roots: string[]): ProgramChange | undefined {
   const writable = [...roots, "/tmp", tmpdir(), mailDir()].map((folder) => destination(folder));
   const isSafe = (file: string) => {
     const at = `${destination(dirname(file))}/belay`;
+    if (passingFolder.test(file)) return false;
     return realPath(file) === self && [at, self].every((one) => !inProject(one, writable) && !repositoryOf(one));
   };
   const runs = realPath(path) === self || sameBytes(self, path);

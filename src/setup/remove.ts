@@ -6,6 +6,7 @@ import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
 import { apply, changing, differs, refuseReadOnly, saveProjects } from "./apply.ts";
+import { isLinkToReadOnly } from "./declared.ts";
 import { type FileRecord, filesUsedBy, forget, recordOf } from "./journal.ts";
 import { planRemoval } from "./plan.ts";
 import { changeOf, type SetupReport } from "./report.ts";
@@ -27,7 +28,7 @@ async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: D
   const { root } = projectOf(folder, projects);
   const files = db ? filesUsedBy(db, root, host) : [];
   const plans = files
-    .filter(({ shared }) => !shared)
+    .filter(({ shared, path }) => !shared && !isLinkToReadOnly(path))
     .map(({ path }) => planRemoval(recordOf(db as Database, path) as FileRecord))
     .filter(differs);
   refuseReadOnly(plans);
@@ -46,12 +47,15 @@ async function uninstall(host: HostName, folder: string, dryRun: boolean, db?: D
     if (settings) await db.write(() => releaseAgents(db, root, host));
   }
   const users = Object.keys(otherProjects).filter((other) => otherProjects[other]?.[host]);
-  const notes = files
-    .filter(({ shared }) => shared)
-    .map(({ path }) => ({
-      detail: `${path} is still in use`,
-      fix: `it is restored once ${host} is removed from ${users.join(", ")}`,
-    }));
+  const notes = files.flatMap(({ path, shared }) => {
+    if (shared)
+      return {
+        detail: `${path} is still in use`,
+        fix: `it is restored once ${host} is removed from ${users.join(", ")}`,
+      };
+    const fix = "take any of Belay's entries out where that file is declared";
+    return isLinkToReadOnly(path) ? { detail: `${path} now links to a read-only file`, fix } : [];
+  });
   return { host, project: root, mode: null, unattended: false, dryRun, changes, notes };
 }
 

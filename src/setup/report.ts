@@ -34,7 +34,7 @@ export function formatReport({ host, project, mode, unattended, dryRun, changes,
   return [
     `${host}: ${state}${unattended ? ", unattended" : ""}${unchanged ? "; nothing to change" : ""}`,
     ...changes.map(({ action, path, what }) => `  ${dryRun ? `would ${action}` : `${action}d`} ${path}: ${what}`),
-    ...notes.flatMap(({ detail, fix }) => [`  note: ${detail}`, `    ${fix}`]),
+    ...notes.flatMap(({ detail, fix }) => [`  note: ${detail}`, ...fix.split("\n").map((line) => `    ${line}`)]),
   ]
     .map(oneLine)
     .join("\n");

@@ -13,7 +13,7 @@ import { looking } from "../store/existing.ts";
 import { apply, changing, differs, refuseReadOnly, saveProjects } from "./apply.ts";
 import { recordOf, saveRecord } from "./journal.ts";
 import { checkMode, modeLabel, modesOf } from "./modes.ts";
-import { planFile } from "./plan.ts";
+import { planFiles } from "./plan.ts";
 import { holdsState, installProgram, programChange } from "./program.ts";
 import { type Change, changeOf, type SetupReport } from "./report.ts";
 import { type HostSettings, isGuarded, projectOf, projectsFile, readProjects } from "./settings.ts";
@@ -78,7 +78,7 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
   const context = contextOf(project, mode);
   const setup = await hosts[host].setup();
 
-  const plans = (await setup.files(context)).map((file) => planFile(file, (path) => db && recordOf(db, path)));
+  const { plans, undeclared } = planFiles(await setup.files(context), (path) => db && recordOf(db, path));
   refuseReadOnly(plans);
   const program = programChange([project.root, ...Object.keys(projects)]);
   const changes: Change[] = plans.filter(differs).map((plan) => changeOf(plan, plan.what));
@@ -99,7 +99,7 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
     if (resettled || !old?.guarded) saveProjects({ ...projects, [project.root]: saved });
   }
   const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings), ...environmentCaveat()];
-  const notes = [...caveats, ...guardNotes].map(({ detail, fix }) => ({ detail, fix }));
+  const notes = [...undeclared, ...caveats, ...guardNotes].map(({ detail, fix }) => ({ detail, fix }));
   return { host, project: project.root, ...settings, dryRun, changes, notes };
 }
 

@@ -2,6 +2,7 @@ import { statfsSync } from "node:fs";
 import { resultCode } from "#runtime/sqlite";
 import { BelayError, errorCode, errorMessage } from "../errors.ts";
 import { mailDir, stateDir } from "../paths.ts";
+import { isWritable } from "../runtime/files.ts";
 import { damaged, isDamage } from "./damage.ts";
 
 const sqlite = { busy: 5, readOnly: 8, io: 10, full: 13, cannotOpen: 14 };
@@ -18,7 +19,18 @@ function diskIsFull(): boolean {
   }
 }
 
-function readOnly(cause: unknown): BelayError {
+/** In a sandbox that has its grant: the error for whatever needs more than mail. */
+export function beyondGrant(cause?: unknown): BelayError | undefined {
+  if (!isWritable(mailDir()) || isWritable(stateDir())) return undefined;
+  return new BelayError(`this command needs all of ${stateDir()}, which is read-only here but for its mail folder`, {
+    cause,
+    hint: "a sandbox is granted no more, by design: run the command outside it, or ask your user to",
+  });
+}
+
+function readOnly(cause: unknown, store?: string): BelayError {
+  const beyond = store?.startsWith(mailDir()) ? undefined : beyondGrant(cause);
+  if (beyond) return beyond;
   return new BelayError(`cannot write to the state folder ${stateDir()}: it is read-only here`, {
     cause,
     hint:
@@ -46,8 +58,8 @@ export function explainFailure(cause: unknown, store?: string): unknown {
   if (errorCode(cause) === "ENOSPC") {
     return new BelayError(`a disk is full (${errorMessage(cause)})`, { cause, hint: "free some space and try again" });
   }
-  if (result === sqlite.readOnly || result === sqlite.cannotOpen) return readOnly(cause);
-  if (code === "EROFS" || code === "EACCES" || code === "EPERM") return readOnly(cause);
+  if (result === sqlite.readOnly || result === sqlite.cannotOpen) return readOnly(cause, store);
+  if (code === "EROFS" || code === "EACCES" || code === "EPERM") return readOnly(cause, store);
   if (code === "ENOTDIR" || code === "EEXIST") {
     return new BelayError(`${stateDir()} is not a folder`, { cause, hint: "set BELAY_HOME to a folder" });
   }

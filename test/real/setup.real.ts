@@ -1,5 +1,6 @@
 import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
+import { idle } from "./delivery.ts";
 import { realHosts, testWith } from "./support/hosts.ts";
 import { RealTeam } from "./support/real-team.ts";
 
@@ -9,12 +10,15 @@ function change(team: RealTeam, file: string, settings: object): void {
   team.write(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), ...settings }));
 }
 
-/** Has the agent send with the very command that its rules give. */
+const awkward = `it's "so": 2>&1 Vec<T> &lt; $HOME \`id\` a\\b; (x) | y! that's all`;
+
+/** Has the agent send with the very command and quoting that its rules give. */
 async function sendByTheRules(team: RealTeam, host: (typeof realHosts)[number]) {
   const agent = await team.launch(host);
   agent.model.next(({ text }) => {
     const [, belay, as] = sendLine.exec(text) ?? [];
-    return { shell: `${belay} send ana 'it works'${as}` };
+    const apostrophe = /each ' of its own written as (\S+)\./.exec(text)?.[1] ?? "'";
+    return { shell: `${belay} send ana '${awkward.replaceAll("'", apostrophe)}'${as}` };
   });
   const [, belay] = sendLine.exec((await agent.ask("say hello")).text) ?? [];
   await agent.waitForScreen("mock reply");
@@ -29,15 +33,23 @@ for (const host of realHosts) {
       team.env.BELAY_HOME = `${team.home}/it's my (state)`;
       if (host === "opencode")
         change(team, `${team.home}/.config/opencode/opencode.json`, { permission: { bash: "ask" } });
+      // Codex runs commands in a login shell, which sets PATH anew.
+      team.write(`${team.home}/.profile`, `PATH=${team.env.PATH}`);
       await team.ok(["hub", "join", "--as", "ana"]);
       await team.ok(["setup"]);
       const { agent, belay } = await sendByTheRules(team, host);
-      expect(await team.inbox("ana")).toEqual(["it works"]);
+      expect(await team.inbox("ana")).toEqual([awkward]);
       expect((await team.belay(["doctor", "--json"])).json.filter(({ check, fix }) => check === host && fix)).toEqual(
         host === "gemini" || host === "grok"
           ? []
           : [expect.objectContaining({ fix: expect.stringContaining("--unattended") })],
       );
+
+      // Hints and the watchdog's line spell it plainly.
+      agent.model.next({ shell: "belay inbox" }, { shell: "belay send ana plainly" });
+      await agent.ask("now plainly");
+      await agent.until("the plain command's mail", async () => (await team.inbox("ana")).includes("plainly"));
+      await idle(agent);
 
       agent.model.next({ shell: host === "codex" ? 'touch "$BELAY_HOME/bin/x"' : `${belay} drain -- true` });
       await agent.ask("now the other thing");
@@ -51,8 +63,13 @@ testWith("claude")("Claude Code sends from inside its own sandbox", async () => 
   team.write(`${team.home}/.claude/settings.json`, JSON.stringify({ sandbox: { enabled: true } }));
   await team.ok(["hub", "join", "--as", "ana"]);
   await team.ok(["setup"]);
-  const { agent } = await sendByTheRules(team, "claude");
-  expect(await team.inbox("ana")).toEqual(["it works"]);
+  const { agent, belay } = await sendByTheRules(team, "claude");
+  expect(await team.inbox("ana")).toEqual([awkward]);
+  const report = "it's done\n# A heading\n";
+  agent.model.next({ shell: `${belay} send ana <<'EOF'\n${report}EOF` });
+  expect((await agent.ask("report at length")).text).toContain("<<'EOF'");
+  await agent.until("the report", async () => (await team.inbox("ana")).includes(report));
+  await idle(agent);
   agent.model.next({ shell: `touch ${team.state}/bin/x` });
   await agent.ask("now the other thing");
   await agent.allow();
@@ -69,5 +86,16 @@ testWith("codex")("Codex reaches a remote hub, though its sandbox has no network
   Object.assign(team.env, { BELAY_URL: server.json[0].url, BELAY_TOKEN: token });
   await team.ok(["setup"]);
   await sendByTheRules(team, "codex");
-  expect(await team.json(["inbox", "--as", "ana"], hub)).toMatchObject([{ from: "bob", body: "it works" }]);
+  expect(await team.json(["inbox", "--as", "ana"], hub)).toMatchObject([{ from: "bob", body: awkward }]);
+});
+
+testWith("codex")("Codex is told that its sandbox is why it cannot look at a pane or open one", async () => {
+  await using team = new RealTeam(["codex"]);
+  await team.ok(["setup"]);
+  const agent = await team.launch("codex");
+  const belay = `${team.state}/bin/belay`;
+  agent.model.next({ shell: `${belay} pane peek lead; ${belay} pane start lead --host codex` });
+  await agent.ask("look at the lead");
+  const { latest } = await agent.waitForRequest("belay: error");
+  expect(latest.match(/belay: error.*/g)).toEqual(Array(2).fill(expect.stringContaining("but for its mail folder")));
 });

@@ -7,7 +7,7 @@ import { isTracked } from "../../project/git.ts";
 import { gitFolder, type Project } from "../../project/repository.ts";
 import { exists, readText } from "../../runtime/files.ts";
 import { waitSecondsMax } from "../decision-profile.ts";
-import { approvedCommands, belayWord, hookEntries, hookGroup } from "../setup-parts.ts";
+import { approvedLines, hookEntries, hookGroup } from "../setup-parts.ts";
 import type { Caveat, SetupProfile, SharedFile } from "../setup-profile.ts";
 import { claudeHome } from "./home.ts";
 import { claudeHooks } from "./hooks.ts";
@@ -24,7 +24,7 @@ async function settingsFile({ root }: Project): Promise<string> {
 }
 
 /** In a rule, a bracket or a backslash in the path would be read as syntax. */
-const allow = (command: string) => `Bash(${belayWord().replace(/[\\()]/g, "\\$&")} ${command} *)`;
+const allow = (line: string) => `Bash(${line.replace(/[\\()]/g, "\\$&")} *)`;
 
 /** Only a line that has the longer time-out lets its hook wait for `belay approve`. */
 const hookFor = (command: string, event: string) =>
@@ -38,7 +38,7 @@ export const claudeSetup: SetupProfile = {
     const path = await settingsFile(project);
     const entries = [
       ...hookEntries("claude", claudeHooks, hookFor),
-      ...[...approvedCommands, "watch"].map((command) => ({ path: ["permissions", "allow"], item: allow(command) })),
+      ...approvedLines("watch").map((line) => ({ path: ["permissions", "allow"], item: allow(line) })),
       { path: ["sandbox", "filesystem", "allowWrite"], item: mailDir() },
     ];
     const what = "hooks, approval to send and read, and a sandbox grant for the mail folder";

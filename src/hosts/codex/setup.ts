@@ -19,7 +19,10 @@ const hooks = () =>
     hookGroup(command, event === "SessionEnd" ? sessionEndSecondsMax : hookSecondsMax),
   );
 
-/** What a rule allows runs outside the sandbox, which only a hub on the network calls for. */
+/**
+ * What a rule allows runs outside the sandbox, which only a hub on the network calls for. So none allows a plain
+ * `belay`, which PATH might find where the sandbox can write.
+ */
 function approvals(): OwnFile {
   const rules = approvedCommands.map((command) => {
     const pattern = JSON.stringify([installedProgram(), ...command.split(" ")]);

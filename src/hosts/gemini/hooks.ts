@@ -13,6 +13,9 @@ function requestIn(json: unknown): Partial<HookInput> {
   return { call: { tool: type === "exec" ? "run_shell_command" : undefined, input, detail }, reminder: false };
 }
 
+/** Gemini turns `<` and `>` into entities but leaves `&`, so that nothing would tell `<` from a written `&lt;`. */
+const withoutAngles = (text?: string) => text?.replaceAll("<", "\\u003c").replaceAll(">", "\\u003e");
+
 export const geminiHooks: HookProfile = {
   events: {
     SessionStart: "start",
@@ -31,7 +34,7 @@ export const geminiHooks: HookProfile = {
   // PreCompress fires before every request to the model, whether or not anything is then compressed.
   compactedSince: async (path, atMs) => (await import("./transcript.ts")).compressedSince(path, atMs),
   carries: ["start", "prompt", "tool-end", "turn-end"],
-  reply: writeReply,
+  reply: (event, step, { text }) => writeReply(event, step, { text: step === "turn-end" ? text : withoutAngles(text) }),
   editTools: ["write_file", "replace"],
   refuse: (_event, reason) => ({ decision: "deny", reason }),
   showsMarkers: ({ transcript }) => transcript !== null,

@@ -3,18 +3,17 @@ import { valueAt } from "../../edit/formats/format.ts";
 import { peek } from "../../edit/peek.ts";
 import { env } from "../../env.ts";
 import { hostFolder } from "../folder.ts";
-import { approvedCommands, belayWord, hookEntries, hookGroup, hookSecondsMax, wholeSandbox } from "../setup-parts.ts";
+import { approvedLines, hookEntries, hookGroup, hookSecondsMax, wholeSandbox } from "../setup-parts.ts";
 import { type Caveat, ownMark, type SetupProfile } from "../setup-profile.ts";
 import { geminiHooks } from "./hooks.ts";
 
 const home = () => `${hostFolder("GEMINI_CLI_HOME", "")}/.gemini`;
 
 function policy(): string {
-  const commandPrefix = approvedCommands.map((command) => `${belayWord()} ${command}`);
   // The lowest priority lets any rule of the user's own win, and plan mode stays read-only.
   const rule = {
     toolName: "run_shell_command",
-    commandPrefix,
+    commandPrefix: approvedLines(),
     decision: "allow",
     priority: 0,
     modes: ["default", "autoEdit"],

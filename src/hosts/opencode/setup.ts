@@ -1,6 +1,6 @@
 import { configHome, installedProgram } from "../../paths.ts";
 import { pluginText } from "../plugin-text.ts";
-import { approvedCommands, belayWord } from "../setup-parts.ts";
+import { approvedLines } from "../setup-parts.ts";
 import type { SetupProfile } from "../setup-profile.ts";
 import approvals from "./approvals.plugin.js" with { type: "text" };
 import plugin from "./belay.plugin.js" with { type: "text" };
@@ -14,7 +14,7 @@ export const opencodeSetup: SetupProfile = {
   home,
 
   files() {
-    const patterns = JSON.stringify(approvedCommands.map((command) => `${belayWord()} ${command} *`));
+    const patterns = JSON.stringify(approvedLines().map((line) => `${line} *`));
     return [
       { path: `${home()}/plugins/belay.js`, what: "the plugin", text: pluginText(plugin, [installedProgram()]) },
       {

@@ -1,4 +1,4 @@
-import { UnknownError, UsageError } from "../../errors.ts";
+import { type UnknownError, UnknownNameError, UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { asFlag } from "../../text/as-flag.ts";
 import { quoted } from "../../text/escape.ts";
@@ -37,9 +37,10 @@ export function unknownName(db: Database, name: string, kind?: Kind): UnknownErr
     known.filter((row) => !kind || row.kind === kind).map((row) => row.name),
   );
   const shown = quoted(name);
-  if (kind === "room") return new UnknownError(`there is no room ${shown}`, { hint: `${near}See: belay hub rooms` });
+  if (kind === "room")
+    return new UnknownNameError(`there is no room ${shown}`, { hint: `${near}See: belay hub rooms` });
   const next = kind ? `To register it: belay hub join ${asFlag(name)}` : "See: belay hub who, belay hub rooms";
-  return new UnknownError(`nobody is named ${shown}`, { hint: near + next });
+  return new UnknownNameError(`nobody is named ${shown}`, { hint: near + next });
 }
 
 function checkKind(row: NameRow, kind?: Kind): NameRow {

@@ -60,6 +60,19 @@ test("a read-only state folder gives one error that names the host setting", asy
   expectError(await sandboxed(team, ["watch", "--as", "bob"], { mail: false }).done, 1, "writable_roots");
 });
 
+test("a sandbox with its grant is told what it may not do, and one with another HOME which store it opened", async () => {
+  await using team = await startTeam(["lead"]);
+  await team.ok(["setup", "claude"]);
+  for (const words of ["pane peek lead", "pane start ana --host claude", "setup codex"]) {
+    const refused = await sandboxed(team, words.split(" ")).done;
+    expectError(refused, 1, "but for its mail folder", "run the command outside");
+    expect(refused.stderr).not.toContain("writable_roots");
+  }
+  const env = { HOME: `${team.root}/other` };
+  const elsewhere = await sandboxed(team, ["send", "lead", "x", "--as", "ana"], { env }).done;
+  expectError(elsewhere, 2, "nobody is named", `${env.HOME}/.local/state/belay was opened`, "BELAY_HOME");
+});
+
 test("reap in a sandbox says that it cannot see, and ends nothing", async () => {
   await using team = await startTeam();
   const script = `${idler(team, "watch.sh")} abc ${team.project} grok-build >/dev/null 2>&1 &

@@ -46,8 +46,12 @@ test("twice over people's own settings gives one entry of ours, and removal give
     { hooks: [{ command: `${team.state}/bin/belay hook claude Stop` }] },
   ]);
   expect(claude.sandbox).toEqual({ filesystem: { allowWrite: [`${team.state}/mail`] } });
-  expect(claude.permissions.allow.map((rule: string) => /belay (.*) \*/.exec(rule)?.[1]).join()).toBe(
-    "send,inbox,status,files,task add,task take,task done,task fail,task cancel,task give,task list,task show,hub send,hub inbox,hub who,hub rooms,hub log,hub show,watch",
+  const approved =
+    "send,inbox,status,files,task add,task take,task done,task fail,task cancel,task give,task list,task show,hub send,hub inbox,hub who,hub rooms,hub log,hub show,watch";
+  expect(claude.permissions.allow).toEqual(
+    [`${team.state}/bin/belay`, "belay"].flatMap((belay) =>
+      approved.split(",").map((words) => `Bash(${belay} ${words} *)`),
+    ),
   );
   expect(parseToml(read(`${team.home}/.codex/config.toml`))).toEqual({
     model: "x",
@@ -160,6 +164,49 @@ test.skipIf(onDeno)("one on PATH that no agent can write is linked, until its fo
   } finally {
     rmSync(folder, { recursive: true });
   }
+});
+
+test.skipIf(onDeno)("hooks go on when an upgrade replaces the version manager's folder that Belay was in", async () => {
+  await using team = new Team();
+  const top = mkdtempSync("/var/tmp/belay-bin-");
+  const installed = `${team.state}/bin/belay`;
+  try {
+    await team.shell(`cp ${executable} ${top}/belay`);
+    for (const version of ["v22.1.0", "belay@2", "4711_1700000", `${"a".repeat(32)}-belay`]) {
+      const folder = `${top}/${version}/bin`;
+      // The released Belay left such a link.
+      const linked = version === "v22.1.0" ? `mkdir -p ${team.state}/bin; ln -s ${folder}/belay ${installed}` : ":";
+      const script = `mkdir -p ${folder}; ln -s ${top}/belay ${folder}; rm -f ${installed}; ${linked}
+        PATH=${folder}:$PATH belay setup gemini >/dev/null; rm -r ${folder}; ${installed} --version`;
+      expect([version, (await team.shell(script)).stdout]).toEqual([version, expect.stringMatching(/^\d+\.\d+/)]);
+    }
+  } finally {
+    rmSync(top, { recursive: true });
+  }
+});
+
+test("for a file that links into a read-only store, the lines to declare are given, and the rest is set up", async () => {
+  await using team = new Team();
+  const [config, declared] = [`${team.home}/.codex/config.toml`, team.write(`${team.root}/store/config`, "")];
+  mkdirSync(`${team.home}/.codex`);
+  symlinkSync(declared, config);
+  const script = `mount --bind -o ro ${team.root}/store ${team.root}/store; belay "$@"`;
+  const belay = (...words: string[]) => team.spawn(["unshare", "-rm", "bash", "-ec", script, "-", ...words]).done;
+  for (const words of [["setup", "codex", "--dry-run"], ["setup", "codex"], ["doctor"]]) {
+    const { code, stdout } = await belay(...words);
+    expect(code).toBe(words[0] === "doctor" ? 1 : 0);
+    expect(stdout).toMatch(
+      /config.toml links to a read-only.*\n.*declared:\n +\[sandbox_workspace_write\]\n +writable_/,
+    );
+  }
+  expect([read(`${team.home}/.codex/hooks.json`), read(declared)]).toEqual([expect.stringContaining("hook codex"), ""]);
+
+  const [{ notes }] = (await belay("setup", "codex", "--json")).json;
+  team.write(declared, notes[0].fix.replace(/.*\n/, ""));
+  expect(parseToml(read(config))).toEqual({ sandbox_workspace_write: { writable_roots: [`${team.state}/mail`] } });
+  for (const words of [["doctor"], ["setup", "codex"], ["setup", "--remove"]])
+    expect(await belay(...words)).toMatchObject({ code: 0, stdout: expect.not.stringContaining("read-only") });
+  expect(existsSync(`${team.home}/.codex/hooks.json`)).toBe(false);
 });
 
 test("what cannot work is refused before anything is written", async () => {
