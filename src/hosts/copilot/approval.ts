@@ -1,7 +1,7 @@
 /** Copilot keeps approvals only by folder, and asks again about any path or address in a message. So a hook gives them. */
 import { hasFlag } from "../../process/flags.ts";
 import type { HookInput } from "../hook-profile.ts";
-import { approvedCommands, belayWord } from "../setup-parts.ts";
+import { approvedLines } from "../setup-parts.ts";
 
 /** Words in which the shell expands nothing, and that neither redirect nor start another command. */
 const plainWords = /^(?:[\w@%+=:,./ -]|'[^']*'|"(?:[^"$`\\]|\\.)*"|\\.)*$/;
@@ -16,7 +16,7 @@ function withoutInput(script: string): string {
 /** Whether the script surely runs one approved command, and nothing else. */
 export function isApproved(script: string): boolean {
   const line = `${withoutInput(script.replace(/\n+$/, ""))} `;
-  const heads = [belayWord(), "belay"].flatMap((belay) => approvedCommands.map((command) => `${belay} ${command} `));
+  const heads = approvedLines().map((head) => `${head} `);
   return heads.some((head) => line.startsWith(head) && plainWords.test(line.slice(head.length)));
 }
 
