@@ -5,6 +5,9 @@ import { trim } from "./trim.ts";
 export type CompileOptions = Pick<Bun.CompileBuildOptions, "target" | "executablePath" | "bytecodeOrder"> &
   Pick<Bun.BuildConfig, "plugins">;
 
+/** A short command is over before compiled code would repay the threads that compile it. See `prepareToWork`. */
+const jitPolicy = 20;
+
 export function scratchFolder(): { path: string } & Disposable {
   const path = mkdtempSync(`${tmpdir()}/belay-build-`);
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true }) };
@@ -18,7 +21,7 @@ export async function compile(
 ): Promise<void> {
   const draft = `${outfile}.${process.pid}`;
   // The current folder is someone else's repository: nothing in it may configure the executable.
-  const compile = { ...options, outfile: draft, autoloadDotenv: false, autoloadBunfig: false, trim };
+  const compile = { ...options, outfile: draft, autoloadDotenv: false, autoloadBunfig: false, trim, jitPolicy };
   await Bun.build({
     entrypoints: [entry],
     // Split bytecode lets each command load only its own modules, and each file that it loads has a cost.
