@@ -5,7 +5,7 @@ import { trim } from "./trim.ts";
 export type CompileOptions = Pick<Bun.CompileBuildOptions, "target" | "executablePath" | "bytecodeOrder"> &
   Pick<Bun.BuildConfig, "plugins">;
 
-/** A short command is over before compiled code would repay the threads that compile it. See `prepareToWork`. */
+/** A short command is over before compiled code would repay the threads that compile it. See `prepareToServe`. */
 const jitPolicy = 20;
 
 export function scratchFolder(): { path: string } & Disposable {

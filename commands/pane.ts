@@ -25,8 +25,7 @@ export default command({
     if (args.status && args.daemon)
       throw new UsageError("--status and --daemon exclude each other", { hint: "give one" });
     if (args["until-empty"] && !args.daemon) throw new UsageError("--until-empty needs --daemon");
-    // A check is over before optimised code would repay its compiling, and a daemon mostly waits.
-    if (!args.status) prepareToIdle();
+    if (args.daemon) prepareToIdle();
     const settings = readSettings({ session: args.session, dryRun: args["dry-run"] });
     const show = (results: PaneResult[]) => printAll(results, formatResults);
     if (args.daemon) {

@@ -19,9 +19,9 @@ const timed = (run: () => unknown) => async () => {
 };
 
 function rounds(needs: Growth, { startsNothing }: World): number {
-  if (startsNothing) return 31;
+  if (startsNothing && !isQuick) return 31;
   if (needs === "flat") return isQuick ? 11 : 21;
-  return isQuick ? 3 : 7;
+  return isQuick && !startsNothing ? 3 : 7;
 }
 
 /** Builds a world at its usual size and at ten times that, and races each job in the two. */

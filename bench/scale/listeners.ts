@@ -11,7 +11,13 @@ const names = (count: number) => Array.from({ length: count }, (_, index) => `m$
 export async function watchers(scratch: Scratch, count: number): Promise<World> {
   const hub = await LocalHub.open(scratch.state);
   for (const name of names(count)) await hub.join({ name }, ["everyone"]);
-  const all = names(count).map((name) => startWatcher(scratch, scratch.state, name));
+  const all: ReturnType<typeof startWatcher>[] = [];
+  for (const name of names(count)) {
+    const watcher = startWatcher(scratch, scratch.state, name);
+    all.push(watcher);
+    await hub.send(ana, { to: name, body: "are you there?" });
+    await watcher.lines(1);
+  }
   const reach = (to: string, listeners: typeof all) => async () => {
     await hub.send(ana, { to, body: "hello" });
     await Promise.all(listeners.map((watcher) => watcher.lines(1)));

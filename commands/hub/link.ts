@@ -1,5 +1,6 @@
 import ms from "ms";
 import * as v from "valibot";
+import { prepareToServe } from "#runtime/idle";
 import { command } from "../../src/cli/command.ts";
 import { Name } from "../../src/hub/names.ts";
 import { withLocalHub } from "../../src/hub/open.ts";
@@ -76,6 +77,7 @@ export default command({
         );
       }
       const options = { ...args, urls: args.url, team: args.team ?? "default", retentionMs: args.retention };
+      prepareToServe();
       await link(hub, options, (linked) => print(linked, format));
     }),
 });

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { prepareToServe } from "#runtime/idle";
 import { requireOperator } from "../../src/agents/operator.ts";
 import { command } from "../../src/cli/command.ts";
 import { UsageError } from "../../src/errors.ts";
@@ -54,6 +55,7 @@ export default command({
       rateMax: args["max-rate"] ?? defaultRateMax,
       connectionsMax: args["max-connections"] ?? defaultConnectionsMax,
     };
+    prepareToServe();
     return serve(options, args.as, (addresses) =>
       print(addresses, ({ url, socket, link, as }) =>
         [

@@ -65,6 +65,16 @@ export async function record(db: Database, agent: Agent, seen: Observation[], al
   return before !== undefined && !isSameReport(reportOf(before), reportOf(agent));
 }
 
+/** As `record`, for many agents in one transaction. */
+export async function recordAll(db: Database, all: { agent: Agent; seen: Observation[] }[]): Promise<void> {
+  if (all.length === 0) return;
+  const changes = await db.write(
+    () => all.map(({ agent, seen }) => ({ agent, before: updateAgent(db, agent, seen) })),
+    unsynced,
+  );
+  await Promise.all(changes.map(({ agent, before }) => before && fireTurnEvents(before, agent)));
+}
+
 /** Records and publishes. What is looked at again and again costs no write until it changes. */
 export async function observe(stores: Stores, agent: Agent, ...seen: Observation[]): Promise<void> {
   if (JSON.stringify(seen.reduce(reduce, agent.observed)) === JSON.stringify(agent.observed)) return;

@@ -12,7 +12,7 @@ import type { Reply, Step } from "../hosts/hook-profile.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { openHub } from "../hub/open.ts";
-import { type HostSettings, readProjects, setupFor } from "../setup/settings.ts";
+import { type HostSettings, type Projects, readProjects, setupFor } from "../setup/settings.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { limitLockWaits } from "../store/waiting.ts";
@@ -132,13 +132,18 @@ async function asMember<Result>(db: Database, hub: Hub, agent: Hooked, work: () 
   return work();
 }
 
-async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): Promise<Handled | undefined> {
+async function dispatch(
+  db: Database,
+  connect: () => Promise<Hub>,
+  hook: Hook,
+  projects: Projects,
+): Promise<Handled | undefined> {
   const { host, step, input } = hook;
   if (hook.id && hook.runner?.role !== "session")
     input.cwd = (await hook.profile.sessionFolder?.(hook.id)) ?? input.cwd;
   const found = findAgent(db, hook);
   const cwd = found.agent?.session.cwd ?? input.cwd ?? process.cwd();
-  const settings = setupFor(host, cwd);
+  const settings = setupFor(host, cwd, projects);
   if (!settings) return;
   const agent = found.begins
     ? await (await import("./begin.ts")).begin(db, await connect(), hook, cwd, settings)
@@ -189,7 +194,7 @@ async function dispatch(db: Database, connect: () => Promise<Hub>, hook: Hook): 
   return { agent, outcome };
 }
 
-async function dispatchInTime(hook: Hook): Promise<Handled | undefined> {
+async function dispatchInTime(hook: Hook, projects: Projects): Promise<Handled | undefined> {
   using _waits = limitLockWaits(lockWaitsMsMax);
   const db = await openPrivateStore();
   let hub: Hub | undefined;
@@ -198,7 +203,7 @@ async function dispatchInTime(hook: Hook): Promise<Handled | undefined> {
   const limitMs = hook.step === "end" ? lastHookMsMax : hookMsMax;
   const cancel = after(limitMs, () => reject(new TimeoutError("the hub did not answer in time")));
   try {
-    return await Promise.race([dispatch(db, connect, hook), late]);
+    return await Promise.race([dispatch(db, connect, hook, projects), late]);
   } finally {
     await Promise.race([hub?.close(), late]).catch(() => {});
     cancel();
@@ -221,9 +226,11 @@ export async function runHook(typed: string, event: string, json: unknown, { may
     return;
   }
   const hook = decode(host, event, json);
-  if (!hook || !Object.values(readProjects()).some((project) => project[host])) return;
+  if (!hook) return;
+  const projects = readProjects();
+  if (!Object.values(projects).some((project) => project[host])) return;
   if (hook.event === hook.profile.approval?.event) return approve(hook);
-  const handled = await dispatchInTime(hook);
+  const handled = await dispatchInTime(hook, projects);
   if (handled?.outcome === "background") await startWatcher(handled.agent.session, { stay: true });
   else if (handled && mayWait && hook.step === "asking")
     await (await import("./decision.ts")).awaitDecision(hook, handled.agent);

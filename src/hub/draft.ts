@@ -15,7 +15,8 @@ function bodyEmpty(): UsageError {
 }
 
 export function checkDraft({ body, key }: Draft): void {
-  if (new TextEncoder().encode(body).length > bodyBytesMax) throw bodyTooLarge();
+  // A character takes three bytes at most.
+  if (3 * body.length > bodyBytesMax && new TextEncoder().encode(body).length > bodyBytesMax) throw bodyTooLarge();
   if (body.trim() === "") throw bodyEmpty();
   if (!body.isWellFormed()) throw bodyNotText();
   if (key !== undefined && key.length > keyCharactersMax) {

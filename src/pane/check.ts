@@ -1,7 +1,7 @@
 /** One check: look, judge, act and record. */
 
 import { digest } from "#runtime/digest";
-import { publish } from "../agents/observe.ts";
+import { publish, recordAll } from "../agents/observe.ts";
 import { ensureSupervisor } from "../agents/supervisor/start.ts";
 import { errorMessage } from "../errors.ts";
 import { log } from "../log.ts";
@@ -19,7 +19,7 @@ import { watchdogLines } from "./lines.ts";
 import { claimPane, dropClaim, exclusively } from "./locks.ts";
 import { describe, writeLog } from "./log.ts";
 import { forget, loadRecords, type PaneAgent, type PaneRecord, saveRecords } from "./record.ts";
-import { report } from "./report.ts";
+import { recordFor, report } from "./report.ts";
 import { type PaneResult, resultOf } from "./results.ts";
 import { masked } from "./screen/mask.ts";
 import { covers, type Settings } from "./settings.ts";
@@ -90,13 +90,15 @@ export function check(settings: Settings, { repeated = false } = {}): Promise<Ch
       // One pane's trouble must not keep the others from being looked after.
       const failed = (error: unknown) => log.warn(errorMessage(error)).then(() => undefined);
       await leaveContextOf(snapshot, findings);
-      const reported = findings.map(({ record, seen }) =>
-        settings.dryRun ? undefined : report(snapshot, record, ...seen).catch(failed),
-      );
-      const agents = await Promise.all(reported);
+      const reports = (settings.dryRun ? [] : findings).map(async ({ record, seen }) => {
+        const agent = await recordFor(snapshot, record, seen).catch(failed);
+        return agent ? [{ agent, seen }] : [];
+      });
+      const named = (await Promise.all(reports)).flat();
+      await recordAll(db, named).catch(failed);
       await publish(
         snapshot,
-        agents.filter((named) => named !== undefined),
+        named.map(({ agent }) => agent),
       ).catch(hubFailed);
       await Promise.all(findings.map((finding) => act(snapshot, finding).catch(failed)));
       const claims = await Promise.all(findings.map((finding) => claimRestart(snapshot, finding).catch(failed)));

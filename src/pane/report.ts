@@ -64,12 +64,8 @@ function adopt(db: Database, pane: PaneRecord, agent: PaneAgent, name: string): 
   return replaceAgent(db, run, agent.observed ?? unobserved);
 }
 
-/** Gives the record, if the agent has one. Save the pane's afterwards. */
-export async function report(
-  snapshot: Pick<Snapshot, "db" | "hub" | "members">,
-  pane: PaneRecord,
-  ...seen: Observation[]
-) {
+/** The record that `seen` belongs in. If its agent has none, the pane keeps it. */
+export async function recordFor(snapshot: Pick<Snapshot, "db" | "members">, pane: PaneRecord, seen: Observation[]) {
   const { db, members } = snapshot;
   const { agent } = pane;
   if (!agent) return undefined;
@@ -78,7 +74,13 @@ export async function report(
   const isNew = member && !member.human && (!known || known.observed.end) && seen.some(({ kind }) => kind === "screen");
   const named = (isNew && (await db.write(() => adopt(db, pane, agent, member.name), unsynced))) || known;
   agent.observed = named ? undefined : seen.reduce(reduce, agent.observed ?? unobserved);
-  if (named) await record(db, named, seen);
+  return named;
+}
+
+/** Gives the record, if the agent has one. Save the pane's afterwards. */
+export async function report(snapshot: Pick<Snapshot, "db" | "members">, pane: PaneRecord, ...seen: Observation[]) {
+  const named = await recordFor(snapshot, pane, seen);
+  if (named) await record(snapshot.db, named, seen);
   return named;
 }
 

@@ -119,7 +119,7 @@ export class Tokens {
 
   /** Looks at the stores once in each turn of the event loop, however many requests and streams the turn serves. */
   #refresh(): void {
-    const versions = JSON.stringify([this.db, this.hub.db].map((db) => db.get("PRAGMA data_version")));
+    const versions = `${this.db.version} ${this.hub.db.version}`;
     if (versions !== this.#versions) this.#valid.clear();
     this.#versions = versions;
     this.#fresh = true;

@@ -51,8 +51,11 @@ export function isGuarded({ root }: Project, projects = readProjects()): boolean
 }
 
 /** How `host` is set up in the project of `folder`, or undefined if it is not. */
-export function setupFor(host: HostName, folder: string): (HostSettings & { project: Project }) | undefined {
-  const projects = readProjects();
+export function setupFor(
+  host: HostName,
+  folder: string,
+  projects = readProjects(),
+): (HostSettings & { project: Project }) | undefined {
   const project = projectOf(folder, projects);
   const settings = projects[project.root]?.[host];
   return settings && { ...settings, guarded: isGuarded(project, projects), project };

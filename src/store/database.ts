@@ -1,9 +1,10 @@
 import { connect } from "#runtime/sqlite";
+import { orUndefined } from "../errors.ts";
 import type { SqlConnection, SqlStatement, SqlValue } from "../runtime/contract.ts";
 import { kernel } from "../runtime/kernel.ts";
 import { damaged, isDamage, markDamaged } from "./damage.ts";
 import { type StoreFile, StrandedError } from "./file.ts";
-import { LockQueue } from "./waiting.ts";
+import { isBusy, LockQueue } from "./waiting.ts";
 
 export interface WriteOptions {
   /** Without it, a power cut may undo the commit but cannot damage the store. */
@@ -23,6 +24,7 @@ export class Database {
   readonly #connection: SqlConnection;
   readonly #statements = new Map<string, SqlStatement>();
   readonly #queue: LockQueue;
+  #versionAtTry: number | undefined;
   #writing = false;
   #synced: boolean | undefined;
 
@@ -32,7 +34,7 @@ export class Database {
     private readonly file?: StoreFile,
   ) {
     this.#connection = connect(path);
-    this.#queue = new LockQueue(path);
+    this.#queue = new LockQueue(path, () => this.#versionAtTry);
     // On macOS this keeps the drive from reordering writes, though the system's SQLite may not empty its cache.
     this.exec("PRAGMA fullfsync = ON");
   }
@@ -49,6 +51,11 @@ export class Database {
   /** Whether the store was deleted, moved or replaced since it was opened. */
   get stranded(): boolean {
     return this.file?.stranded ?? false;
+  }
+
+  /** It changes with every commit but this connection's own. */
+  get version(): number | undefined {
+    return this.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
   }
 
   /** Throws if the store is stranded, or known to be damaged. Every write does this. */
@@ -115,6 +122,9 @@ export class Database {
       this.exec("PRAGMA busy_timeout = 0");
       try {
         return work();
+      } catch (error) {
+        if (isBusy(error)) this.#versionAtTry = orUndefined(() => this.version);
+        throw error;
       } finally {
         this.exec(`PRAGMA busy_timeout = ${readWaitMsMax}`);
       }

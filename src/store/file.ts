@@ -37,8 +37,12 @@ export class StoreFile {
   }
 
   get stranded(): boolean {
+    return this.#isStranded(statOf(this.path));
+  }
+
+  #isStranded(own: ReturnType<typeof statOf>): boolean {
     for (const [path, inode] of this.#inodes) {
-      const stat = statOf(path);
+      const stat = path === this.path ? own : statOf(path);
       if (stat === "missing" || (stat !== "hidden" && stat.inode !== inode)) return true;
     }
     return false;
@@ -46,8 +50,8 @@ export class StoreFile {
 
   /** Throws unless it is still the store, and not known to be damaged. */
   check(db?: Checked): void {
-    if (this.stranded) throw new StrandedError(this.path);
     const stat = statOf(this.path);
+    if (this.#isStranded(stat)) throw new StrandedError(this.path);
     if (typeof stat === "object" && isCut(this.path, stat.bytes, this.#pageBytes))
       throw damaged(this.path, "it has been cut short");
     refuseMarked(this.path, db);

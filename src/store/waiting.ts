@@ -9,8 +9,11 @@ import { after, pause, realMs } from "../time.ts";
 /** Writers hold the store for milliseconds, so a wait this long means that one has been stopped. */
 const lockWaitMsMax = 15_000;
 
-/** Tries grow this far apart, and no further: a crowd of writers would be asleep while the lock is free. */
+/** While one writer keeps the lock, tries grow this far apart, and so do not miss the rests of a long job. */
 const retryMsMax = 8;
+
+/** While it goes from one writer to another, they double up to this. A crowd's tries would starve the holder of CPU. */
+const crowdRetryMsMax = 100;
 
 /** Time for the last marks of a process whose own time is up, if another is writing just then. */
 const graceMs = 500;
@@ -19,6 +22,8 @@ const sqliteBusy = 5;
 
 /** For `LockQueue.run` to be told of a lock that is not SQLite's. */
 export const busy = Symbol("busy");
+
+export const isBusy = (error: unknown) => error === busy || resultCode(error) === sqliteBusy;
 
 /** Nothing was written, and nothing will be. */
 export class LockedError extends BelayError {
@@ -85,7 +90,11 @@ interface Waiter {
 export class LockQueue {
   #waiters: Waiter[] = [];
 
-  constructor(private readonly path: string) {}
+  /** `versionAtTry` gives a number that another writer's commit changes, as it was at the last failed try. */
+  constructor(
+    private readonly path: string,
+    private readonly versionAtTry: () => number | undefined = () => undefined,
+  ) {}
 
   /** Repeats `work` until it does not fail as busy. With nobody ahead, the first try is made before this returns. */
   run<Result>(work: () => Result, signal?: AbortSignal): Promise<Result> {
@@ -96,7 +105,7 @@ export class LockQueue {
         try {
           resolve(work());
         } catch (error) {
-          if (error === busy || resultCode(error) === sqliteBusy) return false;
+          if (isBusy(error)) return false;
           reject(error);
         }
         return true;
@@ -108,7 +117,7 @@ export class LockQueue {
 
   async #serve(waiters: Waiter[]): Promise<void> {
     for (let retryMs = 1; waiters.length > 0; ) {
-      const start = realMs();
+      const [start, version] = [realMs(), this.versionAtTry()];
       await pause(retryMs);
       const now = realMs();
       drop(waiters, ({ signal }) => signal?.aborted === true);
@@ -121,7 +130,8 @@ export class LockQueue {
       countedUntil = now;
       const spent = [...allowances].some(({ untilMs }) => waitedMs >= untilMs);
       drop(waiters, ({ since }) => spent || now - since > lockWaitMsMax);
-      retryMs = Math.min(retryMs + 1, retryMsMax);
+      if (this.versionAtTry() !== version) retryMs = Math.min(2 * retryMs + 1, crowdRetryMsMax);
+      else if (retryMs < retryMsMax) retryMs++;
     }
   }
 

@@ -1,6 +1,6 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { openMailStore } from "../../src/store/mail.ts";
-import { LockedError, limitLockWaits } from "../../src/store/waiting.ts";
+import { busy, LockedError, LockQueue, limitLockWaits } from "../../src/store/waiting.ts";
 import { Team } from "../support/team.ts";
 
 async function locked(team: Team) {
@@ -49,4 +49,17 @@ test("closing ends the waits, and no change can be made outside a write", async 
   store.free();
   await expect(waiting).rejects.toBeInstanceOf(LockedError);
   expect(store.names()).toEqual([]);
+});
+
+test("tries grow far apart only while the lock goes from one writer to another", async () => {
+  async function delays(crowded: boolean): Promise<unknown[]> {
+    let tries = 0;
+    using timers = spyOn(globalThis, "setTimeout");
+    await new LockQueue("store", () => (crowded ? tries : 0)).run(() => {
+      if (++tries <= 9) throw busy;
+    });
+    return timers.mock.calls.map(([, delayMs]) => delayMs);
+  }
+  expect(await delays(false)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 8]);
+  expect(await delays(true)).toEqual([1, 3, 7, 15, 31, 63, 100, 100, 100]);
 });

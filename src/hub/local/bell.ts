@@ -76,11 +76,11 @@ export class Bell {
     for (const topic of topics) for (const listener of this.#listeners.get(topic) ?? []) listener();
   }
 
-  /** It moves with other processes' commits only. If it cannot be read, the readers will fail too, and can report it. */
+  /** If it cannot be read, the readers will fail too, and can report it. */
   #version(): number | undefined {
     try {
       this.db.check();
-      return this.db.get<{ data_version: number }>("PRAGMA data_version")?.data_version;
+      return this.db.version;
     } catch {
       this.#troubled = true;
       return undefined;

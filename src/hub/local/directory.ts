@@ -39,7 +39,7 @@ function countUnseen(db: Database, member: number, { remote, state, since }: Pre
   const count = (sql: string, ...values: number[]) => db.get<{ n: number }>(sql, member, ...values)?.n ?? 0;
   if (!remote) {
     return count(`SELECT count(DISTINCT seq) AS n FROM offers o CROSS JOIN receipts r USING (seq, member)
-      WHERE o.member = ? AND o.open AND r.state = 1`);
+      WHERE o.member = +? AND o.open AND r.state = 1`);
   }
   if (state !== "idle") return 0;
   // Offers are not linked. What was sent since it went idle and is not seen will start a turn soon, or never.

@@ -3,11 +3,8 @@ import { BelayError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { checkDraft } from "../draft.ts";
 import type { Actor, Draft } from "../hub.ts";
-import { newMessageId } from "../ids.ts";
+import { newMessageIds } from "../ids.ts";
 import { send } from "./send.ts";
-
-/** The ids of one commit start alike, so that it writes one page of their index instead of a page for each. */
-const sharedIdCharacters = 3;
 
 /** Makes one synced commit. Gives each send's message or refusal, and the members who are owed anything. */
 export async function sendGroup(
@@ -16,14 +13,14 @@ export async function sendGroup(
   sends: { me: Actor; draft: Draft }[],
   signal?: AbortSignal,
 ) {
-  const start = newMessageId().slice(0, sharedIdCharacters);
-  const store = ({ me, draft }: (typeof sends)[number]) => {
+  const ids = newMessageIds(sends.length);
+  const store = ({ me, draft }: (typeof sends)[number], index: number) => {
     checkDraft(draft);
-    return send(db, config, me, draft, start + newMessageId().slice(sharedIdCharacters));
+    return send(db, config, me, draft, ids[index]);
   };
-  const alone = (one: (typeof sends)[number]) => {
+  const alone = (one: (typeof sends)[number], index: number) => {
     try {
-      return db.part(() => store(one));
+      return db.part(() => store(one, index));
     } catch (error) {
       // Any other failure may have undone the whole transaction.
       if (error instanceof BelayError) return error;

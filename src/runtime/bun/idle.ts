@@ -3,6 +3,11 @@ import { isCompiled } from "./self.ts";
 /** Bun's timed garbage collection is most of an idle watcher's CPU, and its optimising compiler 4 MB of its memory. */
 const quiet = { BUN_GC_TIMER_INTERVAL: "60000", BUN_JSC_useDFGJIT: "0" };
 
+/** For a process that serves. The executable starts out slow to compile code, for the sake of short commands. */
+export function prepareToServe(): void {
+  Bun.unsafe.setJITPolicy(1);
+}
+
 /**
  * For a process that will mostly wait. Bun reads these settings only at start-up, so the process starts again in place,
  * with the same pid. Call this before doing anything else.

@@ -24,7 +24,7 @@ export function pageEvents({ hub, changes, threads, tokens }: Service, me: Calle
     written = true;
     wakeup.ring();
   });
-  const privateVersion = () => orUndefined(() => JSON.stringify(tokens.db.get("PRAGMA data_version")));
+  const privateVersion = () => orUndefined(() => tokens.db.version);
   let version = privateVersion();
   const stopLooking = every(privateLookMs, () => {
     const before = version;
