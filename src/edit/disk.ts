@@ -46,6 +46,11 @@ export function mayWrite(path: string): boolean {
   return existsSync(path) ? isWritable(path) && isWritable(dirname(path)) : isWritable(missingFolders(path).from);
 }
 
+export function isLinkToReadOnly(path: string): boolean {
+  const target = readLink(path) === undefined ? undefined : realPath(path);
+  return target !== undefined && !mayWrite(target);
+}
+
 /** The folders above `path` that do not exist, innermost first, and the one that they would be made in. */
 export function missingFolders(path: string): { folders: string[]; from: string } {
   const folders: string[] = [];

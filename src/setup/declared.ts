@@ -1,14 +1,8 @@
 /** Settings that are made from a declaration elsewhere, as by Nix's Home Manager, and linked from a read-only store. */
-import { mayWrite, readSettings } from "../edit/disk.ts";
+import { isLinkToReadOnly, readSettings } from "../edit/disk.ts";
 import { addEntry, formats, holds } from "../edit/entries.ts";
 import { withoutMark } from "../edit/mark.ts";
 import type { Caveat, OwnFile, SharedFile } from "../hosts/setup-profile.ts";
-import { readLink, realPath } from "../runtime/files.ts";
-
-export function isLinkToReadOnly(path: string): boolean {
-  const target = readLink(path) === undefined ? undefined : realPath(path);
-  return target !== undefined && !mayWrite(target);
-}
 
 export function isDeclared(file: SharedFile | OwnFile): file is SharedFile {
   return "entries" in file && isLinkToReadOnly(file.path);

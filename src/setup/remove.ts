@@ -1,4 +1,5 @@
 import { allAgents, updateAgent } from "../agents/record.ts";
+import { isLinkToReadOnly } from "../edit/disk.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { agentSource, dismissNeed, lastingNeeds } from "../needs/store.ts";
 import { stateDir } from "../paths.ts";
@@ -6,7 +7,6 @@ import { exists } from "../runtime/files.ts";
 import type { Database } from "../store/database.ts";
 import { looking } from "../store/existing.ts";
 import { apply, changing, differs, refuseReadOnly, saveProjects } from "./apply.ts";
-import { isLinkToReadOnly } from "./declared.ts";
 import { type FileRecord, filesUsedBy, forget, recordOf } from "./journal.ts";
 import { planRemoval } from "./plan.ts";
 import { changeOf, type SetupReport } from "./report.ts";

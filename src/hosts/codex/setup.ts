@@ -1,3 +1,4 @@
+import { isLinkToReadOnly } from "../../edit/disk.ts";
 import { locate } from "../../edit/entries.ts";
 import { valueAt } from "../../edit/formats/format.ts";
 import { peek } from "../../edit/peek.ts";
@@ -109,7 +110,10 @@ export const codexSetup: SetupProfile = {
       });
     }
     if (unapproved(config)) {
-      const fix = 'start codex, and approve them on its "Hooks need review" screen; it joins at its first prompt';
+      const then = isLinkToReadOnly(`${home()}/config.toml`)
+        ? "do so with a writable copy in place of config.toml, then declare the [hooks.state] tables that it adds"
+        : "it joins at its first prompt";
+      const fix = `start codex, and approve them on its "Hooks need review" screen; ${then}`;
       caveats.push({ detail: "Codex runs the hooks only once you approve them", fix });
     }
     const sandbox = !remote && sandboxCaveat(config, project.worktree);

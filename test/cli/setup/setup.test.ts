@@ -202,6 +202,7 @@ test("for a file that links into a read-only store, the lines to declare are giv
   expect([read(`${team.home}/.codex/hooks.json`), read(declared)]).toEqual([expect.stringContaining("hook codex"), ""]);
 
   const [{ notes }] = (await belay("setup", "codex", "--json")).json;
+  expect(notes[1].fix).toContain("declare the [hooks.state] tables");
   team.write(declared, notes[0].fix.replace(/.*\n/, ""));
   expect(parseToml(read(config))).toEqual({ sandbox_workspace_write: { writable_roots: [`${team.state}/mail`] } });
   for (const words of [["doctor"], ["setup", "codex"], ["setup", "--remove"]])
