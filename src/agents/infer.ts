@@ -69,7 +69,9 @@ export async function inferCaller(hub: Hub, variable: () => string | undefined):
       throw await undecided(hub, "BELAY_AS names the agent that started this one");
     return { name };
   }
-  const alone = certain && !agent && sessionKey(ids) === "";
+  // Gemini gives its commands a terminal and no id, and its program may have any name.
+  const marked = hostNames.some((host) => env(hosts[host].process.commandVariable ?? ""));
+  const alone = certain && !agent && !marked && sessionKey(ids) === "";
   const person = alone && [0, 1, 2].some(isTerminal) ? userName() : undefined;
   if (person) return { name: person, human: true };
   throw await undecided(hub, undefined);

@@ -194,6 +194,7 @@ test("at a terminal with no agent above, the caller is the person who is logged 
   };
   await team.shell("tmux new-session -d", { env: { USER: "ana" } });
   expect(await atTerminal("belay hub join dev")).toBe("ana (person) is in dev\n");
+  expect(await atTerminal("GEMINI_CLI=1 belay inbox")).toContain("cannot tell");
   expect(await atTerminal(`echo 'belay inbox </dev/tty' | ${StandIn.program(team, "gemini")}`)).toContain(
     "cannot tell",
   );
