@@ -97,7 +97,8 @@ export class Agent {
     let pressedAt = Number.NEGATIVE_INFINITY;
     await this.until(what, async () => {
       if (wanted(await this.screen())) return true;
-      if (performance.now() - pressedAt < pressAgainMs) return false;
+      // Grok drops none, and would take a second Ctrl-C at its prompt as a wish to quit.
+      if (performance.now() - pressedAt < (this.host === "grok" ? waitMsMax : pressAgainMs)) return false;
       await this.press(...keys);
       pressedAt = performance.now();
       return false;
