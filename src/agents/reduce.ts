@@ -178,7 +178,10 @@ function afterHook(before: Observed, hook: HookObservation): Observed {
   // A subagent's calls are part of its parent's turn, which it neither opens nor ends.
   const working = hook.subagent ? known : { ...known, turn: opened(known, at), trouble: undefined, limit: undefined };
   const halted = { ...known, turn: closed(known), calls: [], approvals: [] };
-  if (step === "tool") return { ...working, calls: [...known.calls, call].slice(-callsMax) };
+  if (step === "tool") {
+    const request = hook.answer && known.calls.find((it) => it.id === undefined && isSame(it, call));
+    return { ...working, calls: [...known.calls.filter((it) => it !== request), call].slice(-callsMax) };
+  }
   if (step === "tool-end") return { ...working, ...withoutCall(known, call) };
   if (step === "asking") return { ...working, ...withApproval(known, hook) };
   if (step === "answered") return withAnswer(known, call);

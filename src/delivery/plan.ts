@@ -65,6 +65,7 @@ export function wantsWatcher(session: Session): boolean {
 function atHook({ turn }: Observed, hook: AtHook): Plan {
   const { session, profile, step, watched, offers = [] } = hook;
   if (!hook.reachesModel) return hold("the model would not read it");
+  if (step === "start" && profile.startIsInstructions) return hold("it would stay in the system prompt");
   // What a start hands over waits for a prompt, where the watcher's wake starts a turn.
   if (step === "start" && watched && !profile.startsAtPrompt) return hold(listenerHasIt);
   if (step === "turn-end") {

@@ -68,6 +68,7 @@ export function decode(host: HostName, typed: string, json: unknown): Hook | und
     const hint = `its events are ${Object.keys(profile.events).join(", ")}. To mend the hooks: belay setup ${host}`;
     throw new UsageError(`${host} has no event ${quoted(typed)}`, { hint });
   }
+  profile.introduce?.(json);
   // An agent further up than the first real program only started the host.
   const { agent: named, runner } = myAgent({ through: (found) => isGoBetween(found, `${host} ${typed}`, profile) });
   if (named && named.host !== host) return undefined;

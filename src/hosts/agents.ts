@@ -19,7 +19,15 @@ export interface AgentProcess {
 /** Nix keeps the program behind a wrapper as `.NAME-wrapped` or `NAME-unwrapped`. */
 const nixName = /(?<=^|\/)(?:\.([^/]+)-wrapped_*|([^/]+)-unwrapped)$/;
 
-function runningAs(host: HostName, process: Process, args: string[]): AgentProcess | undefined {
+function runningAs(host: HostName, shown: Process, shownArgs: string[]): AgentProcess | undefined {
+  let [process, args] = [shown, shownArgs];
+  const { commandLine } = hosts[host].process;
+  if (commandLine) {
+    process = { ...shown, argv: commandLine(shown) ?? [] };
+    const told = invocation(process);
+    if (!told.matched) return undefined;
+    args = told.args;
+  }
   const role = hosts[host].process.role(args);
   // A subshell has its agent's command line, and outlives it.
   if (role === "tool" || process.state === "zombie" || (process.forked && role === "session")) return undefined;

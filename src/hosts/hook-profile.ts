@@ -55,7 +55,7 @@ export interface HookInput {
   reminder?: boolean;
   /** At a turn's end: what the agent said last, or the end of that. */
   said?: string;
-  /** What became of a request, at `answered`. */
+  /** What became of a request: at `answered`, or at a `tool` that its host reports only once it is allowed. */
   answer?: "allowed" | "refused";
   /** The error, or the limit, that the turn ended in. */
   cause?: string;
@@ -76,6 +76,8 @@ export interface Reply {
 export interface HookProfile {
   /** The events to install, by the host's own names. */
   events: Record<string, Step>;
+  /** Keeps what an input says of the process that sent it, before Belay looks at that process. */
+  introduce?(json: unknown): void;
   read(step: Step, json: unknown): HookInput;
   /** For a host with no event for it: whether this transcript shows a compaction since then. */
   compactedSince?(transcript: string, atMs: number): Promise<boolean>;
@@ -85,6 +87,8 @@ export interface HookProfile {
   backgroundCalls?: boolean;
   /** The steps whose output reaches the model. */
   carries: readonly Step[];
+  /** What a start prints joins the system prompt, for good and with no record, which is no place for mail. */
+  startIsInstructions?: boolean;
   /** The JSON to print. */
   reply(event: string, step: Step, reply: Reply): unknown;
   /** The tools that change files, and the JSON that stops a tool's call and gives the model the reason. */

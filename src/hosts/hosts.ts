@@ -7,8 +7,10 @@ import { grok } from "./grok/profile.ts";
 import { hermes } from "./hermes/profile.ts";
 import type { HookProfile } from "./hook-profile.ts";
 import { opencode } from "./opencode/profile.ts";
+import { pi } from "./pi/profile.ts";
 import type { ProcessProfile } from "./process-profile.ts";
 import type { HostName } from "./profile.ts";
+import { qwen } from "./qwen/profile.ts";
 import type { ScreenProfile } from "./screen-profile.ts";
 import type { SetupProfile } from "./setup-profile.ts";
 import type { TranscriptReader } from "./transcript-profile.ts";
@@ -26,4 +28,14 @@ export interface HostProfile {
   transcript(): Promise<TranscriptReader>;
 }
 
-export const hosts: Record<HostName, HostProfile> = { claude, codex, gemini, opencode, grok, hermes, copilot };
+export const hosts: Record<HostName, HostProfile> = {
+  claude,
+  codex,
+  gemini,
+  opencode,
+  grok,
+  hermes,
+  copilot,
+  qwen,
+  pi,
+};

@@ -1,4 +1,5 @@
 import type { Word } from "../process/match.ts";
+import type { Process } from "../process/source.ts";
 
 /**
  * `session`: runs a conversation. `daemon`: runs many, so its pid and environment tell none of them apart.
@@ -10,6 +11,11 @@ export type Role = "session" | "daemon" | "tool";
 export interface ProcessProfile {
   /** Its executables and scripts, as the matcher takes them. */
   program: readonly Word[];
+  /**
+   * For a host that hides its command line, under a name that proves nothing: the one that it has told its hook. A
+   * process that has told none is not this host.
+   */
+  commandLine?(process: Process): string[] | undefined;
   role(args: readonly string[]): Role;
   /** The variable that gives a command or a hook its session's id. */
   sessionVariable?: string;

@@ -1,4 +1,4 @@
-export const hostNames = ["claude", "codex", "gemini", "opencode", "grok", "hermes", "copilot"] as const;
+export const hostNames = ["claude", "codex", "gemini", "opencode", "grok", "hermes", "copilot", "qwen", "pi"] as const;
 
 export type HostName = (typeof hostNames)[number];
 

@@ -23,6 +23,8 @@ export interface Waker {
   holdsQueue?(session: HostSession): boolean;
   /** Set where a host can leave a conversation with no hook. True only if the pane surely shows this session's. */
   isOnScreen?(session: HostSession, pane: { lines: string[]; title: string }): boolean;
+  /** No hook reports the start of the turn, so the watcher does. */
+  firesNoHook?: boolean;
   /** Whether the far end has gone. */
   gone?(): boolean;
   /** How long a turn may take to start. Later mail waits for that, to join the turn rather than queue behind it. */

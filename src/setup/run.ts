@@ -15,7 +15,8 @@ import { reachHub, refuseExposedState, type SetupOptions, setUp } from "./setup.
 
 export async function installedHosts(): Promise<HostName[]> {
   const homes = await Promise.all(hostNames.map(async (host) => (await hosts[host].setup()).home()));
-  return hostNames.filter((host, index) => onPath(host) || exists(homes[index] as string));
+  const isNamed = (host: HostName) => !hosts[host].process.commandLine && onPath(host);
+  return hostNames.filter((host, index) => isNamed(host) || exists(homes[index] as string));
 }
 
 /** One host's broken file does not hold up the others. Gives the first failure's exit code. */

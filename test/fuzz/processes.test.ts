@@ -26,7 +26,7 @@ test("whatever its arguments, a host is itself or no agent, and another program 
     fc.property(host, runners, others, args, (name, runner, other, words) => {
       const agent = asAgent(processOf([...runner, `/opt/bin/${name}`, ...words]));
       if (agent) expect([agent.host, agent.args]).toEqual([name, words]);
-      else expect(hosts[name].process.role(words)).toBe("tool");
+      else if (!hosts[name].process.commandLine) expect(hosts[name].process.role(words)).toBe("tool");
       expect(asAgent(processOf([...other, name, ...words]))).toBeUndefined();
     }),
     runs(1000),

@@ -10,7 +10,7 @@ import { Team } from "../support/team.ts";
 import { jsonLines, samples } from "../support/transcripts.ts";
 import { expectPrintable, runs, textOf } from "./support/fuzz.ts";
 
-const hosts = fc.constantFrom("claude", "codex", "gemini", "grok");
+const hosts = fc.constantFrom("claude", "codex", "gemini", "grok", "qwen", "pi");
 
 const words = textOf([
   "[belay receipt 0123456789ab]",

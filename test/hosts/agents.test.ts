@@ -42,6 +42,10 @@ test.each([
   ["python -m hermes_cli.main --profile default gateway run", { host: "hermes", role: "daemon" }],
   ["hermes chat -Q -q hi", { host: "hermes", headless: true }],
   ["hermes -z gateway", { host: "hermes", headless: true }],
+  [`node --expose-gc /lib/@qwen-code/qwen-code/cli.js -m x -r ${id} -y`, { host: "qwen", id, unattended: true }],
+  ["qwen --approval-mode plan --telemetry false -i hi", { host: "qwen" }],
+  ["qwen --debug 'what is this'", { host: "qwen", headless: true }],
+  ["qwen serve", { host: "qwen", role: "daemon", headless: true }],
 ])("%s is an agent", (line, expected) => {
   expect<unknown>(read(line)).toEqual({ role: "session", unattended: false, headless: false, ...expected });
 });
@@ -57,6 +61,10 @@ test.each([
   `python3 -c 'print("from hermes_cli.main import main")'`,
   `python3 worker.py -c '${launcher}'`,
   "grok usage",
+  "qwen sessions ps",
+  "pi",
+  "pi 1000000",
+  "node /opt/bin/pi",
   "ssh-agent",
   "ngrok http 80",
   "vim claude",

@@ -14,7 +14,14 @@ const meanings: Record<string, Reading["state"] | "clean" | "crash"> = {
   ...{ interrupted: "idle", denied: "idle", "tool-error": "idle", retrying: "limited" },
   ...{ fresh: "idle", idle: "idle", resumed: "idle", "socket-message": "idle" },
   ...{ ratelimit: "limited", "ratelimit-final": "limited", "usage-limit": "limited" },
-  ...{ "working-1": "working", "working-2": "working", permission: "waiting", exited: "clean", killed: "crash" },
+  ...{
+    "working-1": "working",
+    "working-2": "working",
+    permission: "waiting",
+    menu: "waiting",
+    exited: "clean",
+    killed: "crash",
+  },
 };
 
 const titles = new Map(
@@ -63,7 +70,8 @@ test.each([120, 80])("every live capture gets its status in a real pane of %i co
   const session = "screens";
   await team.window("cat", session, columns);
   await team.tmux("set-option", "-g", "default-size", `${columns}x40`);
-  const live = captures.filter(({ meaning = "" }) => statuses[meaning]);
+  // A stand-in that only has the name is not Pi.
+  const live = captures.filter(({ host, meaning = "" }) => statuses[meaning] && host !== "pi");
   for (const { name, host, meaning = "" } of live) {
     const { pane } = await team.agent(host, screen(name), { session, name });
     await team.tmux("select-pane", "-t", pane, "-T", titles.get(name) ?? "");
@@ -164,7 +172,13 @@ test("OpenCode's prompt that got no answer is no error", () => {
 test("a limit is retrying only while its turn is open", () => {
   const limited = captures.filter(({ meaning }) => meaning === "limited");
   const retrying = limited.filter(({ name, host }) => read(host, screen(name)).retrying).map(({ name }) => name);
-  expect(retrying.sort()).toEqual(["claude-ratelimit", "codex-retrying", "gemini-ratelimit", "opencode-ratelimit"]);
+  expect(retrying.sort()).toEqual([
+    "claude-ratelimit",
+    "codex-retrying",
+    "gemini-ratelimit",
+    "opencode-ratelimit",
+    "pi-ratelimit",
+  ]);
 });
 
 test("Claude's countdown to a retry is a limit", () => {

@@ -37,7 +37,9 @@ for (const host of realHosts.filter((host) => hosts[host].decisions)) {
 
     // It is longer than a line, and runs on after the answer, so that its end is not the evidence.
     await team.spawn(["mkfifo", "../pipe-asked"]).done;
-    const allowed = await request(agent, `cat ../pipe-asked && touch ../allowed-asked ../${"long-".repeat(30)}asked`);
+    // Qwen's dialog loses the end of each line that it wraps, so such a command cannot be approved from outside.
+    const long = "long-".repeat(host === "qwen" ? 1 : 30);
+    const allowed = await request(agent, `cat ../pipe-asked && touch ../allowed-asked ../${long}asked`);
     expect(await team.json(["approve", allowed.id])).toMatchObject([{ decision: { outcome: "applied" } }]);
     await reaches(agent, "working");
     await team.shell("echo go > ../pipe-asked");

@@ -52,9 +52,12 @@ export function seen(agent: Agent, id: string) {
   return agent.until(`${id} to be seen`, async () => (await receipt(agent.team, id)) === "seen");
 }
 
+/** Pi has no permission checks, so mail wakes it only after a setup with this flag. */
+export const wakeable = (host: RealHost) => (host === "pi" ? ["--unattended"] : []);
+
 /** Sets the host up, starts it, and has a first turn, in which it is told who it is. */
 export async function join(team: RealTeam, host: RealHost, setup: string[] = [], options?: LaunchOptions) {
-  await team.ok(["setup", host, ...setup]);
+  await team.ok(["setup", host, ...setup, ...wakeable(host)]);
   const agent = await team.launch(host, options);
   // Grok's rules are a file, which has no name in it.
   const told = host === "grok" ? "You are on a team" : `You are \`project-${host}\``;

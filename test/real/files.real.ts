@@ -50,6 +50,15 @@ const tools: Record<RealHost, Tools> = {
     }),
     asking: /Allow Edit to/,
   },
+  qwen: {
+    // Otherwise it asks before it runs the hook that refuses.
+    args: ["--yolo"],
+    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
+    edit: (file_path, old_string) => ({ tool: "edit", input: { file_path, old_string, new_string: "overwritten" } }),
+  },
+  pi: {
+    edit: (_, oldText) => ({ tool: "edit", input: { path: "@a.txt", edits: [{ oldText, newText: "overwritten" }] } }),
+  },
 };
 
 for (const host of realHosts) {

@@ -2,7 +2,7 @@ import { expect } from "bun:test";
 import { readFileSync, symlinkSync } from "node:fs";
 import { watchdogLines } from "../../src/pane/lines.ts";
 import { isRunning, type Json } from "../support/running.ts";
-import { reaches as becomes } from "./delivery.ts";
+import { reaches as becomes, wakeable } from "./delivery.ts";
 import type { Agent } from "./support/agent.ts";
 import { clisFolder, type RealHost, testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
@@ -166,12 +166,12 @@ testWith("gemini")("Gemini comes back after kill -9 of its launcher, though it t
   await expectBack(agent, from, "remember the heron", "mail for the killed one");
 });
 
-for (const host of ["claude", "codex", "gemini", "opencode", "grok", "copilot"] as const) {
+for (const host of ["claude", "codex", "gemini", "opencode", "grok", "copilot", "qwen", "pi"] as const) {
   testWith(host)(
     `${host}, started by hand at 80 columns, comes back in its shell after kill -9 but not after a quit`,
     async () => {
       await using team = await watchedTeam([host]);
-      await team.ok(["setup", host, "--mode", "turn"]);
+      await team.ok(["setup", host, "--mode", "turn", ...wakeable(host)]);
       const pane = await team.tmux("new-session", "-dP", "-F", "#{pane_id}", "-x", "80", "-y", "30", "bash --norc");
       const agent = team.agent(host, pane.trim());
       await agent.prompt(["BELAY_AS=ana", host, ...offline[host].args].join(" "));
@@ -190,9 +190,11 @@ for (const host of ["claude", "codex", "gemini", "opencode", "grok", "copilot"] 
       process.kill(Number(await child("pid=")), "SIGKILL");
       await team.send("pat", "ana", "mail for the killed one");
       await expectBack(agent, from, "remember the heron", "mail for the killed one");
-      expect(await child("args=")).toContain([host, ...offline[host].args].join(" "));
+      // Pi hides its command line.
+      if (host === "pi") expect(agent.model.requests.at(-1)?.text).toContain(offline.pi.args.at(-1) as string);
+      else expect(await child("args=")).toContain([host, ...offline[host].args].join(" "));
 
-      await agent.prompt(host === "codex" || host === "gemini" ? "/quit" : "/exit");
+      await agent.prompt(["codex", "gemini", "pi"].includes(host) ? "/quit" : "/exit");
       expect(await reaches(agent, { reason: "it quit" })).toMatchObject({ status: "OK", restarts: 1 });
       expect(await agent.pid()).toBe(shell);
     },

@@ -53,6 +53,8 @@ for (const host of realHosts) {
       await agent.until("the plain command's mail", async () => (await team.inbox("ana")).includes("plainly"));
       await idle(agent);
 
+      // It asks about nothing.
+      if (host === "pi") return;
       agent.model.next({ shell: host === "codex" ? 'touch "$BELAY_HOME/bin/x"' : `${belay} drain -- true` });
       await agent.ask("now the other thing");
       await (host === "codex" ? agent.waitForRequest("Read-only file system") : agent.allow());

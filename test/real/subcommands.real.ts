@@ -11,6 +11,8 @@ const conversations: Record<RealHost, string[]> = {
   gemini: [],
   opencode: [],
   grok: [],
+  qwen: [],
+  pi: [],
 };
 
 for (const host of realHosts) {

@@ -25,9 +25,8 @@ function makeOpencodeAsk(team: RealTeam): void {
 }
 
 async function compact(agent: Agent): Promise<void> {
-  const isGemini = agent.host === "gemini";
-  await agent.prompt(isGemini ? "/compress" : "/compact");
-  await agent.waitForScreen(isGemini ? /history compressed/ : /Compacted|Context compacted|Compaction ·/);
+  await agent.prompt(agent.host === "gemini" || agent.host === "qwen" ? "/compress" : "/compact");
+  await agent.waitForScreen(/history compressed|Compacted|Context compacted|Compaction ·/);
   await idle(agent);
 }
 

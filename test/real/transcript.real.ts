@@ -13,18 +13,23 @@ const shellTools = {
   gemini: "run_shell_command",
   opencode: "bash",
   grok: "run_terminal_command",
+  qwen: "run_shell_command",
+  pi: "bash",
 };
 
 for (const host of realHosts) {
   testWith(host)(`${host}: its transcript, its tool and its tokens are what the model was sent and said`, async () => {
     await using team = new RealTeam([host]);
     const checksOff = {
+      qwen: ["--yolo"],
       claude: ["--permission-mode", "manual", "--allowedTools", "Bash"],
       copilot: ["--yolo"],
       gemini: ["--yolo"],
       grok: ["--allow", "Bash(sh wait.sh)"],
     };
-    const agent = await join(team, host, ["--mode", "turn"], { args: checksOff[host as "claude"] });
+    // Qwen records a wake, but not the text that puts off a turn's end.
+    const setup = host === "qwen" ? ["--unattended"] : ["--mode", "turn"];
+    const agent = await join(team, host, setup, { args: checksOff[host as "claude"] });
     const name = nameOf(agent);
     const status = async () => (await team.json(["status", name]))[0];
     const following = team.start(["transcript", name, "--follow", "--json"]);
@@ -46,9 +51,8 @@ for (const host of realHosts) {
     await Promise.all([seen(agent, midTurn), seen(agent, atEnd), idle(agent)]);
 
     // Gemini joins a response's blocks, and Chat Completions has only one.
-    const answers = { gemini: ["First.Second."], grok: ["First.\nSecond."], copilot: ["First.\nSecond."] }[
-      host as string
-    ] ?? ["First.", "Second."];
+    const joint = { gemini: "", grok: "\n", copilot: "\n", qwen: "\n", pi: "\n" }[host as string];
+    const answers = joint === undefined ? ["First.", "Second."] : [`First.${joint}Second.`];
     await agent.until("the last answer to be followed", () => following.stdout.includes("Second."));
     const entries = await team.json(["transcript", name]);
     expect(entries.map(({ role, text, tool }) => `${tool ?? role}: ${text}`)).toEqual([

@@ -37,6 +37,12 @@ const events: Record<HostName, Record<Moment, string>> = {
     ...{ start: "load", prompt: "chat.message", tool: "tool.execute.before", toolEnd: "tool.execute.after" },
     ...{ asking: "permission.asked", stop: "session.idle", end: "dispose" },
   },
+  qwen: claudeEvents,
+  pi: {
+    ...{ start: "session_start", prompt: "before_agent_start", tool: "tool_call", toolEnd: "tool_result" },
+    // It never asks.
+    ...{ asking: "tool_call", stop: "agent_before_settle", end: "session_shutdown" },
+  },
 };
 
 const variables: Partial<Record<HostName, string>> = {

@@ -59,6 +59,25 @@ const copilot = {
     copilot.event("session.usage_record", { usage: { inputTokens: 100, outputTokens: 7, cacheReadTokens: 60 } }),
 };
 
+const qwen = {
+  line: (type: string, parts: Json[], more = {}) => ({ type, timestamp: at, message: { parts }, ...more }),
+  model(uuid: string, ...parts: Json[]) {
+    const usageMetadata = {
+      promptTokenCount: 100,
+      thoughtsTokenCount: 2,
+      totalTokenCount: 107,
+      cachedContentTokenCount: 60,
+    };
+    return qwen.line("assistant", parts, { uuid, usageMetadata });
+  },
+};
+
+const pi = {
+  line: (id: string, message: Json) => ({ type: "message", id, timestamp: at, message }),
+  model: (id: string, ...content: Json[]) =>
+    pi.line(id, { role: "assistant", content, usage: { input: 30, output: 7, cacheRead: 60, cacheWrite: 10 } }),
+};
+
 const command = { command: "make test" };
 
 export const samples = {
@@ -143,6 +162,39 @@ export const samples = {
       content: [{ text: `<system-reminder>\n${mail}\n</system-reminder>` }],
     },
     { type: "assistant", content: "First.\n\nSecond." },
+  ],
+  qwen: [
+    qwen.line("user", [{ text: "run the tests" }, { text: "<qwen:user-prompt-submit-context>\nthe rules" }]),
+    qwen.model(
+      "one",
+      { text: "hm", thought: true },
+      { text: "Looking." },
+      { functionCall: { name: "shell", args: command } },
+    ),
+    qwen.line("tool_result", [{ functionResponse: { response: { output: "ok" } } }]),
+    qwen.line(
+      "user",
+      [{ text: `<cross_session_message>\n${mail.replaceAll("<", "&lt;")}\n</cross_session_message>` }],
+      {
+        provenance: "system",
+      },
+    ),
+    qwen.model("two", { text: "First.\n\nSecond." }),
+    { type: "system", subtype: "slash_command", systemPayload: { rawCommand: "/compress" } },
+  ],
+  pi: [
+    pi.line("a", { role: "system", content: "You are an expert" }),
+    pi.line("b", { role: "user", content: [{ type: "text", text: "run the tests" }] }),
+    { type: "custom_message", content: "# Belay: messages from your team" },
+    pi.model(
+      "c",
+      { type: "thinking", thinking: "hm" },
+      { text: "Looking." },
+      { type: "toolCall", name: "shell", arguments: command },
+    ),
+    pi.line("d", { role: "toolResult", content: [{ text: mail.replace("ana", "quoted") }, { text: mail }] }),
+    pi.model("e", { type: "text", text: "First.\n\nSecond." }),
+    { type: "compaction", id: "f", summary: "a summary" },
   ],
 };
 

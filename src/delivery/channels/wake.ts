@@ -1,6 +1,7 @@
 import { observe } from "../../agents/observe.ts";
 import type { Hooked } from "../../agents/record.ts";
 import { ensureSupervisor } from "../../agents/supervisor/start.ts";
+import type { Step } from "../../hosts/hook-profile.ts";
 import type { Waker } from "../../hosts/wake-profile.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { isSuspended } from "../../process/identity.ts";
@@ -66,13 +67,20 @@ export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, cu
       const { session } = agent;
       const { text, marker, ids } = mailBatch(session.name, messages, wakeBytesMax);
       await offer(ids.map((id) => ({ id, marker, session: `${session.host}:${session.id}`, via: "wake" })));
+      // Before the wake, since a short turn can end at once.
+      const reports = waker.firesNoHook && !agent.observed.turn.open;
+      const report = (step: Step) => reports && observe(stores, agent, { kind: "hook", at: wallMs(), step });
+      await report("prompt");
       for (const delayMs of [...retryMs, undefined]) {
         try {
           wokeAt = wallMs();
           await waker.wake(session, text, signal);
           break;
         } catch (error) {
-          if (delayMs === undefined) throw error;
+          if (delayMs === undefined) {
+            await report("halt");
+            throw error;
+          }
           await pause(delayMs, signal);
           if (signal?.aborted) return 0;
         }

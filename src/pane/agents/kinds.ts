@@ -1,7 +1,7 @@
 /** The kinds of agent that the watchdog knows, and what it may do to each. */
 
 import type { PaneAgent } from "../../config/pane.ts";
-import { asAgent, asAgentOf } from "../../hosts/agents.ts";
+import { type AgentProcess, asAgent, asAgentOf } from "../../hosts/agents.ts";
 import { hosts } from "../../hosts/hosts.ts";
 import { type HostName, hostNames } from "../../hosts/profile.ts";
 import type { Reading, ScreenProfile } from "../../hosts/screen-profile.ts";
@@ -64,6 +64,13 @@ function reportedKind(label: string): Kind {
 /** A process that is a host's, whatever its name: its hooks have said so, or it was started as one, which is `guessed`. */
 export type Known = [identity: string, { host: HostName; guessed?: boolean }];
 
+const occupying = ({ host, args, process }: AgentProcess, guessed: boolean) => ({
+  label: host,
+  args,
+  guessed,
+  process,
+});
+
 export class Kinds {
   constructor(
     readonly configured: PaneAgent[] = [],
@@ -84,17 +91,17 @@ export class Kinds {
   }
 
   /** The agent that this process is. `guessed`: nothing proves it. */
-  of(process: Process): { label: string; args: string[]; guessed: boolean } | undefined {
+  of(process: Process): { label: string; args: string[]; guessed: boolean; process?: Process } | undefined {
     const found = invocation(process);
     if (!found.matched || process.state === "zombie") return undefined;
     const agent = asAgent(process);
-    if (agent) return agent.role === "session" ? { label: agent.host, args: agent.args, guessed: false } : undefined;
+    if (agent) return agent.role === "session" ? occupying(agent, false) : undefined;
     const name = baseName(found.program);
     const entry = this.configured.find(({ program }) => matchInvocation(found, { program }).matched);
     if (entry || loop.test(name)) return { label: entry?.program ?? name, args: found.args, guessed: false };
     const known = this.known.get(storedIdentity(process));
     const unnamed = known && asAgentOf(known.host, process);
-    if (unnamed) return { label: unnamed.host, args: unnamed.args, guessed: known.guessed === true };
+    if (unnamed) return occupying(unnamed, known.guessed === true);
     const guessed = otherAgent.test(name) && !serviceAgent.test(name);
     return guessed ? { label: name, args: found.args, guessed } : undefined;
   }

@@ -43,7 +43,7 @@ export function findOccupant(
   if (!root) return undefined;
   const candidates = [root, ...table.descendants(root.pid)].flatMap((process) => {
     const found = sharesTerminal(process, root) && kinds.of(process);
-    return found ? [{ ...found, process, rank: (hasTerminal(process) ? 0 : 2) + Number(found.guessed) }] : [];
+    return found ? [{ process, ...found, rank: (hasTerminal(process) ? 0 : 2) + Number(found.guessed) }] : [];
   });
   const [best] = candidates.toSorted((a, b) => a.rank - b.rank);
   if (!best) return undefined;

@@ -93,6 +93,8 @@ test("every host's edits are noted and refused in its own way, and another workt
     grok: { decision: "deny", reason },
     hermes: { decision: "block", reason },
     opencode: { refusal: reason },
+    qwen: { hookSpecificOutput: deny },
+    pi: { refusal: reason },
   });
 
   const far = await Editor.start(team, "far", "claude", `${team.root}/second`);

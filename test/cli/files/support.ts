@@ -36,6 +36,8 @@ const editCalls: Record<HostName, (path: string) => [string, Json]> = {
   grok: (file_path) => ["write", { file_path }],
   hermes: (path) => ["patch", { path }],
   opencode: (file_path) => ["edit", { file_path }],
+  qwen: (file_path) => ["edit", { file_path }],
+  pi: (file_path) => ["edit", { file_path }],
 };
 
 const toolEvents: Partial<Record<HostName, string>> = {
@@ -43,6 +45,7 @@ const toolEvents: Partial<Record<HostName, string>> = {
   gemini: "BeforeTool",
   hermes: "pre_tool_call",
   opencode: "tool.execute.before",
+  pi: "tool_call",
 };
 
 let edits = 0;

@@ -14,6 +14,8 @@ const carrying = {
   copilot: ["prompt", "toolEnd", "stop"],
   grok: ["toolEnd", "stop"],
   hermes: ["prompt"],
+  qwen: ["prompt", "toolEnd", "stop"],
+  pi: ["prompt", "toolEnd", "stop"],
 };
 
 test.each([...hostNames])("%s is handed each message once, and only where its hooks' output is read", async (host) => {

@@ -103,11 +103,11 @@ test("what setup approves for any host reaches nothing that is for operators", a
     const found = (pattern: RegExp) => Array.from(text.matchAll(pattern), ([, words = ""]) => words);
     if (path.endsWith(".rules")) return found(/pattern = (\[.*?\])/g).map((words) => JSON.parse(words).slice(1));
     if (!/settings.*\.json$|\.toml$|approvals\.js$/.test(path)) return [];
-    const lines = found(/"(?:Bash\()?[^" ]*belay ([^"]*?)(?: \*)?\)?"/g).filter((line) => !line.startsWith("hook "));
+    const lines = found(/"(?:Bash\()?[^" ]*belay ([^"]*?)(?:[ :]\*)?\)?"/g).filter((line) => !line.startsWith("hook "));
     return lines.map((line) => split(line));
   });
-  // Five hosts have approvals, and two of them for `watch` too.
-  expect(rules).toHaveLength(5 * approvedCommands.length + 2);
+  // Six hosts have such rules, all but Codex in two spellings, and two of them for `watch` too.
+  expect(rules).toHaveLength(11 * approvedCommands.length + 4);
   for (const words of rules as string[][]) {
     expect(["approve", "deny", "up", "down", "hub token", "hub serve"]).not.toContain(words.join(" "));
     let command: AnyCommand | undefined = belay;

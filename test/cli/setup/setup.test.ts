@@ -34,7 +34,17 @@ test("twice over people's own settings gives one entry of ours, and removal give
   expect(existsSync(team.state)).toBe(false);
 
   const done = await team.json(["setup", ...allHosts]);
-  expect(done.map(({ mode }) => mode)).toEqual(["live", "live", "turn", "live", "turn", "turn", "live"]);
+  expect(done.map(({ mode }) => mode)).toEqual([
+    "live",
+    "live",
+    "turn",
+    "live",
+    "turn",
+    "turn",
+    "live",
+    "live",
+    "live",
+  ]);
   expect(done[0].changes).toEqual(planned[0].changes);
   const once = snapshot(team);
   expect((await team.json(["setup"])).map(({ changes }) => changes)).toEqual(allHosts.map(() => []));

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import type { Team } from "../../support/team.ts";
 
-export const allHosts = ["claude", "codex", "gemini", "opencode", "grok", "hermes", "copilot"];
+export const allHosts = ["claude", "codex", "gemini", "opencode", "grok", "hermes", "copilot", "qwen", "pi"];
 
 export const read = (path: string) => readFileSync(path, "utf8");
 

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 
 export const clisFolder = resolve(import.meta.dir, "../clis");
 
-export const realHosts = ["claude", "codex", "gemini", "opencode", "grok", "copilot"] as const;
+export const realHosts = ["claude", "codex", "gemini", "opencode", "grok", "copilot", "qwen", "pi"] as const;
 
 export type RealHost = (typeof realHosts)[number];
 

@@ -141,4 +141,37 @@ export const offline: Record<RealHost, Offline> = {
     ready: /│ ❯/,
     asking: /No, reject/,
   },
+  qwen: {
+    configure(team, url) {
+      team.write(
+        `${team.home}/.qwen/settings.json`,
+        json({
+          security: { auth: { selectedType: "openai" } },
+          general: { enableAutoUpdate: false },
+          privacy: { usageStatisticsEnabled: false },
+          // These follow a turn with requests that have the conversation's tools, and would take a scripted step.
+          ui: { enableFollowupSuggestions: false },
+          memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+        }),
+      );
+      return { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, OPENAI_MODEL: "mock-model" };
+    },
+    // Its own default has the model judge each call.
+    args: ["--approval-mode", "default"],
+    ready: /Type your message/,
+    asking: /Allow execution of/,
+  },
+  pi: {
+    configure(team, url) {
+      const mock = { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: key, models: [{ id: "mock-model" }] };
+      team.write(`${team.home}/.pi/agent/models.json`, json({ providers: { mock } }));
+      const settings = { retry: { enabled: false }, compaction: { keepRecentTokens: 1 } };
+      team.write(`${team.home}/.pi/agent/settings.json`, json(settings));
+      return { PI_OFFLINE: "1" };
+    },
+    args: ["--model", "mock/mock-model", "--append-system-prompt", "the-words-of-a-flag"],
+    ready: /\(auto\) .*mock-model/,
+    // It never asks.
+    asking: /(?!)/,
+  },
 };

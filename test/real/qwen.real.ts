@@ -1,0 +1,4 @@
+import { testLiveMode, testTurnMode } from "./delivery.ts";
+
+testTurnMode("qwen", { args: ["--yolo"] });
+testLiveMode("qwen");
