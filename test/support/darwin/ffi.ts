@@ -13,7 +13,7 @@ const variadic: Record<string, number> = { open: 2, fcntl: 2, ioctl: 2, syscall:
 
 /** The same on both systems, but for the numbers of errors. */
 const alike =
-  /^(read|write|close|dup2|flock|futimes|isatty|usleep|memset|realpath|getsid|getpgid|getdtablesize|waitpid|execve|_exit|posix_spawn\w*)$/;
+  /^(read|write|close|dup2|shutdown|flock|futimes|isatty|usleep|memset|realpath|getsid|getpgid|getdtablesize|waitpid|execve|_exit|posix_spawn\w*)$/;
 
 /** SIGSTOP, SIGTSTP, SIGCONT, SIGCHLD, SIGUSR1 and SIGUSR2. */
 const signals: Record<number, number> = { 17: 19, 18: 20, 19: 18, 20: 17, 30: 10, 31: 12 };
@@ -25,6 +25,7 @@ const renumbered: Record<string, [number, (value: number) => number]> = {
   signal: [0, signal],
   raise: [0, signal],
   sigprocmask: [0, (how) => how - 1],
+  inet_ntop: [0, (family) => (family === 30 ? 10 : family)],
   clock_gettime: [0, (clock) => (clock === 8 ? 1 : -1)],
   posix_spawnattr_setflags: [1, (flags) => (flags & 0xc) | (flags & 0x400 ? 0x80 : 0)],
 };

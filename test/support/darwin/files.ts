@@ -75,7 +75,19 @@ function heldByPeer(fd: number): number {
 /** A Unix socket's limit for sending shrinks by what its peer holds, and `uipc_sense` adds that back as the block size. */
 export const roomOf = (fd: number) => socketBytes - heldByPeer(fd);
 
+/** An address starts with its length and then its family, of which AF_INET6 is 30. */
+function addressCall(name: string) {
+  const call = real(name, ["i32", "buffer", "buffer"]);
+  return (fd: number, address: Uint8Array, size: Int32Array) => {
+    const failed = call(fd, address, size);
+    if (!failed) address.set([size[0] as number, address[0] === 10 ? 30 : (address[0] as number)]);
+    return failed;
+  };
+}
+
 export const fileCalls = {
+  getsockname: addressCall("getsockname"),
+  getpeername: addressCall("getpeername"),
   open(path: Uint8Array, flags: number) {
     if (openFlags.reduce((rest, [flag]) => rest & ~flag, flags)) throw new Error(`open with the flags ${flags}`);
     const translated = openFlags.reduce((all, [flag, linuxFlag]) => (flags & flag ? all | linuxFlag : all), 0);

@@ -82,9 +82,10 @@ function records(pids: number[]): Buffer {
   return Buffer.concat(pids.flatMap((pid) => describe(pid) ?? []).map((values) => pack(kinfo_proc, values)));
 }
 
-/** libproc gives 0 for a failure. */
+/** libproc gives 0 for a failure. A sandbox may ask only about its own processes. */
 function info(pid: number, bytes: Buffer | undefined, into: Uint8Array | null, size: number): number {
-  if (!bytes || !mayInspect(pid) || (process.env.MODEL_SANDBOX && pid !== process.pid)) return 0;
+  const outside = process.env.MODEL_SANDBOX && !read(pid, "environ")?.includes("MODEL_SANDBOX=");
+  if (!bytes || !mayInspect(pid) || outside) return 0;
   if (into && bytes.length > size) return 0;
   if (into) copyOut(bytes, into);
   return bytes.length;
