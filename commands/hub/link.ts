@@ -1,6 +1,6 @@
 import ms from "ms";
 import * as v from "valibot";
-import { prepareToServe } from "#runtime/idle";
+import { prepareToIdle, prepareToServe } from "#runtime/idle";
 import { command } from "../../src/cli/command.ts";
 import { Name } from "../../src/hub/names.ts";
 import { withLocalHub } from "../../src/hub/open.ts";
@@ -68,8 +68,9 @@ export default command({
     key: file("Its PEM key"),
     dismiss: { type: "boolean", description: "Only clear the link's problems that `doctor` shows" },
   },
-  run: ({ args, print }) =>
-    withLocalHub(async (hub) => {
+  run({ args, print }) {
+    if (!args.dismiss) prepareToIdle({ bursts: true });
+    return withLocalHub(async (hub) => {
       if (args.dismiss) {
         return print(
           { dismissed: await dismissProblems(hub.db) },
@@ -79,5 +80,6 @@ export default command({
       const options = { ...args, urls: args.url, team: args.team ?? "default", retentionMs: args.retention };
       prepareToServe();
       await link(hub, options, (linked) => print(linked, format));
-    }),
+    });
+  },
 });

@@ -7,14 +7,15 @@ import { linkRow } from "./state.ts";
 
 const remedy = "the other machines send the names, rooms and unread mail again, but other history may be missing";
 
-function report(db: Database, kind: ProblemKind, what: string): void {
+function report(db: Database, kind: ProblemKind, what: string): string {
   // People hear of the first one only, since a link that cannot keep up meets many.
   if (!hasProblem(db, kind)) {
+    const { applying } = db.get("SELECT applying FROM link") as { applying: number };
     db.run("UPDATE link SET applying = 0");
     tellPeople(db, `The link on ${linkRow(db).label} has missed changes: ${what}. See belay doctor there.`);
-    db.run("UPDATE link SET applying = 1");
+    db.run("UPDATE link SET applying = ?", applying);
   }
-  noteProblem(db, kind, what);
+  return noteProblem(db, kind, what);
 }
 
 function missed(db: Database, kind: ProblemKind, what: string): void {
@@ -49,9 +50,9 @@ export function sentWasLost(db: Database, seq: number): void {
 }
 
 /** Keeps the problems within their limits. An entry that was set aside may be mail, so its deletion is one more. */
-export function makeRoom(db: Database): void {
+export function makeRoom(db: Database): string[] {
   for (const kind of ["gap", "late", "lost", "moved"] as const) trimProblems(db, kind);
-  if (!trimProblems(db, "aside") || hasProblem(db, "overflow")) return;
+  if (!trimProblems(db, "aside") || hasProblem(db, "overflow")) return [];
   const what = "too many entries are set aside, so the oldest are deleted";
-  report(db, "overflow", `${what}; each time that the link starts, ${remedy}`);
+  return [report(db, "overflow", `${what}; each time that the link starts, ${remedy}`)];
 }

@@ -1,6 +1,6 @@
 /** `hub link`: keeps this machine's store and a team's stream in step, until a signal comes. */
 import { hostname } from "node:os";
-import { jetstream } from "@nats-io/jetstream";
+import { type JetStreamClient, jetstream } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { BelayError, errorMessage } from "../errors.ts";
 import { followConfig } from "../hub/follow-config.ts";
@@ -67,7 +67,11 @@ async function exchange(
   );
   // The client forgets this while it reconnects.
   const clustered = Boolean(nats.info?.cluster);
-  const client = (timeout: number) => jetstream(nats, { timeout });
+  const clients = new Map<number, JetStreamClient>();
+  const client = (timeout: number) => {
+    if (!clients.has(timeout)) clients.set(timeout, jetstream(nats, { timeout }));
+    return clients.get(timeout) as JetStreamClient;
+  };
   const stream = async (patienceMs: number, change = false) => {
     const manager = await client(patienceMs).jetstreamManager(false);
     return unlessCut(ensureStream(manager, team, wish, { clustered, change }));

@@ -29,6 +29,10 @@ export function lastProblem(db: Database): number {
   return db.get<{ id: number | null }>("SELECT max(id) AS id FROM link_problems")?.id ?? 0;
 }
 
+export function problemsSince(db: Database, id: number): string[] {
+  return db.all<{ detail: string }>("SELECT detail FROM link_problems WHERE id > ?", id).map(({ detail }) => detail);
+}
+
 export function hasProblem(db: Database, kind: ProblemKind): boolean {
   return db.get("SELECT 1 FROM link_problems WHERE kind = ?", kind) !== undefined;
 }

@@ -6,7 +6,7 @@ import { crc32 } from "node:zlib";
 import { type Database, unsynced } from "../store/database.ts";
 import { sentWasLost } from "./gaps.ts";
 import { type Batch, dequeue } from "./outbox.ts";
-import { linkRow } from "./state.ts";
+import { cursorOf } from "./state.ts";
 
 export interface Sent {
   seq: number;
@@ -26,7 +26,7 @@ export function noteSent(db: Database, batch: Batch, sent: Sent | undefined): Pr
 /** The stream has had at least this many entries. */
 export function knownEnd(db: Database): number {
   const last = db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM link_sent")?.seq;
-  return Math.max(linkRow(db).cursor, last ?? 0);
+  return Math.max(cursorOf(db), last ?? 0);
 }
 
 /** Call it inside `transact`, once the cursor has passed `entries`. One that was skipped has been reported as a gap. */

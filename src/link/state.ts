@@ -23,6 +23,11 @@ export function linkRow(db: Database): LinkRow {
   return db.get("SELECT * FROM link") as LinkRow;
 }
 
+/** The last entry of the stream that has been applied. */
+export function cursorOf(db: Database): number {
+  return (db.get("SELECT cursor FROM link") as LinkRow).cursor;
+}
+
 /** Whether it has yet to read all that the stream held when it joined. */
 export function isCatchingUp(db: Database): boolean {
   return db.get("SELECT 1 FROM link WHERE cursor < joined") !== undefined;

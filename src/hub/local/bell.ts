@@ -126,9 +126,11 @@ export class Bell {
     const watch = this.#watches.get(file) ?? this.#watch(file);
     this.#watches.set(file, watch);
     watch.topics.add(topic);
-    this.#stopLooking ??= every(lookMs, () =>
-      this.#look([...this.#watches.values()].filter(({ topics }) => !topics.has("mail") && !topics.has("states"))),
-    );
+    if (typeof topic === "number") {
+      this.#stopLooking ??= every(lookMs, () =>
+        this.#look([...this.#watches.values()].filter(({ topics }) => !topics.has("mail") && !topics.has("states"))),
+      );
+    }
     const listeners = this.#listeners.get(topic) ?? new Set();
     this.#listeners.set(topic, listeners.add(listener));
     return () => {

@@ -8,7 +8,7 @@ import { askTeam } from "../outbox.ts";
 import { gather } from "../pieces.ts";
 import { hasProblem, noteProblem } from "../problems.ts";
 import { readBack } from "../sent.ts";
-import { linkRow, stampAt } from "../state.ts";
+import { cursorOf, stampAt } from "../state.ts";
 import { type Transaction, transact } from "./transaction.ts";
 
 export interface Entry {
@@ -23,7 +23,7 @@ type Parsed = Entry & { whole: Opened | undefined };
 
 /** Applies the entries after the cursor for one turn, and moves the cursor past them. */
 function applySome(db: Database, transaction: Transaction, entries: Parsed[]): void {
-  let { cursor } = linkRow(db);
+  let cursor = cursorOf(db);
   let cursorTime: bigint | undefined;
   let next = entries.findIndex(({ seq }) => seq > cursor);
   oneTurn(() => {
@@ -53,7 +53,7 @@ export async function applyEntries(parts: Parts, entries: Entry[]): Promise<stri
   const problems: string[] = [];
   await takeTurns(async () => {
     problems.push(...(await transact(parts, (transaction) => applySome(db, transaction, parsed))));
-    const { cursor } = linkRow(db);
+    const cursor = cursorOf(db);
     return entries.some(({ seq }) => seq > cursor);
   });
   return problems;

@@ -13,8 +13,8 @@ import type { Change, Machine } from "../changes.ts";
 import { type Opened, seal } from "../envelope.ts";
 import { makeRoom } from "../gaps.ts";
 import { noteHome } from "../presence.ts";
-import { lastProblem } from "../problems.ts";
-import { isCatchingUp, linkRow } from "../state.ts";
+import { lastProblem, problemsSince } from "../problems.ts";
+import { isCatchingUp, type LinkRow } from "../state.ts";
 import { applyFact, settleWaiting } from "./directory.ts";
 import { applyMessage, applyReceipt, ConflictError } from "./mail.ts";
 import { applyTaskEvent } from "./tasks.ts";
@@ -43,7 +43,7 @@ export class Transaction {
     private readonly parts: Parts,
     private readonly careful: boolean,
   ) {
-    const { machine, cursor, joined } = linkRow(parts.db);
+    const { machine, cursor, joined } = parts.db.get("SELECT machine, cursor, joined FROM link") as LinkRow;
     this.#own = machine;
     this.#catchingUp = cursor < (joined ?? 0);
   }
@@ -126,11 +126,11 @@ export async function transact(parts: Parts, work: (transaction: Transaction) =>
     const transaction = new Transaction(parts, careful);
     db.run("UPDATE link SET applying = 1");
     work(transaction);
-    if (lastProblem(db) > before) makeRoom(db);
     transaction.finish();
-    const met = db.all<{ detail: string }>("SELECT detail FROM link_problems WHERE id > ?", before);
+    const met = problemsSince(db, before);
+    if (met.length > 0) met.push(...makeRoom(db));
     const owed = transaction.stirred || met.length > 0 ? undefined : transaction.owed;
-    return { owed, met: met.map(({ detail }) => detail) };
+    return { owed, met };
   };
   let outcome: ReturnType<typeof attempt>;
   try {
