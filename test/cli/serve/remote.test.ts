@@ -24,7 +24,9 @@ test("commands print and exit as they do on the hub's machine", async () => {
   ];
   for (const args of commands) {
     const [near, far] = await Promise.all([team.belay([...args, "--as", "bob"]), team.belay(args, team.far("bob"))]);
-    expect([args, far.code, far.stdout, far.stderr]).toEqual([args, near.code, near.stdout, near.stderr]);
+    // Only a command that opened a store can say which.
+    const said = near.stderr.replace(/^ {2}The store in .* was opened.*\n/m, "");
+    expect([args, far.code, far.stdout, far.stderr]).toEqual([args, near.code, near.stdout, said]);
   }
   expect(existsSync(`${team.root}/far/.local/state/belay/mail/mail.db`)).toBe(false);
 });
