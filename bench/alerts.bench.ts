@@ -1,12 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { startHost } from "./host.ts";
-import { type Benchmark, median, megabytes } from "./support.ts";
+import { atRest, type Benchmark, median } from "./support.ts";
 
 const rounds = 10;
-const restMs = 30_000;
-
-/** Linux counts a process's time in these. */
-const tickMs = 10;
 
 export default (async function* (scratch) {
   const { root, state } = scratch;
@@ -44,15 +40,7 @@ export default (async function* (scratch) {
   }
   const holder = new RegExp(`WRITE (\\d+) \\S+:${statSync(`${state}/supervisor.lock`).ino} `);
   const pid = Number(holder.exec(readFileSync("/proc/locks", "utf8"))?.[1]);
-  const usedMs = () => {
-    const [user = 0, system = 0] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15).map(Number);
-    return (user + system) * tickMs;
-  };
-  await Bun.sleep(5000);
+  const resting = await atRest("The supervisor with a need open", pid, { percent: 0.2, megabytes: 45 });
   if (ran().length !== rounds + 1) throw new Error(`${ran().length} alerts ran, for ${rounds + 1} needs`);
-  const before = usedMs();
-  await Bun.sleep(restMs);
-  const share = (100 * (usedMs() - before)) / restMs;
-  yield { name: "the supervisor at rest, with a need open", value: share, unit: "% of a core", atMost: 0.2 };
-  yield { name: "the same, resident", value: megabytes(pid, "VmRSS"), unit: "MB", atMost: 45 };
+  yield* resting;
 } satisfies Benchmark);

@@ -1,6 +1,6 @@
 import { compare } from "./scale/growth.ts";
 import { messages } from "./scale/messages.ts";
-import { type Benchmark, type Figure, headline } from "./support.ts";
+import { type Benchmark, type Figure, worst } from "./support.ts";
 
 const everyday = ["who", "status", "needs", "log --since", "log of a quiet member"];
 
@@ -10,7 +10,5 @@ export default (async function* () {
     if (everyday.some((job) => figure.name.endsWith(`: ${job}`))) figures.push(figure);
     yield figure;
   }
-  const worst = figures.reduce((a, b) => (b.value > a.value ? b : a));
-  const name = "`who`, `status`, `needs`, `log --since`, `log NAME` at ten times the history, the worst";
-  yield headline({ ...worst, name, detail: worst.name });
+  yield worst("`who`, `status`, `needs`, `log --since`, `log NAME` at ten times the history", figures, 1.2);
 } satisfies Benchmark);

@@ -1,6 +1,6 @@
 import { truncateSync } from "node:fs";
 import { startHost } from "./host.ts";
-import { type Benchmark, belay, race, ratio, type Scratch } from "./support.ts";
+import { type Benchmark, belay, type Figure, isQuick, race, ratio, type Scratch, worst } from "./support.ts";
 
 async function untilListening(scratch: Scratch, wanted: boolean): Promise<void> {
   const deadline = performance.now() + 10_000;
@@ -27,6 +27,7 @@ const runs = [
 const benchmark: Benchmark = async function* (scratch) {
   const empty = await scratch.emptyProgram();
   await using traffic = startTraffic(scratch);
+  const figures: Figure[] = [];
   for (const [index, { mode, bytes, label }] of runs.entries()) {
     await untilListening(scratch, false);
     const session = `agent-${index}`;
@@ -37,22 +38,27 @@ const benchmark: Benchmark = async function* (scratch) {
     host.output();
     const floor = () => host.run(`'${empty}' < input`);
     // In the order of a turn, so that each hook changes the session as it does in use.
-    const { floor: floorMs, ...hooks } = race({
-      floor,
-      UserPromptSubmit: hook("UserPromptSubmit"),
-      PreToolUse: hook("PreToolUse"),
-      PostToolUse: hook("PostToolUse"),
-      Stop: hook("Stop"),
-    });
+    const { floor: floorMs, ...hooks } = race(
+      {
+        floor,
+        UserPromptSubmit: hook("UserPromptSubmit"),
+        PreToolUse: hook("PreToolUse"),
+        PostToolUse: hook("PostToolUse"),
+        Stop: hook("Stop"),
+      },
+      isQuick ? 20 : 60,
+    );
     const printed = host.output();
     if (printed) throw new Error(`a hook with no mail printed: ${printed.slice(0, 500)}`);
-    for (const [event, ms] of Object.entries(hooks)) yield ratio(`hook ${event}: ${label}`, ms, floorMs, 2.5);
+    for (const [event, ms] of Object.entries(hooks)) figures.push(ratio(`hook ${event}: ${label}`, ms, floorMs));
 
     hook("UserPromptSubmit")();
     scratch.run([belay, "send", session, "hello", "--as", "ana"]);
     hook("PostToolUse")();
     if (!host.output().includes("hello")) throw new Error("the timed hook hands over no mail");
   }
+  yield* figures;
+  yield worst("The slowest hook with no mail, against an empty program", figures, 2.5);
   if (traffic.exitCode !== null) throw new Error("the others stopped sending");
   await untilListening(scratch, false);
 };

@@ -60,7 +60,7 @@ async function delivery(scratch: Scratch, nats: Nats) {
       await Bun.sleep(10);
     }
   }
-  const name = "link: delivery between machines, against bare JetStream";
+  const name = "Delivery over the link, against bare JetStream";
   return headline(ratio(name, median(times.linked), median(times.bare), 4));
 }
 
@@ -71,7 +71,7 @@ async function idle(scratch: Scratch, nats: Nats) {
   await using one = start(scratch, "resting", "hub", "link", nats.url, "--team", "idle");
   await using other = start(scratch, "resting-too", "hub", "link", nats.url, "--team", "idle");
   await Promise.all([one, other].map(({ stdout }) => printed(stdout, /(linked)/)));
-  return await atRest("idle link", one.pid, { percent: 0.2 });
+  return await atRest("An idle link", one.pid, { percent: 0.2 });
 }
 
 /** The hard case: a team that was never busy, so that each message and each receipt is an entry of its own. */

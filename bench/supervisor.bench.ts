@@ -2,9 +2,11 @@
 import { FakeAgent, PaneTeam, screen } from "../test/support/panes.ts";
 import { published, supervisorOf } from "../test/support/sessions.ts";
 import { StandIn, setUp } from "../test/support/stand-in.ts";
-import { atRest, type Benchmark, type Figure } from "./support.ts";
+import { atRest, type Benchmark, type Figure, headline } from "./support.ts";
 
 const samples = 6;
+/** Their samples are mostly waiting, so several teams share them. */
+const supervisedTeams = 3;
 const restingAgents = 20;
 
 async function until(what: string, holds: () => unknown): Promise<void> {
@@ -24,7 +26,7 @@ class Stopwatch {
     await cause();
     await until(name, effect);
     const value = Math.max((performance.now() - start) / 1000, this.#figures.get(name)?.value ?? 0);
-    this.#figures.set(name, { name, value, unit: "s", atMost });
+    this.#figures.set(name, headline({ name, value, unit: "s", atMost }));
   }
 
   get figures(): Figure[] {
@@ -43,12 +45,12 @@ async function withoutTmux(watch: Stopwatch): Promise<void> {
     const statusFile = `${team.home}/.claude/sessions/${agent.process.pid}.json`;
     await agent.prompt();
     const asking = () => agent.fire("asking", { tool_name: "Bash", tool_input: { command: "make" } });
-    await watch.time("an approval, from its hook", 1, asking, is("waiting"));
-    await watch.time("its end, from the status file", 1, () => team.write(statusFile, status), is("working"));
+    await watch.time("An approval is known, from its hook", 1, asking, is("waiting"));
+    await watch.time("An approval's end, from the status file", 1, () => team.write(statusFile, status), is("working"));
     const failing = () => agent.hook("StopFailure", { error: "authentication_failed" });
-    await watch.time("a failed turn, from its hook", 1, failing, is("failed"));
+    await watch.time("A failed turn, from its hook", 1, failing, is("failed"));
     await agent.warm();
-    await watch.time("a death, with no tmux and no watcher", 2, () => agent.kill(), is("dead"));
+    await watch.time("A death, with no tmux and no watcher", 2, () => agent.kill(), is("dead"));
   }
 }
 
@@ -66,12 +68,12 @@ async function start(team: PaneTeam, name: string, host: string): Promise<FakeAg
 async function supervised(watch: Stopwatch): Promise<void> {
   await using team = new PaneTeam();
   team.env.PANE_CHECK_INTERVAL = "";
-  for (let index = 0; index < samples; index++) {
+  for (let index = 0; index < samples / supervisedTeams; index++) {
     const name = `agent-${index}`;
     const agent = await start(team, name, "gemini");
     const is = (state: string) => () => published(team, name) === state;
     await watch.time(
-      "mail for an idle Gemini, to the typed line",
+      "Mail for an idle Gemini, to the typed line",
       2,
       () => team.send("ana", name, "hello"),
       () => agent.keys.includes("\n"),
@@ -85,16 +87,11 @@ async function supervised(watch: Stopwatch): Promise<void> {
       ["working-1", "working"],
       ["unauthorized", "failed"],
     ] as const) {
-      await watch.time(
-        "an approval, a limit, a failure or an end, from a screen",
-        5,
-        () => agent.show(screen(`gemini-${shown}`)),
-        is(state),
-      );
+      await watch.time("A change of state, from a screen", 5, () => agent.show(screen(`gemini-${shown}`)), is(state));
     }
     await agent.show(screen("gemini-idle"));
     await watch.time(
-      "a supervised agent's death, to its new start",
+      "A supervised agent's death, to its new start",
       2,
       () => agent.kill(),
       () => agent.starts.length > 1,
@@ -115,7 +112,7 @@ async function resting(): Promise<Figure[]> {
   }
   const idle = (await team.json(["status"])).filter(({ state }) => state === "idle");
   if (idle.length !== restingAgents) throw new Error(`only ${idle.length} agents are idle`);
-  return await atRest(`the supervisor of ${restingAgents} idle agents`, await supervisorOf(team), {
+  return await atRest(`The supervisor of ${restingAgents} idle agents`, await supervisorOf(team), {
     percent: 0.2,
     megabytes: 45,
   });
@@ -123,8 +120,7 @@ async function resting(): Promise<Figure[]> {
 
 export default (async function* () {
   const watch = new Stopwatch();
-  await withoutTmux(watch);
-  await supervised(watch);
+  await Promise.all([withoutTmux(watch), ...Array.from({ length: supervisedTeams }, () => supervised(watch))]);
   yield* watch.figures;
   yield* await resting();
 } satisfies Benchmark);

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, resolve } from "node:path";
+import { repeatReportMs } from "../src/hub/limits.ts";
 
 export const belay = resolve(import.meta.dir, "../dist/belay");
 
@@ -87,13 +88,13 @@ function cpuMs(pid: number): number {
   return readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + read(task) / 1e6, 0);
 }
 
-/** What a process costs with nothing to do, once it has settled. */
+/** What a process costs with nothing to do, once it has settled, over one period of the slowest regular job. */
 export async function atRest(
   name: string,
   pid: number,
   most: { percent: number; megabytes?: number },
 ): Promise<Figure[]> {
-  const [settleMs, idleMs] = [5_000, 30_000];
+  const [settleMs, idleMs] = [5_000, repeatReportMs];
   await Bun.sleep(settleMs);
   const before = cpuMs(pid);
   await Bun.sleep(idleMs);
@@ -138,6 +139,12 @@ export async function medians(
     for (const [index, measure] of measures.entries()) samples[index]?.push(await measure());
   }
   return samples.map((all) => median(all.slice(warmUp)));
+}
+
+/** One row that stands for several. */
+export function worst(name: string, figures: Figure[], atMost: number): Figure {
+  const figure = figures.reduce((a, b) => (b.value > a.value ? b : a));
+  return headline({ ...figure, name, atMost, detail: figure.name });
 }
 
 export function ratio(name: string, ms: number, baselineMs: number, atMost?: number): Figure {

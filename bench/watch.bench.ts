@@ -1,6 +1,6 @@
 import { LocalHub } from "../src/hub/local/local-hub.ts";
 import { fill } from "./fill.ts";
-import { atRest, type Figure, median, megabytes, type Scratch } from "./support.ts";
+import { atRest, type Figure, headline, median, megabytes, type Scratch } from "./support.ts";
 import { startWatcher } from "./watcher.ts";
 
 const latencySamples = 300;
@@ -9,7 +9,7 @@ async function* live(scratch: Scratch): AsyncIterable<Figure> {
   await fill(scratch.state, 1, { read: false });
   await using watcher = startWatcher(scratch, scratch.state);
   await watcher.lines(1);
-  yield* await atRest("idle watcher", watcher.pid, { percent: 0.1, megabytes: 35 });
+  yield* await atRest("An idle watcher", watcher.pid, { percent: 0.1, megabytes: 35 });
 
   const hub = await LocalHub.open(scratch.state);
   const samples: number[] = [];
@@ -22,8 +22,9 @@ async function* live(scratch: Scratch): AsyncIterable<Figure> {
   }
   await hub.close();
   const slow = samples.toSorted((a, b) => a - b)[Math.floor(latencySamples * 0.99)] ?? 0;
-  const name = "send accepted to the watcher's line, median";
-  yield { name, value: median(samples), unit: "ms", atMost: 3, detail: `99th percentile ${slow.toFixed(1)} ms` };
+  const name = "From a send's commit to the watcher's line";
+  const detail = `99th percentile ${slow.toFixed(1)} ms`;
+  yield headline({ name, value: median(samples), unit: "ms", atMost: 3, detail });
 }
 
 async function backlog(scratch: Scratch): Promise<Figure> {

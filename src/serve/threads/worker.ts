@@ -1,5 +1,6 @@
 /** The inside of one of `threads.ts`'s threads. */
 import { Hono } from "hono";
+import { prepareToServe } from "#runtime/idle";
 import type { Config } from "../../config/load.ts";
 import { BelayError } from "../../errors.ts";
 import type { LogQuery } from "../../hub/hub.ts";
@@ -75,6 +76,7 @@ function failed(thrown: unknown): Reply {
 }
 
 export function takeOrders(): void {
+  prepareToServe();
   const port = globalThis as unknown as Pick<Worker, "onmessage" | "postMessage">;
   port.onmessage = async ({ data }) => port.postMessage(await obey(data).then((result) => ({ result }), failed));
   port.postMessage({ result: undefined });
