@@ -18,6 +18,7 @@ const meanings: Record<string, Reading["state"] | "clean" | "crash"> = {
     "working-1": "working",
     "working-2": "working",
     permission: "waiting",
+    question: "waiting",
     menu: "waiting",
     exited: "clean",
     killed: "crash",

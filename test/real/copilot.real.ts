@@ -33,6 +33,16 @@ testWith("copilot")("copilot, live: woken before any prompt, after /compact and 
   expect(await team.inbox("ana")).toEqual(["/etc/hosts"]);
   await idle(agent);
 
+  let late = "";
+  agent.model.next(async () => {
+    late = (await team.send("ana", "project-copilot", "beside-a-failure")).id;
+    return { tool: "view", input: { path: `${team.project}/missing` } };
+  });
+  await agent.ask("look");
+  await agent.waitForRequest("beside-a-failure");
+  await Promise.all([seen(agent, late), idle(agent)]);
+  expect(agent.model.requests.at(-1)?.text.match(/beside-a-failure/g)).toHaveLength(1);
+
   await agent.prompt("/compact");
   await agent.waitForScreen("Compaction completed");
   await team.send("ana", "project-copilot", "after-compact");

@@ -5,10 +5,12 @@ import type { HookInput, HookProfile, Step } from "../hook-profile.ts";
 
 const Input = () => v.object({ sessionId: Text, agentId: Text, toolName: Text, message: Text });
 
-/** A patch comes as bare text, and a file's name as `path`. */
+/** With the names that other hosts give them. A patch comes as bare text. */
 function argumentsIn(json: unknown): unknown {
-  const { toolInput, toolArgs = toolInput } = Object(json);
-  return typeof toolArgs === "string" ? { patch: toolArgs } : toolArgs && { file_path: toolArgs.path, ...toolArgs };
+  const { toolName, toolInput, toolArgs = toolInput } = Object(json);
+  if (typeof toolArgs === "string") return { patch: toolArgs };
+  if (toolName === "ask_user") return { questions: [{ question: toolArgs?.message }] };
+  return toolArgs && { file_path: toolArgs.path, ...toolArgs };
 }
 
 /**
@@ -28,10 +30,12 @@ function read(step: Step, json: unknown): HookInput {
   const renamed = { session_id: sessionId, agent_id: agentId, tool_name: toolName, tool_input: argumentsIn(json) };
   const common = readInput(step, { ...Object(json), ...renamed });
   const allowsAll = /^(true|1|yes|on|y)$/i.test(env("COPILOT_ALLOW_ALL")?.trim() ?? "");
-  const { unchecked } = Object(json);
+  const { unchecked, error } = Object(json);
   return {
     ...common,
     unchecked: allowsAll || (typeof unchecked === "boolean" ? unchecked : undefined),
+    // What follows a tool's failure reaches the model but not the transcript, so it would be handed over again.
+    unread: step === "tool-end" && error !== undefined,
     ...(common.step === "asking" && requestIn(message)),
   };
 }

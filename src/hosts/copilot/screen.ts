@@ -11,14 +11,18 @@ function read(screen: string[]): Reading {
   const top = lines.findLastIndex((line, at) => at < bottom - 1 && rule.test(line) && !rule.test(lines[at + 1] ?? ""));
   const boxed = top >= 0 && /^[❯!](\s|$)/.test(lines[top + 1] ?? "");
   const dialog = dialogIn(boxed ? lines.slice(top) : lines);
-  if (dialog || !boxed) return dialog ?? unknown;
+  if (dialog) return dialog;
+  const asks = bottom === lines.length - 1 && /esc cancel$/.test(prose(lines.slice(-3)));
+  if (!boxed) return asks ? { state: "waiting", detail: "a question" } : unknown;
 
   const prompt = promptHolding(prose(lines.slice(top + 1, bottom)).replace(/^❯ ?/, ""));
   if (lines.slice(bottom).some((line) => working.test(line))) return { state: "working", prompt };
   const last = lastEntry(lines.slice(0, top), /^ [●❯$✗] /);
   // A tool that has failed has the same mark, but the model's answer or a note of the refusal follows it.
   const error = last[0]?.startsWith(" ✗ ") && prose(last.slice(0, Math.max(1, last.indexOf("")))).slice(2);
-  return error && /model|HTTP \d|limit|quota|auth/i.test(error) ? endedBy(error, prompt) : { state: "idle", prompt };
+  return error && /AI model|No response|HTTP \d|rate limit|quota|authenticat/i.test(error)
+    ? endedBy(error, prompt)
+    : { state: "idle", prompt };
 }
 
 export const copilotScreen: ScreenProfile = {

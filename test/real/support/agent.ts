@@ -9,6 +9,9 @@ const waitMsMax = Number(process.env.BELAY_TEST_WAIT_MS ?? 90_000);
 
 const pressAgainMs = 500;
 
+/** Long, since a second Enter could answer a dialog that the first has led to. */
+const enterMsMax = 5000;
+
 /** A real CLI in a pane of the team's tmux. */
 export class Agent {
   readonly model: ModelMock;
@@ -58,6 +61,12 @@ export class Agent {
     // Codex and Gemini take an Enter that closely follows other keys for part of a paste, and show no sign of it.
     await Bun.sleep(300);
     await this.press("Enter");
+    if (this.host !== "copilot") return;
+    // After a refusal, Copilot can drop an Enter.
+    const isSent = (screen: string) => !screen.includes(`─\n❯ ${text}`);
+    await waitFor("it to be sent", async () => isSent(await this.screen()), enterMsMax).catch(() =>
+      this.#insist("it to be sent", ["Enter"], isSent),
+    );
   }
 
   /** Sends a prompt, and gives the request that carries it. */
