@@ -1,3 +1,4 @@
+import { after } from "../time.ts";
 import { nodeFs } from "./files.ts";
 import type { Kernel } from "./kernel-contract.ts";
 import { native } from "./libc.ts";
@@ -9,6 +10,9 @@ const ioctl = native("ioctl", ["i32", "isize", "buffer"]);
 const queueRequests = { pipe: 0x541b, socket: 0x5411 };
 const queued = new Int32Array(1);
 
+/** Bun drops an event that comes within a millisecond of another, so the last of a run is reported once more. */
+const againMs = 100;
+
 export const linux: Kernel = {
   readerGone: (fd) => (poll(fd, 0) & (pollEvents.error | pollEvents.hangUp | pollEvents.invalid)) !== 0,
   drained(fd, kind) {
@@ -19,8 +23,17 @@ export const linux: Kernel = {
   // A sync has done it.
   flushDrive() {},
   watchFile(path, changed) {
-    const watcher = nodeFs().watch(path, changed).on("error", changed);
-    return () => watcher.close();
+    let cancel: (() => void) | undefined;
+    const report = () => {
+      cancel?.();
+      cancel = after(againMs, changed);
+      changed();
+    };
+    const watcher = nodeFs().watch(path, report).on("error", report);
+    return () => {
+      cancel?.();
+      watcher.close();
+    };
   },
   // Neither runtime can wait on a pidfd without a thread, and a look at /proc costs less than that.
   watchExit: () => () => {},

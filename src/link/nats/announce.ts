@@ -10,7 +10,7 @@ import { everyPulse } from "../pulse.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 
-/** A listener that comes or goes rings as mail does, which is too often to look at once. And a ring can be dropped. */
+/** A listener that comes or goes rings as mail does, which is too often to look at once. */
 const lookMs = 500;
 
 function listen({ hub, nats, team, machine, troubles, signal }: Line, newcomer: () => void): void {
@@ -48,22 +48,19 @@ export async function keepAnnouncing(line: Line): Promise<void> {
     wakeup.ring();
   };
   let cancelLook: (() => void) | undefined;
-  const lookSoon = () => {
-    cancelLook ??= after(lookMs, () => {
-      cancelLook = undefined;
-      wakeup.ring();
-    });
-  };
   const stops = [
     everyPulse(sayAgain),
     hub.bell.listen("states", wakeup.ring),
-    hub.bell.listenToAll(lookSoon),
-    () => cancelLook?.(),
+    hub.bell.listen("mail", () => {
+      cancelLook ??= after(lookMs, wakeup.ring);
+    }),
   ];
   // A machine that has just come should not have to wait to learn who is here.
   listen(line, sayAgain);
   await line.troubles.keepTrying("say who is here", signal, async ({ working }) => {
     for (; ; await wakeup.rest()) {
+      cancelLook?.();
+      cancelLook = undefined;
       const leaving = signal.aborted;
       const members = membersHere(hub);
       const text = newsOf(members);

@@ -14,9 +14,6 @@ import type { Attempt } from "../troubles.ts";
 import type { Line } from "./line.ts";
 import { namesOf } from "./stream.ts";
 
-/** Bun can drop a ring that comes within a millisecond of another, so the last is followed by one more look. */
-const secondLookMs = 100;
-
 /** Small enough for a slow network to move in a few seconds. */
 const partBytesMax = 512 * 1024;
 
@@ -46,11 +43,7 @@ async function publish(line: Line, bytes: Uint8Array, streamLimit: number, { pat
 export async function keepSending(line: Line): Promise<void> {
   const { hub, signal, machine } = line;
   const wakeup = new Wakeup();
-  let rung = false;
-  const unlisten = hub.bell.listen("mail", () => {
-    rung = true;
-    wakeup.ring();
-  });
+  const unlisten = hub.bell.listen("mail", wakeup.ring);
   signal.addEventListener("abort", wakeup.ring);
   /** The last batch that JetStream has acknowledged. A store that cannot delete it must not fill the stream with copies. */
   let acknowledged: { batch: Batch; sent: Sent | undefined } | undefined;
@@ -70,12 +63,9 @@ export async function keepSending(line: Line): Promise<void> {
         await warnOf(refused);
       }
       attempt.working();
-      if (batch) continue;
-      if (signal.aborted) return;
+      if (!batch && signal.aborted) return;
       // A writer can die before it rings the bell, and an older Belay rings only for a send.
-      const restMs = rung ? secondLookMs : untilPulseMs();
-      rung = false;
-      await wakeup.rest(restMs);
+      if (!batch) await wakeup.rest(untilPulseMs());
     }
   });
   unlisten();
