@@ -27,19 +27,21 @@ test.each(ways)("when %s, hub mcp goes on in the new store, and all that wait ex
   await using bob = await startMcp(team, "bob");
   await team.send("ana", "cy", "first");
   const asking = team.start(["send", "bob", "well?", "--as", "ana", "--wait", "1h"]);
+  const tasking = team.start(["task", "add", "bob", "do it", "--as", "ana", "--wait", "1h"]);
   const counting = team.start(["watch", "--as", "cy", "--count", "2", "--no-ack"]);
   const following = team.start(["status", "--follow"]);
   await Promise.all([counting.waitForLines(1), following.waitForLines(1)]);
   const waiting = team.start(["wait", "cy"]);
   await waitFor("wait to listen", () => isListening(waiting.pid));
-  await waitFor("the wait", () => asking.stderr.includes("waiting"));
+  await waitFor("the wait", () => [asking, tasking].every(({ stderr }) => stderr.includes("waiting")));
 
   await replace(team);
   await team.ok(["hub", "join", "--as", "ana"]);
   expect(await bob.call("send", { to: "ana", body: "in the live store" })).toStartWith("sent");
   expect(await team.inbox("ana")).toEqual(["in the live store"]);
-  for (const waiter of [asking, counting, following, waiting]) {
+  for (const waiter of [asking, tasking, counting, following, waiting]) {
     expect(await waiter.done).toMatchObject({ code: 1, stderr: expect.stringContaining("deleted or replaced") });
+    expect(waiter.stderr).not.toMatch(/^\s+at /m);
   }
 });
 

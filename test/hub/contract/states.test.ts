@@ -56,6 +56,15 @@ onBothHubs((start) => {
     expect(membersHere(store).find(({ name }) => name === "ana")).toMatchObject({ host, state: null });
   });
 
+  test("a stored time that is no date spoils nobody's listing", async () => {
+    await using world = await start();
+    const { ana, store } = world;
+    await ana.hub.report(ana.me, { host, state: "dead" });
+    await store.db.write(() => store.db.run("UPDATE names SET state_at = 9000000000000000"));
+    const since = "1970-01-01T00:00:00.000Z";
+    expect(await ana.member()).toMatchObject({ since, activity: { since } });
+  });
+
   test("a change between failed and waiting moves since", async () => {
     await using world = await start();
     const { ana, store } = world;
