@@ -2,7 +2,7 @@ import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { trim } from "./trim.ts";
 
-export type CompileOptions = Pick<Bun.CompileBuildOptions, "target" | "executablePath" | "bytecodeOrder"> &
+type CompileOptions = Pick<Bun.CompileBuildOptions, "target" | "executablePath" | "bytecodeOrder"> &
   Pick<Bun.BuildConfig, "plugins">;
 
 /** A short command is over before compiled code would repay the threads that compile it. See `prepareToServe`. */

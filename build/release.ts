@@ -13,7 +13,7 @@ export const platforms = [
   "darwin-x64",
 ] as const;
 
-export type Platform = (typeof platforms)[number];
+type Platform = (typeof platforms)[number];
 
 const locked: Record<string, { version: string; integrity?: string }> = lockfile.packages;
 

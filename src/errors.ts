@@ -1,6 +1,6 @@
 export const exitCodes = { done: 0, failed: 1, usage: 2, refused: 3, timedOut: 4 } as const;
 
-export interface ErrorDetails {
+interface ErrorDetails {
   /** What to do next. */
   hint?: string;
   cause?: unknown;

@@ -13,7 +13,14 @@ export function skippedMs(): number {
 /** The time of day, in milliseconds since 1970. It can jump either way. */
 export const wallMs = (): number => Date.now() + skippedMs();
 
-export const wallIso = (): string => new Date(wallMs()).toISOString();
+/** ISO 8601. A sandbox can store any number, and one that is no date must not spoil a listing, so that shows as 1970. */
+export function iso(epochMs: number): string;
+export function iso(epochMs: number | null): string | null;
+export function iso(epochMs: number | null): string | null {
+  return epochMs === null ? null : (new Date(epochMs).toJSON() ?? new Date(0).toJSON());
+}
+
+export const wallIso = (): string => iso(wallMs());
 
 /** For spans within one process. It never goes back. */
 export const elapsedMs = (): number => performance.now() + skippedMs();

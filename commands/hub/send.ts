@@ -63,8 +63,7 @@ export default command({
       const over = new AbortController();
       const waiting = async () => {
         await log.info(`${formatSent(sent)}; waiting for a reply`);
-        // The wait itself says so if the store has gone.
-        keepWarning(hub, sent, over.signal).catch(() => {});
+        void keepWarning(hub, sent, over.signal);
         warnOfSilence(hub, me, sent.id, over.signal).catch(() => {});
       };
       return awaitReply(hub, me, sent.id, { timeoutMs: args.wait, json: args.json, orFinal, waiting }).finally(() =>

@@ -14,7 +14,7 @@ export interface Search {
   through?(process: Process): boolean;
 }
 
-export interface Above {
+interface Above {
   agent?: AgentProcess;
   /** Where the search stopped: the agent, or what `through` did not pass. */
   runner?: Process;

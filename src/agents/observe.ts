@@ -29,7 +29,7 @@ export function reportOf({ name, host, state, reason, observed }: Agent): Report
   return { name, host, state, reason: told?.slice(0, reasonCharactersMax).toWellFormed() };
 }
 
-export const isSameReport = (a: Report, b: Report) => a.state === b.state && a.reason === b.reason;
+const isSameReport = (a: Report, b: Report) => a.state === b.state && a.reason === b.reason;
 
 export async function publish({ db, hub }: Stores, agents: Agent[]): Promise<void> {
   for (let reports = agents.map(reportOf); hub && reports.length > 0; ) {

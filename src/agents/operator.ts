@@ -20,7 +20,7 @@ function doubt(): string | undefined {
   const inherited = agentVariables.find((name) => env(name));
   if (inherited) return `${inherited} is set, as it is for an agent's commands`;
   if (!certain) return "what started this cannot be seen for sure, as in a sandbox";
-  for (const above of ancestry().ancestors) {
+  for (const above of ancestry()) {
     // A host runs commands outside a conversation too, as `claude mcp serve` does.
     const host = hostNames.find((name) => matchInvocation(invocation(above), hosts[name].process).matched);
     if (host) return `this runs under ${host} (pid ${above.pid})`;

@@ -21,7 +21,7 @@ import { type Contents, verify } from "./verify.ts";
 /** More messages than any store takes in a millisecond. */
 const seqsPerMs = 100;
 
-export interface Restored extends Contents {
+interface Restored extends Contents {
   file: string;
   /** Where the store that it replaced now is. */
   kept: string | null;

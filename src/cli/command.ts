@@ -28,7 +28,7 @@ export const commonArgs = {
   json: { type: "boolean", description: "Print one JSON object per line" },
 } as const satisfies Args;
 
-export type Values<A> = { [Key in keyof (A & typeof commonArgs)]: Value<(A & typeof commonArgs)[Key]> };
+type Values<A> = { [Key in keyof (A & typeof commonArgs)]: Value<(A & typeof commonArgs)[Key]> };
 
 export interface Context<A> {
   args: Values<A>;

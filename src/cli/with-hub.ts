@@ -1,9 +1,9 @@
 import { whoAmI } from "../agents/caller.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
-import { type HubOptions, openHub } from "../hub/open.ts";
+import { openHub } from "../hub/open.ts";
 
-export async function withHub<Result>(use: (hub: Hub) => Promise<Result>, options?: HubOptions): Promise<Result> {
-  const hub = await openHub(options);
+export async function withHub<Result>(use: (hub: Hub) => Promise<Result>): Promise<Result> {
+  const hub = await openHub();
   try {
     return await use(hub);
   } finally {

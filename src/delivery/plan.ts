@@ -28,7 +28,7 @@ export interface AtHook {
   listening?: boolean;
 }
 
-export interface AtWake {
+interface AtWake {
   by: "wake";
   session: Permissions & Pick<Session, "startedAt">;
   /** As by Ctrl-Z. */

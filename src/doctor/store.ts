@@ -16,7 +16,7 @@ import { fault, ok, type Verdict } from "./finding.ts";
 /** Someone is waiting for the answer, and a hub that is away is what they came to hear about. */
 const patienceMs = 1000;
 
-export interface HubState {
+interface HubState {
   verdicts: Verdict[];
   members: Teammate[];
 }

@@ -11,14 +11,14 @@ import { deadlineMsDefault, isAwaited } from "./library/events.ts";
 import type { SettleOptions } from "./settle.ts";
 import { mayHaveHandlers, wrapperVariable } from "./wanted.ts";
 
-export interface EmitOptions extends SettleOptions {
+interface EmitOptions extends SettleOptions {
   /** Run the handlers here and wait for them, in place of handing the event on. */
   wait: boolean;
   /** Finds the owner of a script's event, which only matters outside a wrapper. */
   findOwner?(db: Database): string | undefined;
 }
 
-export interface Emitted {
+interface Emitted {
   /** False for a repeat. */
   fired: boolean;
   delivered?: Delivered;

@@ -1,7 +1,7 @@
 /** What went wrong where nobody was watching. `doctor` shows it, and the next `belay drain` prints and clears it. */
 
 import type { Database } from "../store/database.ts";
-import { wallMs } from "../time.ts";
+import { iso, wallMs } from "../time.ts";
 
 /** Enough to see a pattern. */
 const problemsMax = 50;
@@ -21,7 +21,7 @@ export function noteProblem(db: Database, message: string): void {
 export function readProblems(db: Database): Problem[] {
   return db
     .all<{ at: number; message: string }>("SELECT at, message FROM drain_problems ORDER BY id")
-    .map(({ at, message }) => ({ at: new Date(at).toISOString(), message }));
+    .map(({ at, message }) => ({ at: iso(at), message }));
 }
 
 export function takeProblems(db: Database): Promise<Problem[]> {

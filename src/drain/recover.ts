@@ -14,7 +14,7 @@ import { Ledger, type Session } from "./events/session.ts";
 /** A session whose owner cannot be seen is forgotten after this long in silence, unless a turn is open. */
 const silenceMsMax = 30 * 86_400_000;
 
-export interface EndedSession {
+interface EndedSession {
   host: string | null;
   session: string | null;
   pid: number | null;

@@ -11,7 +11,7 @@ import { deadlineMsDefault, isAwaited, turnStarted } from "./library/events.ts";
 import { skipOnSignals } from "./skip.ts";
 import { loadHandlers } from "./wanted.ts";
 
-export interface ScriptEvent {
+interface ScriptEvent {
   type: string;
   session: string | undefined;
   ownerPid: number | undefined;

@@ -8,7 +8,7 @@ import { type Problem, readProblems } from "./problems.ts";
 /** A collector that is up has answered by then, even after a few retries. */
 const sendingMsMax = 60_000;
 
-export interface DrainStatus extends Backlog {
+interface DrainStatus extends Backlog {
   /** Failures of handlers and exports that ran in the background. */
   problems: Problem[];
 }

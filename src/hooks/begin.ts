@@ -138,7 +138,7 @@ export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, set
   });
   await publish(
     { db, hub },
-    left.filter(({ name }) => !sameName(name, agent?.name ?? "")),
+    left.filter(({ name }) => !sameName(name, agent?.name)),
   );
   if (agent) await noteStart(db, agent.session);
   return agent;

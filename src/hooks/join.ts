@@ -57,6 +57,6 @@ export async function joinHub(db: Database, hub: Hub, agent: Hooked): Promise<vo
 export async function unbind(db: Database, hub: Hub, session: Session): Promise<void> {
   const keys = keysOf(db, session);
   const names = await Promise.all(keys.map((key) => hub.identify([key])));
-  const own = keys.filter((_, index) => sameName(names[index] ?? "", session.name));
+  const own = keys.filter((_, index) => sameName(names[index], session.name));
   await hub.bind(own, undefined);
 }

@@ -20,7 +20,7 @@ const Failure = v.object({
   borrower: v.optional(v.string()),
 });
 
-export type HookFailure = v.InferOutput<typeof Failure>;
+type HookFailure = v.InferOutput<typeof Failure>;
 
 export function hookLogFile(): string {
   return `${stateDir()}/hooks.log`;

@@ -38,14 +38,14 @@ export async function remindAtTurnEnd(hub: Hub, { name, session, observed }: Hoo
 
 function line({ id, kind, from, to, owner, text }: Owed, name: string): string {
   const start = new TextDecoder().decode(Buffer.from(escapeBody(text)).subarray(0, textBytesMax), { stream: true });
-  if (!sameName(owner ?? "", name)) return `- You wait for ${kind} ${id}, given to ${owner ?? to}: ${start}`;
+  if (!sameName(owner, name)) return `- You wait for ${kind} ${id}, given to ${owner ?? to}: ${start}`;
   return `- ${kind === "task" ? `Your task ${id}, from ${from}` : `${from} waits for your reply to ${id}`}: ${start}`;
 }
 
 /** For an agent that has lost its conversation, or has just come back to it. What it has yet to get comes as mail. */
 export async function recallOwed(hub: Hub, name: string): Promise<string | undefined> {
   const all = (await hub.call(owed, { name }).catch(ifKnown))?.owed ?? [];
-  const { own = [], asked = [] } = Object.groupBy(all, ({ owner }) => (sameName(owner ?? "", name) ? "own" : "asked"));
+  const { own = [], asked = [] } = Object.groupBy(all, ({ owner }) => (sameName(owner, name) ? "own" : "asked"));
   const open = [...own.filter(({ state }) => state === "taken"), ...asked];
   if (open.length === 0) return undefined;
   const belay = belayCommand();

@@ -19,6 +19,10 @@ export function checkDraft({ body, key }: Draft): void {
   if (3 * body.length > bodyBytesMax && new TextEncoder().encode(body).length > bodyBytesMax) throw bodyTooLarge();
   if (body.trim() === "") throw bodyEmpty();
   if (!body.isWellFormed()) throw bodyNotText();
+  checkKey(key);
+}
+
+export function checkKey(key: string | undefined): void {
   if (key !== undefined && key.length > keyCharactersMax) {
     throw new UsageError(`the key is over ${keyCharactersMax} characters`, { hint: "use a hash of it instead" });
   }

@@ -1,4 +1,5 @@
 import { oneLine } from "../text/escape.ts";
+import { shortened } from "../text/shortened.ts";
 import type { Member, Membership, Receipt, TrackedMessage } from "./hub.ts";
 
 /** `pending for bob, cy; seen by dee`. */
@@ -36,5 +37,5 @@ export function memberLine({ name, human, online, listening, unread, rooms, host
   const kind = human ? "person" : state ? `${host}, ${state}` : "agent";
   const presence = (listening ? "listening" : online ? "online" : "offline") + (machine ? ` on ${machine}` : "");
   const line = oneLine(`${name} (${kind}): ${presence}, ${unread} unread, in ${rooms.join(", ") || "no rooms"}`);
-  return line.length > lineCharactersMax ? `${line.slice(0, lineCharactersMax).toWellFormed()}…` : line;
+  return shortened(line, lineCharactersMax);
 }

@@ -49,7 +49,7 @@ export type BasicState = (typeof basicStates)[number];
 export type AgentState = (typeof agentStates)[number];
 
 /** What an agent is doing, as its hooks or its supervisor say. */
-export interface Activity<State = AgentState> {
+interface Activity<State = AgentState> {
   host: string;
   state: State;
   reason?: string;

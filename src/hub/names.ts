@@ -13,8 +13,9 @@ export const Name = v.pipe(
   v.regex(namePattern, `a name is 1 to ${nameCharactersMax} letters, digits, ".", "_" or "-"`),
 );
 
-export function sameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
+/** Letter case does not count. Nobody, as a task's owner can be, is the same only as nobody. */
+export function sameName(a: string | null | undefined, b: string | null | undefined): boolean {
+  return (a ?? "").toLowerCase() === (b ?? "").toLowerCase();
 }
 
 export function looksHuman(name: string): boolean {

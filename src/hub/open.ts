@@ -4,7 +4,7 @@ import { stateDir } from "../paths.ts";
 import type { Hub } from "./hub.ts";
 import { LocalHub } from "./local/local-hub.ts";
 
-export interface HubOptions {
+interface HubOptions {
   /** How long to keep trying a remote hub that does not answer. */
   patienceMs?: number;
 }

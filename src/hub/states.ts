@@ -1,5 +1,5 @@
 /** What an agent's published state means, and how it is told to those that know only the first seven states. */
-import { wallMs } from "../time.ts";
+import { iso, wallMs } from "../time.ts";
 import type { AgentState, BasicState, Member } from "./hub.ts";
 import { leaseMs } from "./limits.ts";
 
@@ -45,7 +45,7 @@ export function fromBasic(said: Said<BasicState>): Said<AgentState> {
 export const isGone = (state: AgentState | null): boolean => state === "dead" || state === "ended";
 
 /** What was last said of a name. With no host it has no agent. Times are in epoch milliseconds. */
-export interface Published {
+interface Published {
   host: string | null;
   state: BasicState | null;
   reason: string | null;
@@ -56,8 +56,6 @@ export interface Published {
 
 export type Standing = Pick<Member, "host" | "state" | "reason" | "since" | "activity">;
 
-const iso = (at: number | null) => new Date(at ?? 0).toJSON();
-
 export const isLeased = ({ listening, heardAt }: Published): boolean =>
   listening || wallMs() - (heardAt ?? 0) < leaseMs;
 
@@ -67,14 +65,14 @@ export function standingOf(published: Published): Standing {
   const { state, reason } = basic
     ? fromBasic({ state: basic, reason: basicReason })
     : { state: null, reason: basicReason };
-  const since = iso(published.since);
+  const since = iso(published.since ?? 0);
   if (!basic || !state || state === "unknown") return { host, state: "unknown", reason, since, activity: null };
   if (!isGone(state) && !isLeased(published)) {
     return {
       host,
       state: "unknown",
       reason: `${state} when last heard from`,
-      since: iso(heardAt ?? published.since),
+      since: iso(heardAt ?? published.since ?? 0),
       activity: null,
     };
   }

@@ -2,6 +2,7 @@
 import { digest } from "#runtime/digest";
 import { beingRestarted } from "../agents/reduce.ts";
 import type { AgentState, Member } from "../hub/hub.ts";
+import { iso } from "../time.ts";
 import { askingReasons, type NeedKind, needKinds } from "./causes.ts";
 import type { Decision, StoredNeed } from "./store.ts";
 
@@ -26,8 +27,6 @@ export interface Need {
 
 /** Ends the mail that tells people of a need, and no other notice. */
 export const needNoticeEnd = ". See: belay needs";
-
-const iso = (at: number) => new Date(at).toISOString();
 
 export function fromStored(need: StoredNeed & { answerable?: boolean }): Need {
   const {
@@ -59,7 +58,7 @@ export function fromStored(need: StoredNeed & { answerable?: boolean }): Need {
     answerable,
     decision: decision && { ...decision, at: iso(decision.at) },
     since: iso(since),
-    closedAt: closedAt === null ? null : iso(closedAt),
+    closedAt: iso(closedAt),
   };
 }
 
@@ -105,10 +104,8 @@ export const forMembers = (need: Need): Need => ({
   decision: null,
 });
 
-export const urgency = ({ kind }: Pick<Need, "kind">) => needKinds.indexOf(kind);
-
 /** The open ones first, and of those the most urgent, and then the oldest. */
 export function inOrder(needs: Need[]): Need[] {
-  const rank = (need: Need) => (need.closedAt ? needKinds.length : urgency(need));
+  const rank = (need: Need) => (need.closedAt ? needKinds.length : needKinds.indexOf(need.kind));
   return needs.toSorted((a, b) => rank(a) - rank(b) || Date.parse(a.since) - Date.parse(b.since));
 }

@@ -19,7 +19,7 @@ import { beat, dropHeartbeat, needsWatching } from "./watchdogs.ts";
 /** A watchdog that ends with its panes does so within a second of their server. */
 const serverLookMs = 700;
 
-export interface DaemonOptions {
+interface DaemonOptions {
   /** End once no pane is left to watch. */
   untilEmpty: boolean;
   /** Given the first check's results, and from then on what changed. */

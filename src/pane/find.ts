@@ -50,7 +50,7 @@ export async function agentPanes(watchdog: Watchdog, { keep = true } = {}): Prom
 
 export async function find(watchdog: Watchdog, name: string, options?: { keep: boolean }): Promise<Found> {
   const all = await agentPanes(watchdog, options);
-  const found = all.find(({ agent, pane }) => pane.id === name || sameName(agent.name ?? "", name));
+  const found = all.find(({ agent, pane }) => pane.id === name || sameName(agent.name, name));
   if (found) return found;
   const near = didYouMean(name, new Set(all.flatMap(({ agent }) => agent.name ?? [])));
   throw new UnknownError(`no pane has an agent named ${quoted(name)}`, {

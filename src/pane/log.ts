@@ -17,7 +17,7 @@ export function describe({ agent, target, pane, status, reason }: PaneRecord): s
   return `${status}: ${who} in ${target} (${pane}): ${reason}`;
 }
 
-export function logFile(): string {
+function logFile(): string {
   return env("PANE_WATCHDOG_LOG") ?? `${stateDir()}/pane.log`;
 }
 

@@ -11,7 +11,7 @@ export interface Moment {
   awakeMs: number;
 }
 
-export interface Sample {
+interface Sample {
   /** Of the screen, and of the screen without its spinners and clocks. */
   hash: string;
   maskedHash: string;

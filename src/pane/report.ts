@@ -34,7 +34,7 @@ export function lookOf(
 }
 
 /** The record of this pane's agent, if it has a name and the name is still its own. */
-export function agentIn(db: Database, { name, processes }: PaneAgent): Agent | undefined {
+function agentIn(db: Database, { name, processes }: PaneAgent): Agent | undefined {
   const named = name ? readAgent(db, name) : undefined;
   return processes.includes(named?.process ?? "") ? named : undefined;
 }

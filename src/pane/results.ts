@@ -3,7 +3,7 @@
 import { quote } from "shlex";
 import type { Member } from "../hub/hub.ts";
 import { table } from "../text/table.ts";
-import { ago, wallMs } from "../time.ts";
+import { ago, iso, wallMs } from "../time.ts";
 import { restartWindowMs, type Status } from "./decide.ts";
 import type { PaneRecord } from "./record.ts";
 
@@ -46,12 +46,19 @@ export function resultOf(record: PaneRecord, members: Map<string, Member>): Pane
   const { pane, target, status, reason, action, command, agent, progress, checkedAt } = record;
   const name = agent?.name ?? null;
   return {
-    ...{ pane, target, name, host: agent?.kind ?? null, status, reason, restarts: recentRestarts(record), action },
+    pane,
+    target,
+    name,
+    host: agent?.kind ?? null,
+    status,
+    reason,
+    restarts: recentRestarts(record),
+    action,
     stale: progress?.quiet ?? 0,
     unread: members.get(name?.toLowerCase() ?? "")?.unread ?? null,
     command,
-    lastChangeAt: new Date(progress?.changedAt ?? checkedAt).toISOString(),
-    checkedAt: new Date(checkedAt).toISOString(),
+    lastChangeAt: iso(progress?.changedAt ?? checkedAt),
+    checkedAt: iso(checkedAt),
   };
 }
 

@@ -11,7 +11,7 @@ import { freshStartPrompt, watchdogLines } from "./lines.ts";
 import type { StartRequest } from "./start-request.ts";
 
 /** The conversation that a name last had. */
-export interface Past {
+interface Past {
   host: HostName;
   conversation: string;
   task?: string;

@@ -48,7 +48,7 @@ export class AlreadyRunningError extends RefusedError {}
 /** The pane that already has this name, or a new one. Call it within `exclusively`. */
 async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch, prepare: () => Promise<void>) {
   const { name, host } = request;
-  const had = (await agentPanes(watchdog)).find(({ agent }) => sameName(agent.name ?? "", name));
+  const had = (await agentPanes(watchdog)).find(({ agent }) => sameName(agent.name, name));
   const hint = `choose another name, or first run: belay pane stop ${name}`;
   if (had && (!had.verdict || liveness(had.agent.processes[0]) === "alive")) {
     const old = loadLaunch(watchdog.db, had.record);

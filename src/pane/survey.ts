@@ -21,7 +21,7 @@ export interface Finding {
   vanished?: boolean;
 }
 
-export interface Survey {
+interface Survey {
   snapshot: Snapshot;
   findings: Finding[];
   /** Panes that have gone with nothing to report. */

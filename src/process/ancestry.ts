@@ -4,14 +4,10 @@ import type { Process } from "./source.ts";
 /** Deeper than any real tree. It ends a walk that reused pids have bent into a ring. */
 const depthMax = 1024;
 
-export interface Ancestry {
-  /** The parent first. */
-  ancestors: Process[];
-  /** The chain reaches the top, with no link hidden and no sandbox's wall in the way. */
-  complete: boolean;
-}
-
-/** Walks upwards one read at a time, so that a caller who stops early pays for no more. Returns `complete`. */
+/**
+ * Walks upwards one read at a time, so that a caller who stops early pays for no more. Returns whether it reached the
+ * top, with no link hidden and no sandbox's wall in the way.
+ */
 export function* walkUp(pid = process.pid): Generator<Process, boolean> {
   let child = readStatus(pid);
   for (let depth = 0; child && depth < depthMax; depth++) {
@@ -25,11 +21,5 @@ export function* walkUp(pid = process.pid): Generator<Process, boolean> {
   return false;
 }
 
-export function ancestry(pid = process.pid): Ancestry {
-  const ancestors: Process[] = [];
-  const walk = walkUp(pid);
-  for (let step = walk.next(); ; step = walk.next()) {
-    if (step.done) return { ancestors, complete: step.value };
-    ancestors.push(step.value);
-  }
-}
+/** The parent first. */
+export const ancestry = (pid = process.pid): Process[] => [...walkUp(pid)];

@@ -1,6 +1,6 @@
 /** How to find the script on an interpreter's command line. An option that is not listed here hides the script. */
 
-export interface Interpreter {
+interface Interpreter {
   name: RegExp;
   /** Options that stand alone. */
   plain: RegExp;

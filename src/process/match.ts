@@ -25,7 +25,7 @@ export interface Invocation {
   args: string[];
 }
 
-export interface Mismatch {
+interface Mismatch {
   matched: false;
   reason: string;
 }

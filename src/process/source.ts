@@ -14,7 +14,7 @@ export interface Status {
   forked?: boolean;
 }
 
-export interface CommandLine {
+interface CommandLine {
   /** Empty for a kernel thread, a zombie, and on macOS another user's process. */
   argv: readonly string[];
 }

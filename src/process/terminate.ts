@@ -13,12 +13,12 @@ const killWaitMs = 2000;
 /** Only a parent is told of a death, so this is how late one can be seen. */
 const lookMsMax = 25;
 
-export type Termination =
+type Termination =
   /** `signal` is the last one sent, or null if it had already gone. */
   { ended: true; signal: "SIGTERM" | "SIGKILL" | null } | { ended: false; reason: string };
 
 /** Why this process must not be signalled, if there is a reason. */
-export function protection({ pid }: Identity, ancestors = ancestry().ancestors): string | undefined {
+export function protection({ pid }: Identity, ancestors = ancestry()): string | undefined {
   if (pid === process.pid) return "it is this very process";
   if (pid === 1 || ancestors.some((above) => above.pid === pid)) return "it is an ancestor of this process";
   return readUid(pid) === process.getuid?.() ? undefined : "it belongs to another user";

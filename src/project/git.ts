@@ -106,7 +106,7 @@ export async function withGit<Result>(folder: string, use: (git: Git) => Promise
   }
 }
 
-export interface Uncommitted {
+interface Uncommitted {
   /** From the top of the worktree. */
   path: string;
   staged: boolean;

@@ -46,7 +46,7 @@ export interface WatcherRow {
   reason: string | null;
 }
 
-export class Records {
+class Records {
   constructor(private readonly db: Database) {}
 
   /** Every change goes in here. Unsynced: a power cut ends every watcher anyway. */

@@ -22,7 +22,7 @@ import { withTokens } from "./with-tokens.ts";
 /** Half of what `docker stop` allows before it kills. Only a client that has stalled uses it up. */
 const stopMsMax = 5_000;
 
-export interface Addresses extends Omit<Server, "stop"> {
+interface Addresses extends Omit<Server, "stop"> {
   /** Whom `link` signs in. */
   as: string | null;
 }

@@ -21,7 +21,7 @@ import { onPath } from "../process/find-program.ts";
 import { isInside, type Project, repositoryOf } from "../project/repository.ts";
 import { readLink, realPath } from "../runtime/files.ts";
 
-export interface ProgramChange {
+interface ProgramChange {
   what: string;
   make(draft: string): void;
 }

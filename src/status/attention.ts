@@ -72,7 +72,7 @@ export function whatFor({ kind, tool, detail, reason }: Need): string {
   return showReset(detail, shortTime);
 }
 
-export const needsOf = (needs: Need[], { name }: Teammate) => needs.filter((need) => sameName(need.name ?? "", name));
+export const needsOf = (needs: Need[], { name }: Teammate) => needs.filter((need) => sameName(need.name, name));
 
 /** Nothing is cut short, since a person must see all that they approve. */
 export function formatNeeds(needs: Need[]): string {

@@ -43,7 +43,7 @@ export async function attentionTo(team: Teammate[], { all = false } = {}): Promi
     db && { stored: await storedNeeds(db, all), failing: await failingRoutes(db), outages: outages(db, isMember) };
   const own = system.sandboxed() ? undefined : await looking(read).catch(() => undefined);
   const stored = own?.stored.filter((need) => counts(need, team)) ?? [];
-  const hasStored = ({ name }: Teammate) => stored.some((it) => !it.closedAt && sameName(it.name ?? "", name));
+  const hasStored = ({ name }: Teammate) => stored.some((it) => !it.closedAt && sameName(it.name, name));
   const others = team.filter((member) => !(own && member.record) && !hasStored(member));
   const needs = inOrder([...stored.map(fromStored), ...others.flatMap(fromPublished)]);
   return { needs, failing: own?.failing ?? [], outages: own?.outages };

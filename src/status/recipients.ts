@@ -36,9 +36,11 @@ export async function warnOfBlocked(hub: Hub, { id }: { id: string }, before: Bl
   return blocked;
 }
 
-/** Warns now, and at each change until `signal` aborts. */
+/** Warns now, and at each change until `signal` aborts. Never fails: the wait itself says so if the store has gone. */
 export async function keepWarning(hub: Hub, sent: { id: string }, signal: AbortSignal): Promise<void> {
   const { changes } = await import("./follow.ts");
   let blocked: Blocked[] = [];
-  for await (const _ of changes(hub, { signal, topic: "states" })) blocked = await warnOfBlocked(hub, sent, blocked);
+  try {
+    for await (const _ of changes(hub, { signal, topic: "states" })) blocked = await warnOfBlocked(hub, sent, blocked);
+  } catch {}
 }

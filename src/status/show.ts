@@ -17,7 +17,7 @@ import { lookAtTeam } from "./team.ts";
 import type { Teammate } from "./teammate.ts";
 import { withTokens } from "./tokens.ts";
 
-export interface Showing {
+interface Showing {
   name: string | undefined;
   json: boolean;
   line: boolean;
@@ -58,7 +58,7 @@ async function look(hub: Hub, { name, json, line }: Showing): Promise<View> {
 function chosen({ team, needs }: View, { name }: Showing): Teammate[] {
   if (name !== undefined) return [findTeammate(team, name)];
   const agents = team.filter(({ state }) => state !== null);
-  const needy = needs.flatMap((need) => agents.filter((agent) => sameName(agent.name, need.name ?? "")));
+  const needy = needs.flatMap((need) => agents.filter((agent) => sameName(agent.name, need.name)));
   return [...new Set([...needy, ...agents])];
 }
 

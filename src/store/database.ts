@@ -6,7 +6,7 @@ import { damaged, isDamage, markDamaged } from "./damage.ts";
 import { type StoreFile, StrandedError } from "./file.ts";
 import { isBusy, LockQueue } from "./waiting.ts";
 
-export interface WriteOptions {
+interface WriteOptions {
   /** Without it, a power cut may undo the commit but cannot damage the store. */
   synced?: boolean;
   /** Ends the wait for the lock. One that has aborted already allows a single try. */

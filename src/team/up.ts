@@ -38,7 +38,7 @@ import { describeTeam, requireTrust } from "./trust.ts";
 /** A host that fails so often in a row has a fault of its own, such as an expired login, which more starts can worsen. */
 const failuresMax = 3;
 
-export interface UpOptions {
+interface UpOptions {
   names: string[];
   file?: string;
   yes: boolean;

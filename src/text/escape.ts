@@ -1,3 +1,5 @@
+import { shortened } from "./shortened.ts";
+
 /** Controls, line and paragraph separators, and the marks that reorder text on a screen. */
 const unsafe = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 const short: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
@@ -31,5 +33,5 @@ export function quoted(typed: string, charactersMax = 80): string {
   const text = typed.replace(/^(?=([^\s:@]*))\1:(\/\/)?\S*@/, (_, scheme, slashes) =>
     slashes ? `${scheme}://…@` : "…@",
   );
-  return `"${oneLine(text.length > charactersMax ? `${text.slice(0, charactersMax).toWellFormed()}…` : text)}"`;
+  return `"${oneLine(shortened(text, charactersMax))}"`;
 }

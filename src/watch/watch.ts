@@ -10,7 +10,7 @@ import { GuardedChannel } from "./binding/guarded-channel.ts";
 import { hasDied } from "./binding/owner.ts";
 import { Stop, signalExitCode } from "./stop.ts";
 
-export interface WatchOptions extends BindingRequest {
+interface WatchOptions extends BindingRequest {
   channel: Channel | ((binding: Binding) => Channel | Promise<Channel>);
   ack: boolean;
   count?: number;

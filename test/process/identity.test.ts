@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
-import { ancestry } from "../../src/process/ancestry.ts";
+import { ancestry, walkUp } from "../../src/process/ancestry.ts";
 import { formatIdentity, type Identity, identify, liveness, parseIdentity } from "../../src/process/identity.ts";
 import { readCwd, readEnviron, readProcess, readStatus, readUid } from "../../src/process/read.ts";
 import { readTable } from "../../src/process/table.ts";
@@ -62,10 +62,10 @@ test("ancestry and descendants agree", async () => {
   const [middle = 0, leaf = 0] = (await child.waitForLines(1))[0]?.split(" ").map(Number) ?? [];
   const pids = (processes: { pid: number }[]) => processes.map(({ pid }) => pid);
   const table = readTable();
-  expect(pids(ancestry(leaf).ancestors).slice(0, 3)).toEqual([middle, child.pid, process.pid]);
-  expect(pids(table.ancestors(leaf))).toEqual(pids(ancestry(leaf).ancestors));
+  expect(pids(ancestry(leaf)).slice(0, 3)).toEqual([middle, child.pid, process.pid]);
+  expect(pids(table.ancestors(leaf))).toEqual(pids(ancestry(leaf)));
   expect(pids(table.descendants(child.pid))).toEqual([middle, leaf]);
-  expect(ancestry(2 ** 31 - 1)).toEqual({ ancestors: [], complete: false });
+  expect(walkUp(2 ** 31 - 1).next()).toEqual({ done: true, value: false });
 });
 
 test("terminate uses TERM, wakes a stopped process for it, and KILLs one that ignores it", async () => {

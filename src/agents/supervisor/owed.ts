@@ -27,7 +27,7 @@ const teamSource = "team";
 const team = { name: null, host: null, dir: null, socket: null, pane: null };
 
 /** What stops an agent, and from when that is news. */
-export function obstacleOf(agent: Agent): (Obstacle & { at: number }) | undefined {
+function obstacleOf(agent: Agent): (Obstacle & { at: number }) | undefined {
   const { state, since, wanted, observed } = agent;
   const is = (text: string, afterMs: number, gone: boolean) => ({
     key: `${state} ${since}`,
@@ -72,13 +72,13 @@ export class OwedWork {
     this.pendingAt = undefined;
     const local = agents.find(({ remote }) => !remote);
     const hub = local && (await this.hubs.of(local));
-    const isAway = (name: string | null) => agents.some((it) => awaitsUp(it.wanted) && sameName(it.name, name ?? ""));
+    const isAway = (name: string | null) => agents.some((it) => awaitsUp(it.wanted) && sameName(it.name, name));
     const all = ((await hub?.call(owed, {}))?.owed ?? []).filter(({ owner }) => !isAway(owner));
     const stall =
       hub && all.length > 0 ? (await import("../../hub/owed/waits.ts")).stallIn(await hub.who(), all) : undefined;
     await this.#keepStall(stall);
     for (const agent of agents) {
-      if (agent.remote || all.some(({ owner }) => sameName(owner ?? "", agent.name))) await this.#tellAskers(agent);
+      if (agent.remote || all.some(({ owner }) => sameName(owner, agent.name))) await this.#tellAskers(agent);
     }
   }
 

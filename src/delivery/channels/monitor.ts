@@ -46,7 +46,7 @@ function jsonWithin(message: Message, receipt: string | undefined, max: number):
   return longestFit(message.body, max, measure, (body) => jsonMessage({ ...message, body, more }).slice(0, -1) + end);
 }
 
-export interface MonitorOptions {
+interface MonitorOptions {
   output: Output;
   limits: MonitorLimits;
   json: boolean;

@@ -59,7 +59,10 @@ export class Scratch {
     const file = `output-${this.#jobs.length}`;
     const pid = spawn(["/bin/sh", "-c", `cd "$0" && exec >${file} 2>&1 || exit\n${script}`, this.folder, ...words], {
       env: Object.entries(this.env).map((pair) => pair.join("=")),
-      ...{ quiet: true, detached: true, stdin, close: extraDescriptors() },
+      quiet: true,
+      detached: true,
+      stdin,
+      close: extraDescriptors(),
     });
     let code: number | undefined;
     const exitCode = () => {

@@ -25,7 +25,7 @@ function isPassing(found: Process): boolean {
 export function scriptOwner(db: Database, opensTurn: boolean): string | undefined {
   // A shell becomes its last command, so the script that reported before may be this very process.
   if (db.get("SELECT 1 FROM drain_sessions WHERE owner = ?", ownIdentity())) return ownIdentity();
-  const { ancestors } = ancestry();
+  const ancestors = ancestry();
   const known = (found: Process) =>
     db.get("SELECT 1 FROM drain_sessions WHERE owner = ? AND host IS NULL AND turn IS NOT NULL", storedIdentity(found));
   const opener = opensTurn ? undefined : ancestors.find(known);

@@ -7,7 +7,7 @@ import { instanceDisposed, isAwaited, sessionIdle } from "../library/events.ts";
 /** Another process tells nobody when its handlers end, and the wait comes out of a deadline. */
 const lookMs = 10;
 
-export interface Queued {
+interface Queued {
   id: number;
   /** The wrapper or agent that it is about. Order matters only within one. */
   scope: string;

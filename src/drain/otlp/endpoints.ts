@@ -11,7 +11,7 @@ export interface Endpoint {
   destination: string;
 }
 
-export interface Endpoints {
+interface Endpoints {
   http: Endpoint[];
   /** The signals whose settings Belay leaves alone, by reason. */
   untouched: Map<string, Signal[]>;

@@ -1,5 +1,5 @@
 import type { Database } from "../../store/database.ts";
-import { wallMs } from "../../time.ts";
+import { iso, wallMs } from "../../time.ts";
 import type { Blocked, Member, Room } from "../hub.ts";
 import { leaseMs } from "../limits.ts";
 import { blockedStates } from "../states.ts";
@@ -7,7 +7,7 @@ import { ownedTasks } from "../tasks/glance.ts";
 import { backlogOf } from "./backlog.ts";
 import { hopsMax } from "./hops.ts";
 import { isLinked, whereabouts } from "./linked.ts";
-import { iso, requireHead } from "./messages.ts";
+import { requireHead } from "./messages.ts";
 import { requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
 import { likeliest, type MemberRow, memberRows, type Presence, presenceOf, presenceRow } from "./presence.ts";

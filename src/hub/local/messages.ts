@@ -1,6 +1,7 @@
 import { UnknownError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { quoted } from "../../text/escape.ts";
+import { iso } from "../../time.ts";
 import type { Message, Receipt, ReceiptState, TrackedMessage } from "../hub.ts";
 import { batchBytesMax } from "../limits.ts";
 import { addSpans, spanMessages } from "./spans.ts";
@@ -35,7 +36,7 @@ export function requireHead(db: Database, id: string): Head {
   return head;
 }
 
-export interface Stored {
+interface Stored {
   id: string;
   at: number;
   replyTo: string | null;
@@ -67,13 +68,6 @@ export function withinBatch<Row extends { bytes: number }>(heads: Row[]): Row[] 
     return bytes > batchBytesMax;
   });
   return end < 0 ? heads : heads.slice(0, end + 1);
-}
-
-export function iso(epochMs: number): string;
-export function iso(epochMs: number | null): string | null;
-export function iso(epochMs: number | null): string | null {
-  // A sandbox can store any value, and one bad date must not hold up the mail behind it.
-  return epochMs === null ? null : (new Date(epochMs).toJSON() ?? new Date(0).toJSON());
 }
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });

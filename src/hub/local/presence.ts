@@ -1,9 +1,8 @@
 /** Where a member is, and what it is doing. */
-import { wallMs } from "../../time.ts";
+import { iso, wallMs } from "../../time.ts";
 import type { BasicState, Member, Report } from "../hub.ts";
 import { presenceMs } from "../limits.ts";
 import { isGone, isLeased, type Standing, standingOf, toBasic } from "../states.ts";
-import { iso } from "./messages.ts";
 import type { Parts } from "./parts.ts";
 import { liveStream } from "./streams.ts";
 

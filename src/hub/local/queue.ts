@@ -19,10 +19,8 @@ export function lastSeq(db: Database): number {
   return db.get<{ seq: number | null }>("SELECT max(seq) AS seq FROM messages")?.seq ?? 0;
 }
 
-export function hasPending(db: Database, member: number, afterSeq = 0): boolean {
-  return (
-    db.get("SELECT 1 FROM receipts WHERE member = ? AND state = 0 AND seq > ? LIMIT 1", member, afterSeq) !== undefined
-  );
+export function hasPending(db: Database, member: number): boolean {
+  return db.get("SELECT 1 FROM receipts WHERE member = ? AND state = 0 LIMIT 1", member) !== undefined;
 }
 
 /**

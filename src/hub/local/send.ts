@@ -2,13 +2,13 @@ import type { Config } from "../../config/load.ts";
 import { RefusedError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { quoted } from "../../text/escape.ts";
-import { wallMs } from "../../time.ts";
+import { iso, wallMs } from "../../time.ts";
 import type { Actor, Draft, TrackedMessage } from "../hub.ts";
 import { newMessageId } from "../ids.ts";
 import { sameName } from "../names.ts";
 import { hopsMax, loopNotice, resetHops, spendHops } from "./hops.ts";
 import { connect } from "./membership.ts";
-import { type Head, headColumns, insertMessage, iso, loadTracked, requireHead } from "./messages.ts";
+import { type Head, headColumns, insertMessage, loadTracked, requireHead } from "./messages.ts";
 import { type NameRow, nameColumns, requireName, systemSender } from "./names.ts";
 import { recipients } from "./recipients.ts";
 

@@ -12,7 +12,7 @@ export const spanMessages = 512;
 const catchUpMessagesMax = 32 * spanMessages;
 
 /** The places after the first and before the second. */
-export type Range = [after: number, before: number];
+type Range = [after: number, before: number];
 
 function hasSpans(db: Database): boolean {
   return db.get("SELECT 1 FROM sqlite_master WHERE name = 'spans'") !== undefined;

@@ -1,5 +1,6 @@
 /** Tells whoever asked for a task what is stopping it, once for each cause. */
-import { iso } from "../local/messages.ts";
+
+import { iso } from "../../time.ts";
 import type { Parts } from "../local/parts.ts";
 import { sameName } from "../names.ts";
 import { noticeTask } from "../tasks/actions.ts";
@@ -17,7 +18,7 @@ export interface Obstacle {
 
 export async function tellAskers(parts: Parts, name: string, { key, text, gone }: Obstacle): Promise<void> {
   for (const { id, kind, owner } of listOwed(parts, { name })) {
-    if (kind !== "task" || !sameName(owner ?? "", name)) continue;
+    if (kind !== "task" || !sameName(owner, name)) continue;
     const notice = { key: `${name} ${key}`, text: `is held up: ${name} ${text}.`, reopenFrom: gone ? name : undefined };
     if (parts.db.get("SELECT 1 FROM task_events WHERE key = +? AND task = ?", notice.key, id)) continue;
     await noticeTask(parts, id, notice);

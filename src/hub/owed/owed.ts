@@ -93,10 +93,10 @@ export function listOwed(parts: Parts, { name, viewer }: { name?: string; viewer
     const waits = liveWaits(parts);
     const isTask = ({ id }: Wait) => hasTasks(db) && db.get("SELECT 1 FROM tasks WHERE id = ?", id);
     const questions = waits.filter((wait) => !wait.answered && !isTask(wait)).map((wait) => question(parts, wait));
-    const isParty = ({ from, owner }: Owed) => !name || sameName(from, name) || sameName(owner ?? "", name);
+    const isParty = ({ from, owner }: Owed) => !name || sameName(from, name) || sameName(owner, name);
     const visible = visibility(db, viewer);
     return [...tasks(parts, waits, name), ...questions.filter(isParty)].filter(
-      ({ from, seq }) => sameName(from, viewer ?? "") || visible(seq),
+      ({ from, seq }) => sameName(from, viewer) || visible(seq),
     );
   });
 }

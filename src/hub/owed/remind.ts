@@ -42,7 +42,7 @@ function wasTold(parts: Parts, owed: StoredOwed, owner: NameRow): boolean {
 
 function dueSteps(parts: Parts, me: NameRow) {
   const all = listOwed(parts, { name: me.name });
-  const isMine = ({ owner }: StoredOwed) => sameName(owner ?? "", me.name);
+  const isMine = ({ owner }: StoredOwed) => sameName(owner, me.name);
   // An answer, or the mail that it has yet to read, is going to give it another turn.
   if (!all.every(isMine) || hasWaking(parts.db, me.id, hopsMax(parts.config))) return [];
   if (all.some(({ seq }) => isQueued(parts, seq, me))) return [];

@@ -4,19 +4,20 @@ import { RefusedError, TooLargeError, UsageError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { quoted } from "../../text/escape.ts";
 import { wallMs } from "../../time.ts";
-import { checkDraft } from "../draft.ts";
+import { bodyNotText, checkDraft, checkKey } from "../draft.ts";
 import type { Actor } from "../hub.ts";
 import { isLinked } from "../local/linked.ts";
 import { connect } from "../local/membership.ts";
 import { type NameRow, requireName } from "../local/names.ts";
 import type { Parts } from "../local/parts.ts";
+import { sameName } from "../names.ts";
 import { afterClosing, reopen } from "./consequences.ts";
 import { Evidence, type TaskEvent } from "./events.ts";
 import { changeTasks, eventOn } from "./ledger.ts";
 import { afterMax, dueMsMax, taskBytesMax } from "./limits.ts";
 import { handTask } from "./offers.ts";
 import { shown } from "./read.ts";
-import { isParty, isSame, type Replayed, step } from "./rules.ts";
+import { isParty, type Replayed, step } from "./rules.ts";
 import { findTasks, isTeamTask, requireLinkForTasks, requireTask } from "./store.ts";
 import { type Closing, isClosed, type Notice, type Task, type TaskDraft } from "./task.ts";
 import { closingNews, standing } from "./wording.ts";
@@ -27,20 +28,21 @@ export interface View {
 }
 
 /** An event that breaks a limit could be neither read back nor sent. */
-export function checkText(text: string, key?: string): void {
+function checkText(text: string, key?: string): void {
   if (Buffer.byteLength(text) > taskBytesMax) {
     throw new TooLargeError("a task's text or result is over the limit of 512 KiB", {
       hint: "put it in a file, and give the path",
     });
   }
-  checkDraft({ to: "", body: `.${text}`, key });
+  if (!text.isWellFormed()) throw bodyNotText();
+  checkKey(key);
 }
 
 /** The task on which this name has already done this under this key. */
 export function doneBefore(db: Database, { name }: NameRow, kind: TaskEvent["kind"], key: string | undefined) {
   if (key === undefined) return undefined;
   return findTasks(db, "SELECT task AS id FROM task_events WHERE key = +? AND kind = ?", key, kind).find(
-    ({ history }) => history.some(({ event }) => event.kind === kind && event.key === key && isSame(event.by, name)),
+    ({ history }) => history.some(({ event }) => event.kind === kind && event.key === key && sameName(event.by, name)),
   );
 }
 
@@ -95,7 +97,7 @@ export async function addTask(parts: Parts, me: Actor, draft: TaskDraft, { visib
     if (first) {
       const { id, text, to, after } = first.added;
       const sameAfter = typed.every((one) => after.includes(one.trim().toLowerCase())) && after.length <= typed.length;
-      if (text === body && isSame(to, draft.to) && sameAfter) return shown(db, first);
+      if (text === body && sameName(to, draft.to) && sameAfter) return shown(db, first);
       throw new RefusedError(`the key ${quoted(key ?? "")} was already used for another task, ${id}`, {
         hint: `use a new key for a new task. See: belay task show ${id}`,
       });
@@ -146,7 +148,7 @@ export async function closeTask(parts: Parts, me: Actor, id: string, closing: Cl
 
 export async function giveTask(parts: Parts, me: Actor, id: string, to: string, options: View & { key?: string } = {}) {
   const { key } = options;
-  checkText("", key);
+  checkKey(key);
   return changeTasks(parts, (ledger): Task => {
     const { db } = ledger;
     const actor = connect(db, parts.config, me);
@@ -154,8 +156,8 @@ export async function giveTask(parts: Parts, me: Actor, id: string, to: string, 
     const target = requireName(db, to);
     const event = eventOn(task, { kind: "give", key, to: target.name, room: target.kind === "room" }, actor);
     const last = task.history.findLast(({ event }) => event.kind === "give")?.event;
-    const mine = isSame(last?.by ?? null, actor.name);
-    const there = target.kind === "room" ? task.owner === null && isSame(task.to, to) : isSame(task.owner, to);
+    const mine = sameName(last?.by, actor.name);
+    const there = target.kind === "room" ? task.owner === null && sameName(task.to, to) : sameName(task.owner, to);
     // Whoever gave it away is no party to it any more, and it may have been closed since.
     const repeated = there && (mine || (isParty(task, event) && !isClosed(task.state)));
     if (repeated || doneBefore(db, actor, "give", key)) return shown(db, task);
@@ -173,7 +175,7 @@ export async function noticeTask(parts: Parts, id: string, { key, text, reopenFr
   return changeTasks(parts, (ledger) => {
     const task = requireTask(ledger.db, id);
     if (isClosed(task.state)) return false;
-    const lost = task.room !== null && reopenFrom !== undefined && isSame(task.owner, reopenFrom);
+    const lost = task.room !== null && reopenFrom !== undefined && sameName(task.owner, reopenFrom);
     if (!ledger.notice(task, key, lost ? `${text} It is open to ${task.room} again.` : text)) return false;
     if (lost) reopen(ledger, task);
     return true;

@@ -1,10 +1,11 @@
 /** What Belay does by itself when a task closes, a name goes, or two machines' changes cross. */
 import { findName } from "../local/names.ts";
+import { sameName } from "../names.ts";
 import type { TaskEvent } from "./events.ts";
 import { unclosedTasks } from "./glance.ts";
 import { eventOn, type Ledger } from "./ledger.ts";
 import { handTask } from "./offers.ts";
-import { isSame, type Replayed } from "./rules.ts";
+import type { Replayed } from "./rules.ts";
 import { findTask, findTasks } from "./store.ts";
 import { isClosed, isClosing } from "./task.ts";
 import { standing } from "./wording.ts";
@@ -77,7 +78,7 @@ export function afterEcho(ledger: Ledger, event: TaskEvent): void {
   }
   const applied = task.history.find((entry) => entry.event.id === event.id);
   // Two machines may well both start or reopen a task, and mean the same.
-  const crossed = applied ? !isSame(applied.met, event.was) : event.kind !== "start" && event.kind !== "reopen";
+  const crossed = applied ? !sameName(applied.met, event.was) : event.kind !== "start" && event.kind !== "reopen";
   if (crossed) {
     const involved = [event.by, event.was, "to" in event ? event.to : null, applied?.met ?? null, task.owner];
     const text = `was changed on two machines at once, and in the end ${standing(task)}. See: belay task show ${event.task}`;

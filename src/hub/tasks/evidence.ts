@@ -4,7 +4,8 @@ import { branchCharactersMax } from "./events.ts";
 import type { Evidence } from "./task.ts";
 
 /** Nothing outside a repository, or without git. */
-export async function gatherEvidence(folder = process.cwd()): Promise<Evidence | undefined> {
+export async function gatherEvidence(): Promise<Evidence | undefined> {
+  const folder = process.cwd();
   const head = await headOf(folder);
   if (!head) return undefined;
   const branch = head.branch?.slice(0, branchCharactersMax).toWellFormed() ?? null;

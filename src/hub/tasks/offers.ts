@@ -18,7 +18,7 @@ import { findTask } from "./store.ts";
 import { handOver, withResults } from "./wording.ts";
 
 /** `n` counts events, and so orders offers and openings without a clock. */
-export interface LastOffer {
+interface LastOffer {
   n: number;
   at: number;
   took: number;

@@ -1,6 +1,6 @@
 /** Tasks as they are shown. */
 import type { Database } from "../../store/database.ts";
-import { iso } from "../local/messages.ts";
+import { iso } from "../../time.ts";
 import { unknownName } from "../local/names.ts";
 import { hasTasks, unclosedTasks } from "./glance.ts";
 import type { Replayed } from "./rules.ts";

@@ -19,8 +19,6 @@ export interface Standing {
   evidence: Evidence | null;
 }
 
-export const isSame = (a: string | null, b: string | null): boolean => sameName(a ?? "", b ?? "");
-
 type Change<Kind> = TaskEvent & { kind: Kind };
 
 interface Rule<Kind> {
@@ -36,10 +34,10 @@ const anyone = () => true;
 
 /** Its asker, its owner or a person. */
 export const isParty = (task: Standing, { by, person }: TaskEvent): boolean =>
-  person || isSame(by, task.added.by) || isSame(by, task.owner);
+  person || sameName(by, task.added.by) || sameName(by, task.owner);
 
 const isAddressee = ({ owner, to, room }: Standing, { by, was }: TaskEvent) =>
-  isSame(was, owner) && (owner === null ? isSame(to, room) || isSame(to, by) : isSame(owner, by));
+  sameName(was, owner) && (owner === null ? sameName(to, room) || sameName(to, by) : sameName(owner, by));
 
 /** A blocked task stays so, and is handed over when it starts. */
 const handed = (task: Standing, { id }: TaskEvent): Partial<Standing> =>
@@ -70,7 +68,7 @@ const rules: { [Kind in EventKind]: Rule<Kind> } = {
   reopen: {
     from: unclosed,
     may: ({ owner, take }, event) =>
-      event.take ? event.take === take?.id : owner !== null && isSame(event.was, owner),
+      event.take ? event.take === take?.id : owner !== null && sameName(event.was, owner),
     makes: (task, event) => ({ ...handed(task, event), owner: null, to: task.room ?? task.to }),
   },
   notice: { from: [...unclosed, "done", "failed", "cancelled"], may: anyone },

@@ -2,19 +2,21 @@
 import { RefusedError } from "../../errors.ts";
 import { elapsedMs } from "../../time.ts";
 import { Wakeup } from "../../wakeup.ts";
+import { checkKey } from "../draft.ts";
 import type { Actor } from "../hub.ts";
 import { connect } from "../local/membership.ts";
 import { findHead } from "../local/messages.ts";
 import type { NameRow } from "../local/names.ts";
 import type { Parts } from "../local/parts.ts";
 import { markTaken } from "../local/receipts.ts";
-import { checkAllowed, checkText, doneBefore, type View } from "./actions.ts";
+import { sameName } from "../names.ts";
+import { checkAllowed, doneBefore, type View } from "./actions.ts";
 import type { TaskEvent } from "./events.ts";
 import { isUntaken, unclosedTasks } from "./glance.ts";
 import { changeTasks, eventOn, type Ledger } from "./ledger.ts";
 import { takeMsMax } from "./limits.ts";
 import { shown } from "./read.ts";
-import { isSame, type Replayed } from "./rules.ts";
+import type { Replayed } from "./rules.ts";
 import { findTask, isTeamTask, queueEvent, requireTask } from "./store.ts";
 import type { Task } from "./task.ts";
 
@@ -76,16 +78,16 @@ function answeredOrWithdrawn(ledger: Ledger, take: TaskEvent): boolean {
 export async function takeTask(parts: Parts, me: Actor, id?: string, options: View & { key?: string } = {}) {
   const { db, config } = parts;
   const { key, visibleTo } = options;
-  checkText("", key);
+  checkKey(key);
   const attempt = (ledger: Ledger, asked?: TaskEvent): { task: Task | null } | { asked: TaskEvent } | "unanswered" => {
     const taker = connect(db, config, me);
     if (asked && !answeredOrWithdrawn(ledger, asked)) return "unanswered";
     const decided = asked && findTask(db, asked.task);
     const mine = decided && decided.take?.id === asked.id ? decided : doneBefore(db, taker, "take", key);
-    if (mine && isSame(mine.owner, taker.name)) return won(ledger, taker, mine);
+    if (mine && sameName(mine.owner, taker.name)) return won(ledger, taker, mine);
     const task = id === undefined ? oldestOpen(ledger, taker) : requireTask(db, id, visibleTo);
     if (!task) return { task: null };
-    if (task.state === "taken" && isSame(task.owner, taker.name)) return won(ledger, taker, task);
+    if (task.state === "taken" && sameName(task.owner, taker.name)) return won(ledger, taker, task);
     const event = eventOn(task, { kind: "take", key }, taker);
     checkAllowed(task, event);
     if (task.owner !== null || !isTeamTask(db, event.task)) return won(ledger, taker, ledger.record(event));

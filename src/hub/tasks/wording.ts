@@ -1,5 +1,6 @@
 /** The bodies of a task's mail. Each stands by itself, since an older Belay shows it as plain mail. */
 import { shortened } from "../../text/shortened.ts";
+import { plural } from "../../text/table.ts";
 import { handedResultCharactersMax } from "./limits.ts";
 import type { Standing } from "./rules.ts";
 import type { Evidence } from "./task.ts";
@@ -11,7 +12,7 @@ export const titleOf = (body: string): string => shortened(body.trim().replace(/
 export const named = ({ added }: Standing): string => `Task ${added.id} ("${titleOf(added.text)}")`;
 
 export function formatEvidence({ commit, branch, uncommitted }: Evidence): string {
-  const files = uncommitted === null ? "" : `, ${uncommitted} uncommitted file${uncommitted === 1 ? "" : "s"}`;
+  const files = uncommitted === null ? "" : `, ${plural(uncommitted, "uncommitted file")}`;
   return `${commit ? `commit ${commit.slice(0, 12)}` : "no commit"}${branch ? ` on ${branch}` : ""}${files}`;
 }
 

@@ -29,11 +29,10 @@ const settleMs = 1500;
 /** The hosts take many seconds to start on a busy machine. */
 const startMsMax = 30_000;
 
-export type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupant } | { is: "taken"; why: string };
+type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupant } | { is: "taken"; why: string };
 
 /** `settled` is false if the time ran out first. */
-export type Arrival =
-  { up: true; processes: string[]; reading: Reading; settled: boolean } | { up: false; why: string };
+type Arrival = { up: true; processes: string[]; reading: Reading; settled: boolean } | { up: false; why: string };
 
 /**
  * Waits until the pane can take a command. A wrapper that loops may bring the agent back by itself. Keys

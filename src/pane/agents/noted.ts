@@ -15,7 +15,7 @@ import { findOccupant } from "./occupant.ts";
 /** Call it from a hook of the session. Gives the launch, if it can be repeated. */
 export async function noteLaunch(db: Database, { run, host, pane, owner }: Session): Promise<Launch | undefined> {
   const server = ownServer()?.pid ?? Number.NaN;
-  const { ancestors } = ancestry();
+  const ancestors = ancestry();
   const root = ancestors.find(({ ppid }) => ppid === server);
   const table = new ProcessTable(ancestors);
   const kinds = new Kinds().knowing([[owner ?? "", { host }]]);

@@ -30,7 +30,6 @@ export interface Server {
   /** Its pid and start. Tells it from an earlier server on the same socket, whose pane ids it uses again. Empty if none runs. */
   id: string;
   startedAt: number;
-  clients: string[];
   /** A pane shows once for each session that has it. */
   panes: Pane[];
 }
@@ -46,7 +45,7 @@ export const paneFormats = [
   ...["pane_in_mode", "pane_input_off", "alternate_on", "cursor_x", "cursor_y", "session_activity"],
 ] as const;
 
-export const clientFormats = ["client_name", "client_activity", "pane_id"] as const;
+export const clientFormats = ["client_activity", "pane_id"] as const;
 
 /** As unlikely in a field as `mark`, and not made of it, since empty fields put marks side by side. */
 const rowEnd = (mark: string) => [...mark].reverse().join("");
@@ -77,7 +76,6 @@ export function serverFrom(paneText: string, clientText: string, mark: string): 
     socket: found[0]?.socket_path,
     id: `${found[0]?.pid}-${found[0]?.start_time}`,
     startedAt: Number(found[0]?.start_time) * 1000,
-    clients: clients.map(({ client_name }) => client_name),
     panes: found.map((row) => ({
       id: row.pane_id,
       target: `${row.session_name}:${row.window_index}.${row.pane_index}`,

@@ -54,7 +54,7 @@ async function listAndCapture(ids: string[], at?: string): Promise<{ server: Ser
     const empty = error instanceof TmuxError && /no current target|no sessions/.test(error.message);
     if (!empty && !(error instanceof NoServerError)) throw error;
     const { socket } = error as Partial<NoServerError>;
-    return { server: { socket, id: "", startedAt: 0, clients: [], panes: [] }, screens: [] };
+    return { server: { socket, id: "", startedAt: 0, panes: [] }, screens: [] };
   }
 }
 

@@ -6,7 +6,7 @@ import type { Service } from "../service.ts";
 import type { Caller } from "../tokens.ts";
 
 /** What a thread has of the service. */
-export type Basics = Pick<Service, "hub" | "commits">;
+type Basics = Pick<Service, "hub" | "commits">;
 
 export function callOf({ hub, commits }: Basics, me: Caller): Call<Actor> {
   return { hub, commits, me, access: me.operator ? "operator" : "member" };

@@ -1,13 +1,14 @@
 /** One person's conversations and pending mail. It reads only rooms, and what they sent or are owed. */
 import { listItemsMax } from "../../hub/limits.ts";
 import { rooms } from "../../hub/local/directory.ts";
-import { iso, loadMessage } from "../../hub/local/messages.ts";
+import { loadMessage } from "../../hub/local/messages.ts";
 import { findName } from "../../hub/local/names.ts";
 import { lastSeq } from "../../hub/local/queue.ts";
 import { lastRevival } from "../../hub/local/receipts.ts";
 import { mentionsIn, resolveMention, sameName } from "../../hub/names.ts";
 import { needNoticeEnd } from "../../needs/list.ts";
 import type { Database } from "../../store/database.ts";
+import { iso } from "../../time.ts";
 import { excerpt } from "./preview.ts";
 import type { Call, Conversation } from "./shapes.ts";
 

@@ -13,7 +13,7 @@ import { summary } from "../../status/screen.ts";
 import { lookAtTeam } from "../../status/team.ts";
 import type { Teammate } from "../../status/teammate.ts";
 import type { Database } from "../../store/database.ts";
-import { wallMs } from "../../time.ts";
+import { wallIso } from "../../time.ts";
 import type { Caller } from "../tokens.ts";
 import { Mailbox } from "./mailbox.ts";
 import { excerpt } from "./preview.ts";
@@ -72,7 +72,7 @@ export function overviews(hub: LocalHub): (me: Caller) => Promise<Overview> {
       return {
         me: member.name,
         operator,
-        now: new Date(wallMs()).toJSON(),
+        now: wallIso(),
         summary: summary(team, { needs: [], failing: [] }),
         alertsFailing: attention.failing.length > 0,
         outage: outage(attention, operator),

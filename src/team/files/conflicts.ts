@@ -47,7 +47,7 @@ async function refusal(call: Guarded, action: Action, held: Hold[], edits: Edit[
   const owned = [
     ...held.map((it): Owned => ({ ...it, how: "held", ...purpose(tasks.find(({ id }) => id === it.task)) })),
     ...edits.map(({ name, path, at }): Owned => {
-      const task = tasks.find((it) => sameName(it.owner ?? "", name) && Date.parse(it.at) <= at);
+      const task = tasks.find((it) => sameName(it.owner, name) && Date.parse(it.at) <= at);
       return { name, path, how: "edited", ...purpose(task) };
     }),
   ];

@@ -15,7 +15,7 @@ import { findHolds, type Hold, hasHolds, holdsPerNameMax, lasts, rowsMax } from 
 import { covers, overlap } from "./paths.ts";
 import { type Action, crossedNews, releasedNews, taken } from "./wording.ts";
 
-export interface HoldRequest {
+interface HoldRequest {
   project: string;
   worktree: string;
   paths: string[];
@@ -24,7 +24,7 @@ export interface HoldRequest {
   awaited: string[];
 }
 
-export interface ReleaseRequest {
+interface ReleaseRequest {
   worktree: string;
   paths: string[];
   /** By the clock that the edits were noted by. */

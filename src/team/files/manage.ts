@@ -11,7 +11,7 @@ import { isGuarded, projectOf, readProjects } from "../../setup/settings.ts";
 import type { Database } from "../../store/database.ts";
 import { openIfThere } from "../../store/existing.ts";
 import { quoted } from "../../text/escape.ts";
-import { wallMs } from "../../time.ts";
+import { iso, wallMs } from "../../time.ts";
 import { currentEdits, currentHolds } from "./current.ts";
 import { findEdits } from "./edits.ts";
 import { holdCharactersMax, holdsPerNameMax } from "./holds.ts";
@@ -31,7 +31,7 @@ export interface FileEntry {
   task: string | null;
 }
 
-export interface FileQuery {
+interface FileQuery {
   /** With none, every project's. */
   project?: Project;
   name?: string;
@@ -39,16 +39,14 @@ export interface FileQuery {
   paths?: string[];
 }
 
-const iso = (at: number) => new Date(at).toJSON();
-
 /** From the top of the worktree, by their spelling alone. */
-export function pathsIn({ worktree }: Project, typed: string[], folder = process.cwd()): string[] {
+export function pathsIn({ worktree }: Project, typed: string[]): string[] {
   if (typed.length > holdsPerNameMax) {
     throw new TooLargeError(`at most ${holdsPerNameMax} paths can be given`, { hint: "give their folder instead" });
   }
   const paths = typed.map((one) => {
     if (one === "") throw new UsageError("a path is empty", { hint: 'for this folder, give "."' });
-    const path = within(worktree, absolute(one, folder));
+    const path = within(worktree, absolute(one, process.cwd()));
     if (path === undefined) {
       throw new UsageError(`${quoted(one)} is outside ${worktree}`, { hint: "run this in the file's own worktree" });
     }

@@ -48,7 +48,7 @@ export function taken(owned: Owned[]): RefusedError {
   });
 }
 
-export interface Refusal {
+interface Refusal {
   action: Action;
   owned: Owned[];
   /** Trying again will not help. */

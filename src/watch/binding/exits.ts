@@ -4,7 +4,7 @@ import { errorHint, errorMessage, RefusedError, TimeoutError } from "../../error
 import { liveness } from "../../process/identity.ts";
 import { type Ending, exitsMax, type Facts, useRecords, vanished, withRecords } from "../../reap/records.ts";
 import { hasPrivateStore } from "../../store/existing.ts";
-import { wallIso } from "../../time.ts";
+import { iso, wallIso } from "../../time.ts";
 import type { Note } from "./exit-notes.ts";
 
 /** An error can quote any amount of input. */
@@ -60,8 +60,13 @@ export async function recentExits(limit = exitsMax): Promise<WatcherExit[]> {
     .filter((row) => row.ended_at !== null || liveness(row.process) === "dead")
     .reverse()
     .map(({ name, host, instance, project, cause, reason, started_at, ended_at }) => ({
-      at: new Date(ended_at ?? started_at).toISOString(),
-      ...{ name, host, instance, project, cause: cause ?? vanished.cause, reason: reason ?? vanished.reason },
+      at: iso(ended_at ?? started_at),
+      name,
+      host,
+      instance,
+      project,
+      cause: cause ?? vanished.cause,
+      reason: reason ?? vanished.reason,
       sandboxed: false,
     }));
   const notes = (await import("./exit-notes.ts")).readNotes().map((note) => ({ ...note, sandboxed: true }));

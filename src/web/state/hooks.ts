@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "./api.ts";
 
-export interface Loaded<Value> {
+interface Loaded<Value> {
   value?: Value;
   error?: string;
 }

@@ -3,7 +3,7 @@ import { messageOf } from "./api.ts";
 
 const shownMs = 8_000;
 
-export interface Toast {
+interface Toast {
   text: string;
   /** It stays until it is closed. */
   bad: boolean;

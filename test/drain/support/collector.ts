@@ -3,7 +3,7 @@ import type { Json } from "../../support/running.ts";
 import { waitFor } from "../../support/wait.ts";
 import { decodeTraces } from "./protobuf.ts";
 
-export interface Received {
+interface Received {
   path: string;
   headers: Record<string, string>;
   body: Buffer;

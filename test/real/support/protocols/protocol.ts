@@ -11,7 +11,7 @@ export const usageOf = (id: number, padding = 0) => ({
   thinking: 4,
 });
 
-export type Usage = ReturnType<typeof usageOf>;
+type Usage = ReturnType<typeof usageOf>;
 
 /** One model API, as far as an agent CLI needs it. */
 export interface Protocol {
