@@ -78,7 +78,7 @@ test("a build that keeps no take and tells no asker fails each verdict on tasks"
   await using team = new Team();
   const mutant = await buildMutant(team, [
     { find: '({ state: "taken", owner: by, take: { id, at } })', replace: "({ owner: null, take: { id, at } })" },
-    { find: "person || isSame(by, task.added.by)", replace: "true" },
+    { find: "person || sameName(by, task.added.by)", replace: "true" },
     { find: "ledger.tell(closed, event,", replace: "void (closed, event," },
   ]);
   const { code, stdout } = await soak(team, `--seed 1 --messages 500 --faults 0 --program ${mutant}`);

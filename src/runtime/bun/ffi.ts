@@ -25,7 +25,9 @@ export function bindWaiting(library: string, name: string, args: NativeType[]): 
   const definition = { [name]: { args: args.map((type) => types[type]), returns: types.i32 } };
   const source = `const [call] = Object.values(Bun.FFI.dlopen(...${JSON.stringify([library, definition])}).symbols);
     onmessage = ({ data }) => postMessage([call(...data), data]);`;
-  const thread = new Worker(URL.createObjectURL(new Blob([source])), { smol: true, ref: false });
+  const url = URL.createObjectURL(new Blob([source]));
+  // The web page's types reach this file, and a browser's `Worker` has no `ref`.
+  const thread = new Worker(url, { smol: true, ref: false }) as Worker & Pick<Bun.Worker, "ref" | "unref">;
   return (...values) =>
     new Promise((resolve) => {
       thread.onerror = () => resolve(-1);
