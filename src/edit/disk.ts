@@ -4,7 +4,6 @@ import {
   closeSync,
   existsSync,
   fchmodSync,
-  fsyncSync,
   openSync,
   renameSync,
   rmSync,
@@ -12,9 +11,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { errorCode, errorMessage } from "../errors.ts";
+import { errorCode, errorMessage, orUndefined } from "../errors.ts";
 import { isWritable, readBytes, readLink, realPath } from "../runtime/files.ts";
-import { kernel } from "../runtime/kernel.ts";
+import { syncPath } from "../runtime/sync.ts";
 import { Unreadable } from "./formats/format.ts";
 
 /** As many links as Linux follows. */
@@ -59,12 +58,15 @@ export function missingFolders(path: string): { folders: string[]; from: string 
   return { folders, from };
 }
 
-/** Has `make` fill a draft, then puts that in place in one step. */
+/** Has `make` fill a draft, then puts that in place in one step. A power cut leaves the old file or the new, whole. */
 export function replaceFile(path: string, make: (draft: string) => void): void {
   const draft = `${path}.${crypto.randomUUID()}.tmp`;
   try {
     make(draft);
+    if (readLink(draft) === undefined) syncPath(draft);
     renameSync(draft, path);
+    // Not every filesystem that a project can be on syncs a folder.
+    orUndefined(() => syncPath(dirname(path)));
   } finally {
     rmSync(draft, { force: true });
   }
@@ -78,11 +80,9 @@ export function writeAtomically(path: string, text: string, newMode = 0o644): vo
     try {
       writeFileSync(fd, text);
       if (old) fchmodSync(fd, old.mode & 0o777);
-      fsyncSync(fd);
     } finally {
       closeSync(fd);
     }
-    kernel.flushDrive(draft);
     if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
   });
 }

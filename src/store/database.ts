@@ -27,6 +27,8 @@ export class Database {
   #versionAtTry: number | undefined;
   #writing = false;
   #synced: boolean | undefined;
+  /** Whoever finds a store stranded closes it, and others may still be using it. They must be told the cause. */
+  #closedBy: StrandedError | undefined;
 
   /** `file` is for a store that is in use, and not for a copy that is being made. */
   constructor(
@@ -72,6 +74,7 @@ export class Database {
 
   /** Damage stays SQLite's own error, which no caller can mistake for the refusal of one request. */
   #met(error: unknown): unknown {
+    if (this.#closedBy) return this.#closedBy;
     if (!this.file || !isDamage(error)) return error;
     return Object.assign(error as Error, { explained: this.condemn((error as Error).message) });
   }
@@ -191,7 +194,8 @@ export class Database {
   }
 
   close(): void {
-    this.#queue.close();
+    if (this.stranded) this.#closedBy = new StrandedError(this.path);
+    this.#queue.close(this.#closedBy);
     // Bun puts off closing until every statement is finalized.
     for (const statement of this.#statements.values()) statement.finalize?.();
     this.#statements.clear();

@@ -1,19 +1,7 @@
-import { closeSync, fsyncSync, openSync, realpathSync, rmSync } from "node:fs";
+import { closeSync, openSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { kernel } from "../runtime/kernel.ts";
 import { Database } from "./database.ts";
 import { companions } from "./file.ts";
-
-/** Never call it on an open store: closing any descriptor of a file frees all the locks that SQLite holds on it. */
-export function syncPath(path: string): void {
-  const fd = openSync(path, "r");
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
-  kernel.flushDrive(path);
-}
 
 /** A store that is being made beside the name that it is to get, so that nobody sees it half done. */
 export class Draft {

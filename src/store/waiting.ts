@@ -83,7 +83,7 @@ interface Waiter {
   signal: AbortSignal | undefined;
   /** Gives false if the lock was taken. */
   attempt(): boolean;
-  giveUp(): void;
+  giveUp(cause?: Error): void;
 }
 
 /** Those who wait for one store through one connection. They are served in the order that they came. */
@@ -100,7 +100,7 @@ export class LockQueue {
   run<Result>(work: () => Result, signal?: AbortSignal): Promise<Result> {
     return new Promise((resolve, reject) => {
       const since = realMs();
-      const giveUp = () => reject(new LockedError(this.path, realMs() - since));
+      const giveUp = (cause?: Error) => reject(cause ?? new LockedError(this.path, realMs() - since));
       const attempt = () => {
         try {
           resolve(work());
@@ -135,8 +135,8 @@ export class LockQueue {
     }
   }
 
-  close(): void {
-    drop(this.#waiters, () => true);
+  close(cause?: Error): void {
+    for (const waiter of this.#waiters.splice(0)) waiter.giveUp(cause);
     this.#waiters = [];
   }
 }

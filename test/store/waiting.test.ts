@@ -1,4 +1,5 @@
 import { expect, spyOn, test } from "bun:test";
+import { renameSync } from "node:fs";
 import { openMailStore } from "../../src/store/mail.ts";
 import { busy, LockedError, LockQueue, limitLockWaits } from "../../src/store/waiting.ts";
 import { Team } from "../support/team.ts";
@@ -62,4 +63,15 @@ test("tries grow far apart only while the lock goes from one writer to another",
   }
   expect(await delays(false)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 8]);
   expect(await delays(true)).toEqual([1, 3, 7, 15, 31, 63, 100, 100, 100]);
+});
+
+test("those under whom a replaced store is closed are told that it was replaced", async () => {
+  await using team = new Team();
+  using store = await locked(team);
+  const waiting = store.add("a");
+  renameSync(`${team.state}/mail`, `${team.state}/aside`);
+  store.db.close();
+  await expect(waiting).rejects.toThrow("was deleted or replaced");
+  await expect(store.add("b")).rejects.toThrow("was deleted or replaced");
+  expect(() => store.db.get("SELECT 1")).toThrow("was deleted or replaced");
 });
