@@ -1,15 +1,13 @@
 /** A scratch world in which the released Belay is installed, and today's can be installed over it. */
 import { copyFileSync, renameSync } from "node:fs";
-import { execa } from "execa";
 import { PaneTeam } from "../support/panes.ts";
 import type { Json, Running, StartOptions } from "../support/running.ts";
 import { executable, type Team } from "../support/team.ts";
 import { waitFor } from "../support/wait.ts";
-
-const releasedCommit = "dda08bd718be43ac7b6b56fd7cc52276da3843d6";
+import { buildRelease } from "./executable.ts";
 
 // Built on import, so that no test's time limit has to cover it.
-const { stdout: releasedExecutable } = await execa("sh", [`${import.meta.dir}/build.sh`, releasedCommit]);
+const releasedExecutable = await buildRelease();
 
 /** One executable, as a team runs it. */
 export class Belay {

@@ -6,13 +6,11 @@ import { type Actor, until, type World } from "./world.ts";
 const retryMs = 50;
 
 /** Keeps tasks a small part of the processes that a run starts. */
-const messagesPerTask = 100;
+const messagesPerTask = (messages: number) => Math.max(200, messages / 100);
 
 export class Crew {
-  readonly #asker: Actor = { label: `${asker} (local task)`, name: asker, remote: false };
-  readonly #workers = workerRoles.map(
-    ({ name, remote }): Actor => ({ label: `${name} (${remote ? "remote" : "local"} task)`, name, remote }),
-  );
+  readonly #asker: Actor = { label: `${asker} (local task)`, name: asker, way: "local" };
+  readonly #workers = workerRoles.map(({ name, way }): Actor => ({ label: `${name} (${way} task)`, name, way }));
   readonly actors = [this.#asker, ...this.#workers];
   #faultsOver = false;
 
@@ -56,15 +54,15 @@ export class Crew {
     void traffic.then(() => {
       this.#faultsOver = true;
     });
+    // The release has no tasks.
+    await until(() => !world.hasRelease || this.#faultsOver, Infinity, 10);
+    if (world.hasRelease) return;
     for (let number = 0; !this.#faultsOver && !world.over; number++) {
+      const next = world.accepted + messagesPerTask(world.options.messages);
       const args = [crewRoom, `job ${number}`, "--key", String(number)];
       while (!world.over && !(await this.#note("add", this.#asker, args)));
       await this.#work();
-      await until(
-        () => world.accepted > (number + 1) * messagesPerTask || this.#faultsOver || world.over,
-        Infinity,
-        10,
-      );
+      await until(() => world.accepted > next || this.#faultsOver || world.over, Infinity, 10);
     }
     while (!world.over && !(await this.#work()));
     for (const actor of this.actors) {

@@ -1,11 +1,11 @@
 /** Injects faults. Only one that hit something is logged, since the log is what excuses a repeat. */
-import { readFileSync } from "node:fs";
-import { orUndefined } from "../../src/errors.ts";
-import type { Disk } from "./disk.ts";
-import type { Fault, FaultKind } from "./ledger.ts";
+import type { Agents } from "./agents.ts";
+import { type Fault, type FaultKind, isAmong, outages, replacements } from "./ledger.ts";
+import type { Link } from "./link.ts";
 import { lockHolder } from "./lock-holder.ts";
 import { moveAside, restore } from "./operator.ts";
 import type { PlannedFault } from "./plan.ts";
+import { killDescendants, readOf, signal } from "./processes.ts";
 import { type Actor, type Child, until, type World } from "./world.ts";
 
 /** How long a fault waits for its moment: a line in the pipe, or a write that fails. */
@@ -13,20 +13,26 @@ const momentMsMax = 3000;
 
 /** How long it waits for one target's next command, and for any target at all. */
 const startMsMax = 400;
-const targetMsMax = 20_000;
+const targetMsMax = 60_000;
 
 export interface Cast {
   senders: Actor[];
   readers: Actor[];
   server: Actor;
+  team?: { agents: Agents; link: Link };
 }
 
 const isAlive = (child?: Child) => child?.process.exitCode === null && child.process.signalCode === null;
 
-const isStopped = ({ process }: Child) =>
-  orUndefined(() => readFileSync(`/proc/${process.pid}/stat`, "utf8").includes(") T "));
+const isStopped = ({ process }: Child) => readOf(process.pid, "stat").includes(") T ");
 
-const replacesStore = (kind: FaultKind) => kind.includes("store");
+/** What a fault needs to itself, unless that is only its target. A person mends one such thing at a time. */
+function needsOf(kind: FaultKind): string[] | undefined {
+  if (isAmong(outages, kind) || kind === "upgrade") return ["the store", "the disk", "the agents"];
+  if (isAmong(replacements, kind)) return ["the store"];
+  if (kind === "fill disk") return ["the disk", "the agents"];
+  return ["kill agent", "kill live watcher", "kill supervisor"].includes(kind) ? ["the agents"] : undefined;
+}
 
 export class Injector {
   /** A second fault of one kind on one target waits for the first, which would otherwise end it early. */
@@ -37,16 +43,16 @@ export class Injector {
   constructor(
     private readonly world: World,
     private readonly cast: Cast,
-    private readonly disk: Disk,
   ) {}
 
   #targets(kind: FaultKind): Actor[] {
-    const { senders, readers, server } = this.cast;
+    const { senders, readers, server, team } = this.cast;
+    if (kind === "kill link" && team) return team.link.ends;
     if (kind === "kill watcher's owner") return readers.filter(({ owner }) => owner);
     return kind.includes("sender") ? senders : kind.includes("reader") ? readers : [server];
   }
 
-  #log(kind: FaultKind, child?: Child): Fault {
+  #log(kind: FaultKind, child?: { index: number }): Fault {
     const from = performance.now();
     const fault = { kind, process: child?.index, from, until: from };
     this.world.ledger.faults.push(fault);
@@ -57,9 +63,10 @@ export class Injector {
   async #fill({ kind, lastsMs }: PlannedFault): Promise<void> {
     const { failures } = this.world.ledger;
     const fault = this.#log(kind);
+    fault.until = Infinity;
     const met = () => failures.some(({ until, text }) => until > fault.from && text.includes("is full"));
     const keepFull = (enough: () => boolean) => () => {
-      this.disk.fill();
+      this.world.disk.fill();
       return enough();
     };
     await until(keepFull(met), momentMsMax, 10);
@@ -68,7 +75,7 @@ export class Injector {
       lastsMs,
       10,
     );
-    this.disk.free();
+    this.world.disk.free();
     fault.until = performance.now();
   }
 
@@ -98,6 +105,43 @@ export class Injector {
     fault.until = Infinity;
     await (kind === "restore store" ? restore(this.world, lastsMs) : moveAside(this.world, pick % 2 === 0));
     fault.until = performance.now();
+    this.world.unread = 0;
+  }
+
+  /** Nothing else runs from the first signal until the disk is back. The NATS server is another machine's. */
+  async #endEverything({ kind }: PlannedFault): Promise<void> {
+    const { world, cast } = this;
+    await cast.team?.agents.settled();
+    const fault = this.#log(kind);
+    for (const child of world.children.values()) child.killed = true;
+    killDescendants(cast.team?.link.nats?.pid);
+    if (kind === "cut power") {
+      fault.synced = { ...world.synced };
+      world.disk.cutPower();
+    }
+    fault.until = performance.now();
+    world.hasRelease &&= !world.ledger.faults.some((earlier) => earlier.kind === "upgrade");
+    world.unread = 0;
+    await cast.team?.agents.up();
+  }
+
+  /** Whatever is running goes on as it is. The token is for the first command that migrates the private store. */
+  async #upgrade({ kind }: PlannedFault): Promise<void> {
+    const { world } = this;
+    const fault = this.#log(kind);
+    world.install(world.options.program);
+    await world.insist(["hub", "token", "ana"]);
+    if (this.cast.team) await world.insist(["setup", "claude"]);
+    fault.until = performance.now();
+  }
+
+  /** An agent, its live watcher and the supervisor are started again by Belay, and the next fault waits for that. */
+  async #killInTeam({ kind, pick }: PlannedFault, agents: Agents): Promise<void> {
+    const target = await agents.find(kind, pick);
+    if (!target) return;
+    this.#log(kind, target.agent);
+    signal(target.pid, "SIGKILL");
+    await agents.find(kind, pick, target.pid);
   }
 
   /** Stops reading, so that what comes next hits a reader with a line under way. */
@@ -118,8 +162,10 @@ export class Injector {
     const fault = this.#log(kind, child);
     if (kind === "kill watcher's owner") actor.owner?.kill("SIGKILL");
     else if (kind.startsWith("close")) child.output.close();
-    else if (kind.startsWith("kill")) child.process.kill("SIGKILL");
-    else {
+    else if (kind.startsWith("kill")) {
+      child.killed = true;
+      child.process.kill("SIGKILL");
+    } else {
       using _stopped = this.#stop(child);
       await Bun.sleep(lastsMs);
     }
@@ -130,7 +176,15 @@ export class Injector {
   /** A fault whose target has no process, or one that ends too soon, moves on to the next. */
   async #inject(planned: PlannedFault, targets: Actor[]): Promise<void> {
     if (planned.kind === "fill disk") return this.#fill(planned);
-    if (replacesStore(planned.kind)) return this.#replaceStore(planned);
+    if (planned.kind === "upgrade") return this.#upgrade(planned);
+    if (isAmong(replacements, planned.kind)) return this.#replaceStore(planned);
+    if (isAmong(outages, planned.kind)) return this.#endEverything(planned);
+    const { team } = this.cast;
+    if (team && needsOf(planned.kind)) return this.#killInTeam(planned, team.agents);
+    if (team && planned.kind === "kill NATS") {
+      this.#log(planned.kind);
+      return team.link.restartNats(planned.lastsMs);
+    }
     let turn = planned.pick;
     const hit = () =>
       planned.kind === "stop lock holder"
@@ -142,9 +196,9 @@ export class Injector {
   inject(planned: PlannedFault): Promise<void> {
     const targets = this.#targets(planned.kind);
     const actor = targets[planned.pick % targets.length] as Actor;
-    const key = replacesStore(planned.kind) ? "the store" : `${planned.kind} ${actor.label}`;
-    const done = (this.#queues.get(key) ?? Promise.resolve()).then(() => this.#inject(planned, targets));
-    this.#queues.set(key, done);
+    const keys = needsOf(planned.kind) ?? [`${planned.kind} ${actor.label}`];
+    const done = Promise.all(keys.map((key) => this.#queues.get(key))).then(() => this.#inject(planned, targets));
+    for (const key of keys) this.#queues.set(key, done);
     return done;
   }
 }

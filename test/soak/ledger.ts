@@ -1,6 +1,7 @@
 /** All that the checker may know of a run. Times are milliseconds on one clock. */
 
-export const faultKinds = [
+/** Each hits one process of the mail's path. These are all that the released Belay is held to. */
+export const processFaults = [
   "kill sender",
   "kill reader",
   "kill server",
@@ -11,88 +12,123 @@ export const faultKinds = [
   "stop sender",
   "stop reader",
   "stop server",
+] as const;
+
+export const replacements = ["move store aside", "restore store"] as const;
+export const outages = ["kill everything", "cut power"] as const;
+export const teamFaults = ["kill agent", "kill live watcher", "kill supervisor", "kill link", "kill NATS"] as const;
+export const faultKinds = [
+  ...processFaults,
   "fill disk",
-  "move store aside",
-  "restore store",
+  ...replacements,
+  ...outages,
+  ...teamFaults,
+  "upgrade",
 ] as const;
 
 export type FaultKind = (typeof faultKinds)[number];
 
-export interface Fault {
-  kind: FaultKind;
-  /** The index of the process that it hit. A full disk and a replaced store hit them all. */
-  process?: number;
+export const isAmong = (kinds: readonly FaultKind[], kind: FaultKind) => kinds.includes(kind);
+
+export interface Span {
   from: number;
   until: number;
 }
 
-/** One run of one Belay command. */
-export interface Lifetime {
+export const overlap = (a: Span, b: Span) => a.from <= b.until && b.from <= a.until;
+
+/** How an actor gets to the hub: by its store, by either address of its server, or from a linked machine. */
+export type Way = "local" | "socket" | "TCP" | "link";
+
+export const isServed = (way: Way) => way === "socket" || way === "TCP";
+
+/** The machine whose store it uses. */
+export const machineOf = (way: Way) => (way === "link" ? "laptop" : "desk");
+
+export type Machine = ReturnType<typeof machineOf>;
+
+export interface Fault extends Span {
+  kind: FaultKind;
+  /** The index of the process that it hit, unless it hit them all. For a live watcher, that of its agent. */
+  process?: number;
+  /** For a power cut: the time up to which each machine's store is known to have been synced. */
+  synced?: Record<Machine, number>;
+}
+
+/** One run of a Belay command, of an agent, or of a client that keeps one token. */
+export interface Lifetime extends Span {
   actor: string;
-  /** It goes through `hub serve`. */
-  remote: boolean;
-  from: number;
-  until: number;
+  way: Way;
   /** 128 + the signal if one ended it. Undefined if it never ended. */
   code?: number;
+  /** When each of its messages was read. */
+  lines: number[];
+  agent?: { name: string; conversation: string };
 }
 
-export interface Content {
+/** A million bodies are not kept, since each follows from these. */
+export interface Sent {
+  /** Its sender's name, and lane if that has several. */
   from: string;
   to: string;
-  body: string;
-}
-
-export interface Sent extends Content {
+  /** Its place among its sender's messages. */
+  number: number;
+  size: number;
   /** Whom the sender meant it for. */
   audience: string[];
   /** Undefined if the sender never heard that it was stored. It may arrive or not. */
-  told?: Answer;
+  told: Answer | undefined;
 }
 
-export interface Answer {
+/** Its span is that of the call that got it. */
+export interface Answer extends Span {
   id: string;
   owed: string[];
-  /** When the call that got this answer began and ended. */
-  from: number;
-  until: number;
 }
 
-/** One of the files that were the mail store in turn. */
-export interface Store {
-  /** When it can have been the live one. A replacement takes time, so this overlaps with the next store's. */
-  from: number;
-  until: number;
-  /** The id of each message that it held in the end, with the names for which that was pending. */
-  messages: Map<string, string[]>;
+/** One of the files that were the mail store in turn. A replacement takes time, so its span overlaps the next one's. */
+export interface Store extends Span {
+  /** The messages that were pending in the end, with the names for which they were. */
+  pending: Map<string, string[]>;
   /** Each task by its id, with the count of replies to it that its asker was owed. */
   tasks: Map<string, { state: string; owner: string | null; news: number }>;
 }
 
 /** A `task` command that said it had succeeded. */
-export interface TaskCall {
+export interface TaskCall extends Span {
   kind: "add" | "take" | "done";
   id: string;
   name: string;
-  from: number;
-  until: number;
 }
 
-export interface Print extends Content {
+export interface Print {
   id: string;
+  /** The message that it is, to the letter. Otherwise, the start of what was printed. */
+  message: Sent | string;
   /** Whose mail it was read as. */
   name: string;
   process: number;
+  /** Its index in that process's `lines`. */
+  line: number;
   at: number;
 }
 
-/** An error that a command reported. */
-export interface Failure {
+/** An error that a command reported. Its span is that of the call that failed. */
+export interface Failure extends Span {
   process: number;
-  /** When the call that failed began and ended. */
-  from: number;
-  until: number;
   text: string;
+}
+
+export type Choice = "approve" | "deny";
+
+/** An agent's request for approval. No two have the same command. */
+export interface Request extends Span {
+  command: string;
+  process: number;
+  /** What its hook gave the agent, if anything. */
+  got?: Choice;
+  /** What a person answered, with the error unless Belay said that it was applied. */
+  given: { choice: Choice; error?: string }[];
 }
 
 export interface Ledger {
@@ -105,8 +141,16 @@ export interface Ledger {
   taskCalls: TaskCall[];
   /** The mail that the tasks' asker read in the end. */
   results: string[];
+  requests: Request[];
+  /** Each was sent to an agent that was idle. `until` is when `belay wait` said that it was idle again. */
+  nudges: { message: Sent; until: number }[];
   failures: Failure[];
+  /** What hooks wrote in their log, each with the time in which it can have happened. */
+  hookFailures: (Span & { text: string })[];
+  /** In the order that they began. */
   faults: Fault[];
   /** Oldest first. */
   stores: Store[];
+  /** For each message's id, the stores that held it in the end, oldest first. */
+  holders: Map<string, Store[]>;
 }

@@ -4,6 +4,8 @@ import { repository, type Team } from "../support/team.ts";
 export interface Patch {
   find: string;
   replace: string;
+  /** Only in this folder of the repository. */
+  folder?: string;
 }
 
 /** Compiles Belay with its source patched on the way in, and gives the executable. The product has no such switches. */
@@ -15,7 +17,7 @@ export async function buildMutant(team: Team, patches: Patch[]): Promise<string>
     setup: (build) =>
       void build.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
         const source = await Bun.file(path).text();
-        const fitting = patches.filter(({ find }) => source.includes(find));
+        const fitting = patches.filter(({ find, folder = "" }) => source.includes(find) && path.includes(folder));
         applied.push(...fitting);
         return { contents: fitting.reduce((text, { find, replace }) => text.replace(find, replace), source) };
       }),

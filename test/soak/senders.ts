@@ -1,106 +1,114 @@
-import type { Answer, Sent } from "./ledger.ts";
-import { draft, quota, type SenderRole } from "./plan.ts";
-import { type Actor, type Child, until, type World } from "./world.ts";
+import type { Json } from "../support/running.ts";
+import { Client } from "./http.ts";
+import { type Answer, machineOf, type Sent, type Way } from "./ledger.ts";
+import { feed, mcpClient } from "./mcp.ts";
+import { bodyOf, laneOf, quota, type SenderRole } from "./plan.ts";
+import type { Actor, Child, World } from "./world.ts";
 
-/** Keeps a sender that is being refused from spinning. */
+/** Keeps a sender that is being refused, or is ahead of the rest, from spinning. */
 const retryMs = 50;
 
+/** No sender gets further ahead of the whole than this, as a part of the run, so all meet every fault. */
+const leadOf = (messages: number) => Math.min(0.05, 5000 / messages);
+
+/** Past this the senders slow down. Mail that is pending in a replaced store would never be checked against a reader. */
+const unreadMax = 2000;
+
+type Stored = Pick<Answer, "id" | "owed">;
+
 /** Gives what the sender was told, if it was told that the message is stored. */
-type Attempt = (message: Sent, key: string | undefined) => Promise<string | undefined>;
+type Attempt = (message: { to: string; body: string; key: string | undefined }) => Promise<Stored | undefined>;
+
+/** `sent 7k2m9xq4b1zt to all: pending for ana, bob`. */
+function parseAnswer(answer: string | undefined): Stored | undefined {
+  if (!answer) return undefined;
+  const [, id, receipts] = /^sent (\w+) to \w+: (.*)$/m.exec(answer) ?? [];
+  if (!id || !receipts) throw new Error(`a sender was told: ${answer}`);
+  return { id, owed: receipts.replace(/\b(pending|delivered|seen|for|to)\b/g, "").match(/\w+/g) ?? [] };
+}
 
 function bySend(world: World, actor: Actor): Attempt {
-  return async ({ to, body }, key) => {
+  return async ({ to, body, key }) => {
     let answer: string | undefined;
     const child = world.start(actor, ["send", to, ...(key ? ["--key", key] : [])], (line) => {
       answer = line;
     });
     feed(child, body, "end");
-    return (await world.finish(child)) ? answer : undefined;
+    return (await world.finish(child)) ? parseAnswer(answer) : undefined;
   };
-}
-
-/** A process that has been killed takes no input, which its missing answer shows. */
-async function feed({ process: { stdin } }: Child, text: string, then: "end" | "flush"): Promise<void> {
-  try {
-    await Promise.all([stdin.write(text), stdin[then]()]);
-  } catch {}
 }
 
 function byMcp(world: World, actor: Actor): Attempt {
-  let answered: (line?: string) => void = () => {};
-  let live: Child | undefined;
-  let ended: Promise<void> | undefined;
-  let token: string | undefined;
-  let id = 0;
-  const call = async (child: Child, method: string, params: object) => {
-    const from = performance.now();
-    const line = await new Promise<string | undefined>((resolve) => {
-      answered = resolve;
-      feed(child, `${JSON.stringify({ jsonrpc: "2.0", id: id++, method, params })}\n`, "flush");
-    });
-    const { result, error } = JSON.parse(line ?? "{}");
-    if (!error && !result?.isError) return result;
-    world.fail(child, from, error?.message ?? result.content[0].text);
-  };
-  const start = async () => {
-    const child = world.start(actor, ["hub", "mcp"], (line) => answered(line));
-    live = child;
-    token = world.tokens.get(actor.name);
-    ended = world.finish(child).then(() => {
-      live = undefined;
-      answered();
-    });
-    const clientInfo = { name: "soak", version: "1" };
-    await call(child, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
-  };
-  return async ({ to, body }, key) => {
-    // A token is given in the environment, so a new one takes a new process.
-    if (live && token !== world.tokens.get(actor.name)) await Promise.all([feed(live, "", "end"), ended]);
-    if (!live) await start();
-    return live && (await call(live, "tools/call", { name: "send", arguments: { to, body, key } }))?.content[0].text;
-  };
+  const call = mcpClient(world, actor);
+  return async (message) => parseAnswer(await call("send", message));
 }
 
-/** `sent 7k2m9xq4b1zt to all: pending for ana, bob`. */
-function parseAnswer(answer: string, from: number): Answer {
-  const [, id, receipts] = /^sent (\w+) to \w+: (.*)$/.exec(answer) ?? [];
-  if (!id || !receipts) throw new Error(`a sender was told: ${answer}`);
-  const owed = receipts.replace(/\b(pending|delivered|for|to)\b/g, "").match(/\w+/g) ?? [];
-  return { id, owed, from, until: performance.now() };
+function byHttp(world: World, actor: Actor): Attempt {
+  const client = new Client(world, actor);
+  return async (message) => {
+    const answer = await client.post("messages", message);
+    return answer.id && { id: answer.id, owed: answer.receipts.map(({ name }: Json) => name) };
+  };
 }
 
 export class Sender implements Actor {
   readonly label: string;
   readonly name: string;
-  readonly remote: boolean;
+  readonly way: Way;
   child?: Child;
-  /** The part of its messages that have been accepted, from 0 to 1. */
-  progress = 0;
+  readonly #lane: string;
+  readonly #attempt: Attempt;
+  readonly #drafts: Sent[] = [];
 
-  constructor(readonly role: SenderRole) {
+  constructor(
+    private readonly world: World,
+    readonly role: SenderRole,
+  ) {
     this.name = role.name;
-    this.remote = role.remote;
-    this.label = `${role.name} (${role.remote ? "remote" : "local"} ${role.via})`;
+    this.#lane = laneOf(role);
+    this.way = role.way;
+    this.label = `${this.#lane} (${role.way} ${role.via})`;
+    this.#attempt = { send: bySend, mcp: byMcp, http: byHttp }[role.via](world, this);
+    world.drafts.set(this.#lane, this.#drafts);
   }
 
-  /** Sends one message at a time, so that its order is known. `mayGoOn` keeps it in step with the rest of the run. */
-  async run(world: World, seed: number, messages: number, mayGoOn: () => boolean): Promise<void> {
-    const { via, keyed } = this.role;
-    const attempt = (via === "send" ? bySend : byMcp)(world, this);
-    const wanted = quota(this.role, messages);
-    for (let number = 0, accepted = 0; accepted < wanted && !world.over; number++) {
-      await until(() => mayGoOn() || world.over, Infinity, 10);
-      const message: Sent = draft(seed, this.name, number);
-      world.ledger.sent.push(message);
-      do {
-        const from = performance.now();
-        const answer = await attempt(message, keyed ? String(number) : undefined);
-        if (answer) message.told = parseAnswer(answer, from);
-        else await Bun.sleep(retryMs);
-      } while (keyed && !message.told && !world.over);
-      if (!message.told) continue;
-      world.accepted++;
-      this.progress = ++accepted / wanted;
+  /** Sends its next message, to whomever the seed says unless `to` does. */
+  async send(to?: string): Promise<Sent> {
+    const { world } = this;
+    const message = world.addressees.draft(world.options.seed, this.#lane, this.#drafts.length, to);
+    this.#drafts.push(message);
+    world.ledger.sent.push(message);
+    const key = this.role.keyed ? `${message.from}-${message.number}` : undefined;
+    for (let tries = 0; tries === 0 || (key && !world.over); tries++) {
+      const from = performance.now();
+      const stored = await this.#attempt({ to: message.to, body: bodyOf(message), key });
+      if (stored) {
+        const owed = Bun.deepEquals(stored.owed, message.audience) ? message.audience : stored.owed;
+        message.told = { id: stored.id, owed, from, until: performance.now() };
+        world.accepted++;
+        world.unread += owed.length;
+        // A retry may have found the message stored, and then synced nothing. Belay's own client hides its retries.
+        const machine = machineOf(this.way);
+        const isFirst = tries === 0 && (this.role.via === "http" || ["local", "link"].includes(this.way));
+        if (isFirst) world.synced[machine] = Math.max(world.synced[machine], from);
+        break;
+      }
+      await Bun.sleep(retryMs);
+    }
+    return message;
+  }
+
+  /** Sends one message at a time, so that its order is known, and goes on past its share while faults are to come. */
+  async run(hasFaults: () => boolean): Promise<void> {
+    const { world } = this;
+    const { messages } = world.options;
+    const wanted = quota(world.part, this.role, messages);
+    for (let accepted = 0; (accepted < wanted || hasFaults()) && !world.over; ) {
+      const isAhead = accepted / wanted > world.accepted / messages + leadOf(messages);
+      if (isAhead || world.unread > unreadMax) await Bun.sleep(retryMs);
+      if (isAhead) continue;
+      if ((await this.send()).told) accepted++;
+      if (world.part.paceMs) await Bun.sleep(world.part.paceMs);
     }
   }
 }

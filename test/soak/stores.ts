@@ -1,6 +1,5 @@
 /** The mail stores of a run, one after another. Each is read into the ledger once nothing can change it. */
 import { copyFileSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { orUndefined } from "../../src/errors.ts";
 import { readMailStore } from "./check/stores.ts";
 import type { Ledger, Store } from "./ledger.ts";
@@ -21,25 +20,37 @@ export class Stores {
   readonly #unread = new Map<string, Store>();
   #live: Store;
 
-  constructor(private readonly ledger: Ledger) {
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly scratch: string,
+  ) {
     this.#live = this.#begin(0);
   }
 
   #begin(from: number): Store {
-    const store = { from, until: Infinity, messages: new Map(), tasks: new Map() };
+    const store = { from, until: Infinity, pending: new Map(), tasks: new Map() };
     this.ledger.stores.push(store);
     return store;
   }
 
   /** Reads a copy, since SQLite needs room and the run's disk may be full. */
   #read(folder: string, store: Store): void {
-    const copy = mkdtempSync(`${tmpdir()}/belay-soak-store-`);
+    const copy = mkdtempSync(`${this.scratch}/store-`);
     for (const file of ["mail.db", "mail.db-wal"]) {
       if (existsSync(`${folder}/${file}`)) copyFileSync(`${folder}/${file}`, `${copy}/${file}`);
     }
-    const { messages, tasks, problems } = readMailStore(`${copy}/mail.db`, { drained: store === this.#live });
+    const { ids, pending, tasks, problems } = readMailStore(`${copy}/mail.db`, { drained: store === this.#live });
     rmSync(copy, { recursive: true });
-    Object.assign(store, { messages, tasks });
+    Object.assign(store, { pending, tasks });
+    const { holders, stores } = this.ledger;
+    // Messages that were in the same stores share one list.
+    const lists = new Map<Store[] | undefined, Store[]>();
+    for (const id of ids) {
+      const before = holders.get(id);
+      const list = lists.get(before) ?? stores.filter((each) => each === store || before?.includes(each));
+      lists.set(before, list);
+      holders.set(id, list);
+    }
     this.problems.push(...problems.map((problem) => `store ${this.ledger.stores.indexOf(store)}: ${problem}`));
   }
 

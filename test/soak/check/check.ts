@@ -1,49 +1,52 @@
-/** Judges a run by what senders were told, readers printed and stores held. Pure, and it shares no code with Belay. */
-import type { Ledger, Sent } from "../ledger.ts";
+/**
+ * Judges a run by what senders were told, readers printed and stores held. It is pure, shares no code with Belay, and
+ * does a fixed amount of work for each message and each line.
+ */
+import { type Ledger, overlap, type Print, type Sent } from "../ledger.ts";
+import { checkAgents } from "./agents.ts";
+import { type Arrivals, arrivalsIn } from "./arrivals.ts";
 import { unexplainedErrors } from "./errors.ts";
 import { repeatsIn } from "./repeats.ts";
 import { checkTasks } from "./tasks.ts";
 
-const brief = (body: string) => JSON.stringify(body.slice(0, 16));
-
-const overlap = (a: { from: number; until: number }, b: typeof a) => a.from <= b.until && b.from <= a.until;
+const brief = ({ from, number }: Sent) => `(${from}'s ${number})`;
 
 /** Whether the two were in different stores, and never in the same one. Nothing is promised across a replacement. */
-function apart({ stores }: Ledger, ...ids: [string, string]): boolean {
-  const holds = stores.map(({ messages }) => ids.map((id) => messages.has(id)));
-  return holds.some(([a]) => a) && holds.some(([, b]) => b) && !holds.some(([a, b]) => a && b);
+function apart({ holders }: Ledger, one: string, other: string): boolean {
+  const [these, those] = [holders.get(one), holders.get(other)];
+  return these !== undefined && those !== undefined && !these.some((store) => those.includes(store));
 }
 
 /** Whatever was acknowledged is in a store that was live at some moment of that call. */
-function unstored({ sent, stores }: Ledger): string[] {
-  return sent.flatMap(({ told, body }) => {
-    if (!told || stores.some((store) => overlap(store, told) && store.messages.has(told.id))) return [];
-    const stale = stores.find(({ messages }) => messages.has(told.id));
-    const where = stale ? `only in a store that was replaced at ${stale.until.toFixed(0)} ms` : "in no store";
-    return `${told.id} ${brief(body)} was sent at ${told.from.toFixed(0)} ms, and is ${where}`;
+function unstored({ sent, holders }: Ledger): string[] {
+  return sent.flatMap((message) => {
+    const { told } = message;
+    const stores = told && holders.get(told.id);
+    if (!told || stores?.some((store) => overlap(store, told))) return [];
+    const where = stores ? `only in a store that was replaced at ${stores[0]?.until.toFixed(0)} ms` : "in no store";
+    return `${told.id} ${brief(message)} was sent at ${told.from.toFixed(0)} ms, and is ${where}`;
   });
 }
 
 /** Mail is printed, unless it was still waiting its turn in a store that was replaced. */
-function lost(ledger: Ledger): string[] {
-  const { sent, printed, stores, faults } = ledger;
-  const arrived = new Set(printed.map(({ name, id }) => `${name} ${id}`));
+function lost({ sent, stores, holders, faults }: Ledger, arrivals: Arrivals): string[] {
   const enrolments = faults.filter(({ kind }) => kind === "move store aside");
   /** For each name and sender, the next of that sender's messages that did arrive. */
   const next = new Map<string, string>();
-  return sent.toReversed().flatMap(({ told, from, audience, body }) => {
+  return sent.toReversed().flatMap((message) => {
+    const { told, from, audience } = message;
     if (!told) return [];
-    const { id } = told;
-    const store = stores.findLast(({ messages }) => messages.has(id));
-    const isLeftFor = (name: string) =>
-      store !== stores.at(-1) &&
-      store?.messages.get(id)?.includes(name) &&
-      !store.messages.has(next.get(`${name} ${from}`) ?? "");
+    const { id, owed } = told;
+    const isLeftFor = (name: string) => {
+      const store = holders.get(id)?.at(-1);
+      const isPassed = store && holders.get(next.get(`${name} ${from}`) ?? "")?.includes(store);
+      return store !== stores.at(-1) && store?.pending.get(id)?.includes(name) && !isPassed;
+    };
     // While the team is being enrolled again, its room lacks some members.
-    const meant = enrolments.some((fault) => overlap(fault, told)) ? [] : audience;
-    return [...new Set([...told.owed, ...meant])].flatMap((name) => {
-      if (arrived.has(`${name} ${id}`)) next.set(`${name} ${from}`, id);
-      else if (!isLeftFor(name)) return `${name} never got ${id} ${brief(body)}`;
+    const asOwed = owed === audience || enrolments.some((fault) => overlap(fault, told));
+    return (asOwed ? owed : [...new Set([...owed, ...audience])]).flatMap((name) => {
+      if (arrivals.get(name)?.has(id)) next.set(`${name} ${from}`, id);
+      else if (!isLeftFor(name)) return `${name} never got ${id} ${brief(message)}`;
       return [];
     });
   });
@@ -51,51 +54,46 @@ function lost(ledger: Ledger): string[] {
 
 /** Each line is a message that was sent, whole, to that reader, and each message has one id in a store. */
 function altered(ledger: Ledger): string[] {
-  const { sent, printed } = ledger;
-  const byBody = new Map(sent.map((message) => [message.body, message]));
-  const ids = new Map(sent.map((message) => [message, message.told?.id]));
-  return printed.flatMap(({ id, name, from, to, body }) => {
-    const message = byBody.get(body);
-    if (message?.from !== from || message.to !== to) return `${name} got ${id} ${brief(body)}, which was not sent so`;
-    if (!message.audience.includes(name)) return `${name} got ${id}, which was for ${to}`;
-    const known = ids.get(message) ?? id;
-    ids.set(message, known);
-    return known === id || apart(ledger, known, id) ? [] : `${brief(body)} was stored twice, as ${known} and ${id}`;
+  const unanswered = new Map<Sent, string>();
+  return ledger.printed.flatMap(({ id, name, message }) => {
+    if (typeof message === "string") return `${name} got ${id}, which was not sent so: ${message}`;
+    if (!message.audience.includes(name)) return `${name} got ${id}, which was for ${message.to}`;
+    const known = message.told?.id ?? unanswered.get(message) ?? id;
+    if (!message.told) unanswered.set(message, known);
+    return known === id || apart(ledger, known, id) ? [] : `${brief(message)} was stored twice, as ${known} and ${id}`;
   });
 }
 
 /** One sender's messages first reach a name in the order that they were sent, whichever reader takes them. */
-function disordered(ledger: Ledger): string[] {
-  const { sent, printed } = ledger;
-  const places = new Map(sent.map(({ body }: Sent, place) => [body, place]));
-  const seen = new Set<string>();
-  const latest = new Map<string, { id: string; place: number }>();
-  return printed.flatMap(({ id, name, from, body }) => {
-    const place = places.get(body);
-    if (place === undefined || seen.has(`${name} ${id}`)) return [];
-    seen.add(`${name} ${id}`);
-    const before = latest.get(`${name} ${from}`);
-    if (before && before.place > place) {
-      return apart(ledger, before.id, id) ? [] : `${name} got ${id} ${brief(body)} after the later ${before.id}`;
-    }
-    latest.set(`${name} ${from}`, { id, place });
-    return [];
+function disordered(ledger: Ledger, arrivals: Arrivals): string[] {
+  return [...arrivals].flatMap(([name, firsts]) => {
+    const latest = new Map<string, Print>();
+    return [...firsts.values()].flatMap((print) => {
+      const { id, message } = print;
+      if (typeof message === "string") return [];
+      const before = latest.get(message.from);
+      if (before && (before.message as Sent).number > message.number) {
+        return apart(ledger, before.id, id) ? [] : `${name} got ${id} ${brief(message)} after the later ${before.id}`;
+      }
+      latest.set(message.from, print);
+      return [];
+    });
   });
 }
 
 /** The violations of each promise. */
-export function check(ledger: Ledger) {
-  const by = ({ process, at }: { process: number; at: number }) =>
-    `${ledger.processes[process]?.actor} at ${at.toFixed(0)} ms`;
+export function check(ledger: Ledger, hasAgents: boolean) {
+  const arrivals = arrivalsIn(ledger);
+  const by = ({ process, at }: Print) => `${ledger.processes[process]?.actor} at ${at.toFixed(0)} ms`;
   return {
     stored: unstored(ledger),
-    "none lost": lost(ledger),
+    "none lost": lost(ledger, arrivals),
     intact: altered(ledger),
-    order: disordered(ledger),
+    order: disordered(ledger, arrivals),
     repeats: repeatsIn(ledger).flatMap(({ first, again, cause }) =>
       cause ? [] : `${first.id} was printed by ${by(first)}, and with no fault to explain it by ${by(again)}`,
     ),
-    ...checkTasks(ledger),
+    ...(hasAgents ? checkAgents(ledger, arrivals) : checkTasks(ledger)),
     errors: unexplainedErrors(ledger),
   };
 }

@@ -1,6 +1,6 @@
 /** A command may fail only during a fault, and must then name that fault. */
-import type { Failure, Fault, Ledger, Lifetime } from "../ledger.ts";
-import { lapsingStopMs } from "./repeats.ts";
+import { type Failure, type Fault, type Ledger, overlap } from "../ledger.ts";
+import { gaveUp, isLongStop } from "./repeats.ts";
 
 /** A server that was held up frees the names of watchers that left meanwhile within this. */
 const releaseMs = 1000;
@@ -9,12 +9,14 @@ const releaseMs = 1000;
 export const orphaned = /owner.* is not running|^exit 143:$/;
 
 /** A task that a worker holds, or its take, may not be in the next store. */
-const replaced = /was deleted or replaced|cannot reach the hub|no task has the id|only its asker/;
+const replaced = /was deleted or replaced|cannot reach the hub|no (task|message) has the id|only its asker/;
 
 /** Until the team is enrolled again, a fresh store knows no name. */
 const startedAfresh = /write-ahead log is still there|nobody is named/;
 
-function explains({ kind, process, from, until }: Fault, failure: Failure, { from: started }: Lifetime): boolean {
+/** `started` is when the process that failed began. */
+function explains(fault: Fault, failure: Omit<Failure, "process"> & { process?: number }, started: number): boolean {
+  const { kind, process, from, until } = fault;
   const { text } = failure;
   const hindersRelease = kind === "fill disk" || kind.startsWith("stop");
   if (from > failure.until) return false;
@@ -26,15 +28,16 @@ function explains({ kind, process, from, until }: Fault, failure: Failure, { fro
   if (kind === "restore store") return replaced.test(text);
   if (kind === "kill watcher's owner") return process === failure.process && orphaned.test(text);
   if (kind === "fill disk") return /is full|cannot reach the hub/.test(text);
-  return kind.startsWith("stop") && until - from >= lapsingStopMs && /stayed locked|cannot reach the hub/.test(text);
+  return isLongStop(fault) && /stayed locked|cannot reach the hub/.test(text);
 }
 
-export function unexplainedErrors({ failures, faults, processes }: Ledger): string[] {
-  return failures
-    .filter((failure) => !faults.some((fault) => explains(fault, failure, processes[failure.process] as Lifetime)))
-    .map(({ process, from, until, text }) => {
-      const during = faults.filter((fault) => fault.from <= until && from <= fault.until).map(({ kind }) => kind);
-      const when = `at ${until.toFixed(0)} ms, during ${during.join(", ") || "no fault"}`;
-      return `${processes[process]?.actor} ${when}: ${JSON.stringify(text)}`;
-    });
+export function unexplainedErrors({ failures, hookFailures, faults, processes }: Ledger): string[] {
+  const ofHooks = hookFailures.filter(({ text }) => !gaveUp.test(text)).map((it) => ({ ...it, process: undefined }));
+  return [...failures, ...ofHooks].flatMap((failure) => {
+    const { actor = "a hook", from = failure.from } = processes[failure.process ?? -1] ?? {};
+    if (faults.some((fault) => explains(fault, failure, from))) return [];
+    const during = faults.filter((fault) => overlap(fault, failure)).map(({ kind }) => kind);
+    const when = `at ${failure.until.toFixed(0)} ms, during ${during.join(", ") || "no fault"}`;
+    return `${actor} ${when}: ${JSON.stringify(failure.text)}`;
+  });
 }

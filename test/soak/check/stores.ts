@@ -1,5 +1,6 @@
 /** Looks inside the stores. */
 import { Database } from "bun:sqlite";
+import { existsSync } from "node:fs";
 import { errorMessage } from "../../../src/errors.ts";
 import type { Store } from "../ledger.ts";
 import type { World } from "../world.ts";
@@ -20,10 +21,10 @@ const mailInvariants = {
   "a search index that is ahead": "indexed WHERE seq > (SELECT coalesce(max(seq), 0) FROM messages)",
 };
 
-const drainedInvariants = { ...mailInvariants, "a receipt that is not delivered": "receipts WHERE state != 1" };
+const drainedInvariants = { ...mailInvariants, "a receipt that is pending": "receipts WHERE state = 0" };
 
-const pendingSql = `SELECT m.id, json_group_array(n.name) FILTER (WHERE r.state = 0) FROM messages m
-  LEFT JOIN receipts r USING (seq) LEFT JOIN names n ON n.id = r.member GROUP BY m.seq`;
+const pendingSql = `SELECT m.id, json_group_array(n.name) FROM receipts r
+  JOIN messages m USING (seq) JOIN names n ON n.id = r.member WHERE r.state = 0 GROUP BY m.seq`;
 
 const tasksSql = `SELECT id, state, owner, (SELECT count(*) FROM messages m JOIN receipts r USING (seq)
   JOIN names n ON n.id = r.member WHERE m.thread = t.id AND n.name = t.asker) AS news FROM tasks t`;
@@ -40,7 +41,8 @@ function inspect(path: string, more: (db: Database) => string[] = () => []): str
 
 /** `drained` says that all its mail should have been read. */
 export function readMailStore(path: string, { drained }: { drained: boolean }) {
-  const messages: Store["messages"] = new Map();
+  let ids: string[] = [];
+  const pending: Store["pending"] = new Map();
   const tasks: Store["tasks"] = new Map();
   const problems = inspect(path, (db) => {
     const hasTasks = db.query("SELECT 1 FROM sqlite_master WHERE name = 'tasks'").get();
@@ -48,27 +50,42 @@ export function readMailStore(path: string, { drained }: { drained: boolean }) {
       ? db.query<{ id: string; state: string; owner: string; news: number }, []>(tasksSql).all()
       : [];
     for (const { id, ...task } of rows) tasks.set(id, task);
-    for (const [id, pending] of db.query(pendingSql).values()) messages.set(String(id), JSON.parse(String(pending)));
+    for (const [id, names] of db.query(pendingSql).values()) pending.set(String(id), JSON.parse(String(names)));
+    ids = db.query("SELECT id FROM messages").values().flat() as string[];
     return Object.entries(drained ? drainedInvariants : mailInvariants).flatMap(([what, rows]) => {
       const count = db.query(`SELECT count(*) FROM ${rows}`).values()[0]?.[0];
       return count === 0 ? [] : `${what}: ${count}`;
     });
   });
-  return { messages, tasks, problems };
+  return { ids, pending, tasks, problems };
 }
 
 export async function checkStores(world: World): Promise<string[]> {
-  const problems = [
+  const states = (["desk", "laptop", "far"] as const).map((machine) => world.stateOf(machine));
+  const laptop = `${world.stateOf("laptop")}/mail/mail.db`;
+  const members = (await world.ask(["hub", "who"])) ?? [];
+  return [
     ...world.stores.problems,
-    ...[world.state, `${world.folder}/far`].flatMap((state) => inspect(`${state}/private.db`)),
+    ...(existsSync(laptop) ? readMailStore(laptop, { drained: true }).problems.map((it) => `the laptop: ${it}`) : []),
+    ...states.flatMap((state) => (existsSync(`${state}/private.db`) ? inspect(`${state}/private.db`) : [])),
+    ...members.filter(({ listening, remote }) => listening && !remote).map(({ name }) => `${name} is still listening`),
   ];
-  try {
-    const members = await world.ask("hub", "who");
-    return [
-      ...problems,
-      ...members.filter(({ listening }) => listening).map(({ name }) => `${name} is still listening`),
-    ];
-  } catch (error) {
-    return [...problems, errorMessage(error)];
-  }
+}
+
+const historySql = `SELECT m.id, json_array(m.at, s.name, t.name, m.body,
+  (SELECT json_group_array(name) FROM (SELECT n.name FROM receipts r JOIN names n ON n.id = r.member
+    WHERE r.seq = m.seq ORDER BY n.name)))
+  FROM messages m JOIN names s ON s.id = m.sender JOIN names t ON t.id = m.target`;
+
+/** The linked machines end with the same messages, each owed to the same names. */
+export function checkLink(world: World): string[] {
+  const [desk, laptop] = (["desk", "laptop"] as const).map((machine) => {
+    using db = new Database(`${world.stateOf(machine)}/mail/mail.db`, { readwrite: true });
+    return new Map(db.query(historySql).values() as [string, string][]);
+  }) as [Map<string, string>, Map<string, string>];
+  return [...new Set([...desk.keys(), ...laptop.keys()])].flatMap((id) => {
+    if (desk.get(id) === laptop.get(id)) return [];
+    const [here, there] = [desk, laptop].map((history) => history.get(id)?.slice(0, 200) ?? "nothing");
+    return `${id} is ${here} on the desk, and ${there} on the laptop`;
+  });
 }

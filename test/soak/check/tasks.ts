@@ -1,7 +1,5 @@
 /** No task is lost, has two owners, or is closed without its asker being owed the news. */
-import type { Ledger, TaskCall } from "../ledger.ts";
-
-const overlap = (a: { from: number; until: number }, b: typeof a) => a.from <= b.until && b.from <= a.until;
+import { type Ledger, overlap, type TaskCall } from "../ledger.ts";
 
 /** Whatever a command confirmed is so in a store that was live at some moment of that call. */
 function unstored({ taskCalls, stores }: Ledger): string[] {
