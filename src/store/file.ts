@@ -17,7 +17,7 @@ export class StrandedError extends BelayError {
 
 /** The files that a connection has open, against those that now have their names. */
 export class StoreFile {
-  readonly #inodes = new Map<string, bigint>();
+  readonly #inodes = new Map<string, bigint | undefined>();
   #pageBytes = pageBytesMin;
 
   /** Make it before connecting. */
@@ -25,9 +25,10 @@ export class StoreFile {
     this.#remember(path);
   }
 
+  /** One that has gone already, since it was looked for, leaves the store stranded whatever takes its name. */
   #remember(path: string): void {
     const stat = statOf(path);
-    if (typeof stat === "object") this.#inodes.set(path, stat.inode);
+    if (stat !== "hidden") this.#inodes.set(path, stat === "missing" ? undefined : stat.inode);
   }
 
   /** Call it once SQLite has opened the companions. */

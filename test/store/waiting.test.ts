@@ -1,5 +1,6 @@
 import { expect, spyOn, test } from "bun:test";
 import { renameSync } from "node:fs";
+import { StoreFile } from "../../src/store/file.ts";
 import { openMailStore } from "../../src/store/mail.ts";
 import { busy, LockedError, LockQueue, limitLockWaits } from "../../src/store/waiting.ts";
 import { Team } from "../support/team.ts";
@@ -74,4 +75,14 @@ test("those under whom a replaced store is closed are told that it was replaced"
   await expect(waiting).rejects.toThrow("was deleted or replaced");
   await expect(store.add("b")).rejects.toThrow("was deleted or replaced");
   expect(() => store.db.get("SELECT 1")).toThrow("was deleted or replaced");
+});
+
+test("a store that is moved just as it is opened counts as replaced, whichever of its files goes", async () => {
+  await using team = new Team();
+  const path = team.write(`${team.root}/mail.db`, "");
+  const [early, late] = [new StoreFile(`${path}.gone`), new StoreFile(path)];
+  expect(late.stranded).toBe(false);
+  late.opened(4096);
+  for (const suffix of [".gone", "-wal", "-shm"]) team.write(path + suffix, "");
+  expect([early.stranded, late.stranded]).toEqual([true, true]);
 });
