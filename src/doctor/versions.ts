@@ -1,7 +1,7 @@
-import { execa } from "execa";
 import { hosts } from "../hosts/hosts.ts";
 import { type HostName, hostNames } from "../hosts/profile.ts";
 import { onPath } from "../process/find-program.ts";
+import { runWithin } from "../process/run-within.ts";
 import { setupFor } from "../setup/settings.ts";
 import { note, type Verdict } from "./finding.ts";
 
@@ -15,7 +15,7 @@ async function checkVersion(host: HostName): Promise<Verdict[]> {
   if (!program) return [];
   // Not in the project, where a file that an agent wrote could tell a version manager what to run.
   const options = { cwd: "/", stdin: "ignore", stderr: "ignore", timeout: answerMsMax, reject: false } as const;
-  const { stdout = "" } = await execa(program, ["--version"], options);
+  const { stdout = "" } = await runWithin(program, ["--version"], options);
   const [version, oldest] = [/\d+\.\d+\.\d+/.exec(stdout)?.[0], hosts[host].oldestVersion];
   if (!version || !isOlder(version, oldest)) return [];
   return [note(`${program} is ${version}, older than ${oldest}, the oldest that Belay supports`, `update ${host}`)];

@@ -5,6 +5,7 @@ import { dirname, resolve } from "node:path";
 import { execa } from "execa";
 import { BelayError, orUndefined } from "../errors.ts";
 import { mailDir, stateDir } from "../paths.ts";
+import { runWithin } from "../process/run-within.ts";
 import { realMs } from "../time.ts";
 
 /** Whether git has `file` in its index, where no ignore rule keeps a change out of the next commit. */
@@ -18,7 +19,7 @@ export async function isTracked(worktree: string, file: string): Promise<boolean
 const gitMsMax = 10_000;
 
 function run(folder: string, args: string[], env: Record<string, string> = {}, timeout = gitMsMax) {
-  return execa("git", args, {
+  return runWithin("git", args, {
     cwd: folder,
     env: { GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "", ...env },
     stdin: "ignore",

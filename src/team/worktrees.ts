@@ -1,8 +1,8 @@
 /** A git worktree and a branch for an agent. */
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { execa } from "execa";
 import { BelayError, errorMessage, orUndefined, UsageError } from "../errors.ts";
+import { runWithin } from "../process/run-within.ts";
 import { headOf, uncommitted, withGit } from "../project/git.ts";
 import { gitFolder, repositoryOf } from "../project/repository.ts";
 import { exists, realPath } from "../runtime/files.ts";
@@ -20,7 +20,7 @@ async function git(folder: string, args: string[], { checkout = false } = {}) {
   const inert = checkout ? [] : ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
   const env = checkout ? {} : { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" };
   const options = { cwd: folder, env, stdin: "ignore", timeout: gitMsMax, reject: false } as const;
-  const { failed, stdout, stderr, shortMessage } = await execa("git", [...inert, ...args], options);
+  const { failed, stdout, stderr, shortMessage } = await runWithin("git", [...inert, ...args], options);
   return { stdout, problem: failed ? `git: ${stderr?.split("\n").findLast(Boolean) ?? shortMessage}` : undefined };
 }
 

@@ -28,9 +28,10 @@ export const codexWaker: Waker = {
   isOnScreen,
 
   async wake({ id, owner }, text, cancelSignal) {
-    const { execa } = await import("execa");
+    const { runWithin } = await import("../../process/run-within.ts");
     const options = { stdin: "ignore", reject: false, timeout: queueMsMax, cancelSignal } as const;
-    const { failed, stderr, code } = await execa(program(owner), ["queue", "--thread", id, "--message", text], options);
+    const args = ["queue", "--thread", id, "--message", text];
+    const { failed, stderr, code } = await runWithin(program(owner), args, options);
     // execa's own message would copy the mail into the log.
     if (!failed) return;
     throw new BelayError(`codex queue failed: ${stderr || code || "it gave no reason"}`, {
