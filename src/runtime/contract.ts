@@ -23,6 +23,7 @@ export type WaitingFunction = (...values: (number | Uint8Array | null)[]) => Pro
 /** For `run`, which throws only if the program cannot be started. */
 export interface RunOptions {
   input?: string;
+  cwd?: string;
   /** The whole environment, in place of this process's. */
   env?: Record<string, string>;
   timeoutMs: number;

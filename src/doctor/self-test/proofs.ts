@@ -102,12 +102,13 @@ async function processes(scratch: Scratch): Promise<Verdict> {
 
 async function roundTrip(scratch: Scratch): Promise<Verdict> {
   const { env } = scratch;
-  const socket = `${scratch.folder}/socket`;
+  // The whole path may be longer than a socket's can be.
+  const own = { env, cwd: scratch.folder, socket: "socket" };
   const version = await run(["tmux", "-V"], { ...limits, env }).catch((error) => {
     if (errorCode(error) !== "ENOENT") throw error;
   });
   if (!version) return note("tmux is not installed, so panes were not tried", "install tmux 3.2 or newer");
-  const ask = (...commands: string[][]) => tmux(commands, { env, socket });
+  const ask = (...commands: string[][]) => tmux(commands, own);
   const text = "a #{b}; 日本語";
   const program = `exec 3<&0; { read -r line <&3; echo "got $line"; } & ${idle}`;
   let server: string | undefined;
@@ -117,7 +118,7 @@ async function roundTrip(scratch: Scratch): Promise<Verdict> {
     const identity = identify(pid);
     server = identity && formatIdentity(identity);
     await scratch.until(() => readStatus(pane)?.foregroundPgid === pane, "a pane's foreground process cannot be told");
-    await tmux([["load-buffer", "-"], ["paste-buffer"], ["send-keys", "Enter"]], { env, socket, input: text });
+    await tmux([["load-buffer", "-"], ["paste-buffer"], ["send-keys", "Enter"]], { ...own, input: text });
     const shows = async () => (await ask(["capture-pane", "-p"])).includes(`got ${text}`);
     await scratch.until(shows, "text that was typed into a pane did not come back");
   } finally {

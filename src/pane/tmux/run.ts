@@ -38,12 +38,13 @@ function notStarted(error: unknown): never {
  */
 export async function tmux(
   commands: string[][],
-  { input, env, socket }: { input?: string; env?: Environment; socket?: string } = {},
+  { input, cwd, env, socket }: { input?: string; cwd?: string; env?: Environment; socket?: string } = {},
 ): Promise<string> {
   // Without -u, a client that has no UTF-8 locale gets `_` for every other character.
   const args = ["-u", ...commands.flatMap((command, index) => [...(index > 0 ? [";"] : []), ...command.map(word)])];
   const { status, stdout, stderr } = await run(["tmux", ...(socket ? ["-S", socket] : []), ...args], {
     input,
+    cwd,
     env,
     timeoutMs: answerMsMax,
     outputBytesMax,

@@ -1,8 +1,12 @@
 import type { RunOptions, RunResult } from "../contract.ts";
 
 /** Runs a program to its end. `node:child_process` takes as long to load as tmux takes to capture a hundred panes. */
-export async function run(argv: string[], { input, env, timeoutMs, outputBytesMax }: RunOptions): Promise<RunResult> {
+export async function run(
+  argv: string[],
+  { input, cwd, env, timeoutMs, outputBytesMax }: RunOptions,
+): Promise<RunResult> {
   const child = Bun.spawn(argv, {
+    cwd,
     env: env ?? process.env,
     stdin: input === undefined ? "ignore" : Buffer.from(input),
     stdout: "pipe",

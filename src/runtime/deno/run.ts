@@ -4,9 +4,9 @@ import type { RunOptions, RunResult } from "../contract.ts";
 /** Runs a program to its end. */
 export function run(
   [program = "", ...args]: string[],
-  { input, env, timeoutMs, outputBytesMax }: RunOptions,
+  { input, cwd, env, timeoutMs, outputBytesMax }: RunOptions,
 ): Promise<RunResult> {
-  const options = { env, timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: outputBytesMax } as const;
+  const options = { cwd, env, timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: outputBytesMax } as const;
   return new Promise((resolve, reject) => {
     const { stdin } = execFile(program, args, options, (error, stdout, stderr) => {
       if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") resolve({ status: null, stdout: "", stderr: "" });

@@ -3,15 +3,18 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { Team } from "../../support/team.ts";
 import { waitFor } from "../../support/wait.ts";
 
+/** Too long for the path of a socket. */
+const tmp = "tmp".repeat(36);
+
 function start(team: Team, env: Record<string, string> = {}) {
-  mkdirSync(`${team.root}/tmp`);
-  return team.start(["doctor", "--self-test", "--json"], { env: { TMPDIR: `${team.root}/tmp`, ...env } });
+  mkdirSync(`${team.root}/${tmp}`);
+  return team.start(["doctor", "--self-test", "--json"], { env: { TMPDIR: `${team.root}/${tmp}`, ...env } });
 }
 
 async function expectNothingLeft(team: Team): Promise<void> {
   await waitFor("its processes to end", () => team.pids().length === 0, 10_000);
-  expect([`${team.root}/tmp`, team.home, team.project].flatMap((folder) => readdirSync(folder))).toEqual([]);
-  expect(readdirSync(team.root).sort()).toEqual(["bin", "home", "project", "tmp"]);
+  expect([`${team.root}/${tmp}`, team.home, team.project].flatMap((folder) => readdirSync(folder))).toEqual([]);
+  expect(readdirSync(team.root).sort()).toEqual(["bin", "home", "project", tmp]);
 }
 
 test("the self-test proves each part apart from the user's hub and tmux, and leaves nothing [Deno too]", async () => {
