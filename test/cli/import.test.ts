@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { AgmsgStore, agmsgDir, atMinute, writeRoster } from "../support/agmsg.ts";
 import { expectError } from "../support/expect.ts";
 import { startTeam, type Team } from "../support/team.ts";
@@ -131,12 +131,18 @@ test("what cannot be imported is named, and a file that cannot be read stops the
   using store = new AgmsgStore(`${team.root}/copy/db/messages.db`, "rowsOnly");
   store.row("x".repeat(2 ** 20 + 1), 1);
   store.row("", 2);
-  store.row("undated", 3, { created_at: "soon" });
+  store.row("undated", 3, { created_at: "now" });
   store.run("UPDATE messages SET body = CAST(x'63616665c3' AS TEXT) WHERE id = ?", [
     store.row("", 4, { created_at: "2026-03-01 10:04:00" }),
   ]);
   team.write(`${team.root}/copy/db/events.jsonl`, "{}\n");
+  team.write(`${team.root}/copy/db/teams/new/messages.db`, "");
+  const file = team.write(`${team.root}/copy/teams`, "");
+  expectError(await team.belay([...command, "../copy"]), 2, `cannot list ${file}`);
+  rmSync(file);
   const { skipped } = await run(team, "../copy");
-  expect(skipped.map(Object.values).join("\n")).toMatch(/jsonl,only.*\n.*"1".*1 MiB\n.*"2".*empty\n.*"3".*time.*$/);
+  expect(skipped.map(Object.values).join("\n")).toMatch(
+    /jsonl,only.*\n.*"1".*1 MiB\n.*"2".*empty\n.*"3".*time.*\n.*new\/messages.db,it is empty$/,
+  );
   expect(await team.scene(["hub", "log"])).toMatchObject([{ body: "cafe\ufffd", at: "2026-03-01T10:04:00.000Z" }]);
 });

@@ -24,6 +24,7 @@ function modernize(db: Database): void {
 /** An event at or below seq 0 is a copy of an old row, made for agmsg's sync. The row says whether it was read. */
 const sentEvents = "events e WHERE type = 'message_sent' AND seq > 0";
 
+/** SQLite would also take a bare number, an hour or "now" for a time, and the last is another at each reading. */
 const heads = `WITH sent AS (
     SELECT 'messages' AS origin, id AS place, CAST(id AS TEXT) AS id, team, from_agent, to_agent, created_at AS at,
       read_at IS NULL AS open
@@ -34,7 +35,7 @@ const heads = `WITH sent AS (
     FROM ${sentEvents}
   )
   SELECT origin, place, id, CAST(from_agent AS TEXT) AS sender, CAST(to_agent AS TEXT) AS recipient,
-    round((julianday(at) - julianday('1970-01-01')) * 86400000) AS ms,
+    iif(at GLOB '????-??-??*', round((julianday(at) - julianday('1970-01-01')) * 86400000), NULL) AS ms,
     open AND NOT EXISTS (SELECT 1 FROM events INDEXED BY belay_reads
       WHERE msg_id = sent.id AND agent = sent.to_agent AND team = sent.team AND type = 'message_read') AS unread
   FROM sent ORDER BY origin = 'events', place`;
@@ -65,6 +66,8 @@ function messageOf(db: Database, { origin, place, id, sender, recipient, ms, unr
 
 /** `path` is the store that `db` is a copy of. */
 export function readMessages(db: Database, path: string): { messages: SourceMessage[]; skipped: Skipped[] } {
+  // The sqlite3 program makes an empty file of any store that it is asked about.
+  if (!db.get("SELECT 1 FROM sqlite_master")) return { messages: [], skipped: [{ what: path, reason: "it is empty" }] };
   modernize(db);
   const [messages, skipped]: [SourceMessage[], Skipped[]] = [[], []];
   for (const head of db.all<Head>(heads)) {

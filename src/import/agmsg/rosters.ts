@@ -1,12 +1,23 @@
 /** agmsg keeps each team in `teams/TEAM/config.json`, whose `agents` has a key for each member. */
 import { existsSync, readdirSync } from "node:fs";
 import { json } from "../../edit/formats/json.ts";
-import { errorMessage, UsageError } from "../../errors.ts";
+import { errorCode, errorMessage, UsageError } from "../../errors.ts";
 import { readText } from "../../runtime/files.ts";
 import type { Source } from "../source.ts";
 
 /** The entries of a folder that may not be there. */
-export const entriesOf = (folder: string) => (existsSync(folder) ? readdirSync(folder).sort() : []);
+export function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (cause) {
+    // A path through a file holds nothing either.
+    if (errorCode(cause) === "ENOENT" || (errorCode(cause) === "ENOTDIR" && !existsSync(folder))) return [];
+    throw new UsageError(`cannot list ${folder}: ${errorMessage(cause)}`, {
+      hint: "nothing was imported: it must be a folder that you can read",
+      cause,
+    });
+  }
+}
 
 function membersIn(path: string): string[] | undefined {
   try {
