@@ -8,7 +8,7 @@ import { differs } from "../setup/apply.ts";
 import { recordOf } from "../setup/journal.ts";
 import { modeLabel } from "../setup/modes.ts";
 import { planFiles } from "../setup/plan.ts";
-import { holdsState, programChange } from "../setup/program.ts";
+import { exposedOnPath, holdsState, programChange } from "../setup/program.ts";
 import { installedHosts } from "../setup/run.ts";
 import { projectOf, readProjects, setupFor } from "../setup/settings.ts";
 import { attendedCaveat, contextOf } from "../setup/setup.ts";
@@ -20,7 +20,8 @@ export async function checkProject(folder: string): Promise<Verdict[]> {
   const lacking = (await installedHosts()).filter((host) => !setupFor(host, folder));
   const detail = `${lacking.join(", ")}: installed, but not set up in ${project.root}`;
   if (hostNames.some((host) => setupFor(host, folder))) {
-    return lacking.length > 0 ? [note(detail, `belay setup ${lacking.join(" ")}`)] : [];
+    const exposed = exposedOnPath(project).map((caveat) => note(caveat.detail, caveat.fix));
+    return lacking.length > 0 ? [note(detail, `belay setup ${lacking.join(" ")}`), ...exposed] : exposed;
   }
   if (holdsState(project)) return [note("this folder is no project", "to check one's hooks, run belay doctor in it")];
   return [lacking.length > 0 ? fault(detail, "belay setup") : note("no agent host is installed or set up here")];

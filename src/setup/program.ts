@@ -15,9 +15,10 @@ import { dirname } from "node:path";
 import { join as shellJoin } from "shlex";
 import { selfCommand } from "#runtime/self";
 import { destination, replaceFile } from "../edit/disk.ts";
+import { env } from "../env.ts";
 import { RefusedError } from "../errors.ts";
 import { installedProgram, mailDir, stateDir } from "../paths.ts";
-import { onPath } from "../process/find-program.ts";
+import { findProgram, onPath } from "../process/find-program.ts";
 import { isInside, type Project, repositoryOf } from "../project/repository.ts";
 import { readLink, realPath } from "../runtime/files.ts";
 
@@ -44,6 +45,15 @@ function inProject(path: string, roots: string[]): boolean {
 
 export function holdsState({ root, worktree }: Project): boolean {
   return [root, worktree].some((folder) => isInside(destination(stateDir()), folder));
+}
+
+/** Hosts keep approvals for all projects at once, so that of a plain `belay` cannot be left out of just this one. */
+export function exposedOnPath({ root, worktree }: Project): { detail: string; fix: string }[] {
+  const found = findProgram("belay", env("PATH"), worktree);
+  const places = found ? [`${destination(dirname(found))}/belay`, destination(found)] : [];
+  if (!places.some((place) => inProject(place, [root, worktree]))) return [];
+  const detail = `belay on PATH is ${found}, which an agent here could overwrite, and most hosts run belay send unasked`;
+  return [{ detail, fix: `start agents with a PATH that has ${dirname(installedProgram())} first` }];
 }
 
 function launcher(command: string[], roots: string[]): ProgramChange | undefined {

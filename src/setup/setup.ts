@@ -14,7 +14,7 @@ import { apply, changing, differs, refuseReadOnly, saveProjects } from "./apply.
 import { recordOf, saveRecord } from "./journal.ts";
 import { checkMode, modeLabel, modesOf } from "./modes.ts";
 import { planFiles } from "./plan.ts";
-import { holdsState, installProgram, programChange } from "./program.ts";
+import { exposedOnPath, holdsState, installProgram, programChange } from "./program.ts";
 import { type Change, changeOf, type SetupReport } from "./report.ts";
 import { type HostSettings, isGuarded, projectOf, projectsFile, readProjects } from "./settings.ts";
 
@@ -99,7 +99,10 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
     if (resettled || !old?.guarded) saveProjects({ ...projects, [project.root]: saved });
   }
   const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings), ...environmentCaveat()];
-  const notes = [...undeclared, ...caveats, ...guardNotes].map(({ detail, fix }) => ({ detail, fix }));
+  const notes = [...undeclared, ...caveats, ...exposedOnPath(project), ...guardNotes].map(({ detail, fix }) => ({
+    detail,
+    fix,
+  }));
   return { host, project: project.root, ...settings, dryRun, changes, notes };
 }
 

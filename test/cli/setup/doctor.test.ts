@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { Collector } from "../../drain/support/collector.ts";
 import { isRunning } from "../../support/running.ts";
 import { StandIn } from "../../support/stand-in.ts";
@@ -49,6 +49,20 @@ test("a host that is older than Belay supports gets a note, and no other does", 
   expect(json.filter(({ check }) => check === "versions")).toMatchObject([
     { status: "note", detail: expect.stringMatching(/claude is 2\.1\.99, older than 2\.1\.358/) },
   ]);
+});
+
+test("a belay on PATH that an agent could overwrite gets a note, since hosts run it unasked", async () => {
+  await using team = new Team();
+  const own = team.write(`${team.project}/tools/belay`, "#!/bin/sh\n", 0o755);
+  mkdirSync(`${team.root}/linked`);
+  symlinkSync(own, `${team.root}/linked/belay`);
+  const says = async (words: string, first: string) => {
+    const { stdout } = await team.belay(words.split(" "), { env: { PATH: `${first}:${team.env.PATH}` } });
+    return stdout.includes("an agent here could overwrite");
+  };
+  expect(await says("setup claude", "tools")).toBe(true);
+  expect(await says("doctor", `${team.root}/linked`)).toBe(true);
+  expect(await says("doctor", `${team.state}/bin:tools`)).toBe(false);
 });
 
 test("a host's own setting that defeats the hooks or the grant is named", async () => {
