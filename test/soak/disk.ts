@@ -2,6 +2,7 @@
 import { closeSync, fstatSync, mkdirSync, openSync, rmSync, statfsSync, statSync, writeSync } from "node:fs";
 import { errorCode } from "../../src/errors.ts";
 import { native, systemError } from "../../src/runtime/libc.ts";
+import { syncPath } from "../../src/runtime/sync.ts";
 
 const fallocate = native("fallocate", ["i32", "i32", "isize", "isize"]);
 const ioctl = native("ioctl", ["i32", "isize", "buffer"]);
@@ -82,6 +83,12 @@ export class Disk {
     closeSync(this.#ballast);
     rmSync(`${this.folder}/ballast`);
     this.#ballast = undefined;
+    this.keepNames();
+  }
+
+  /** The run's own moves and deletions must outlast a power cut. On ext4 this commits them all. */
+  keepNames(): void {
+    syncPath(this.folder);
   }
 
   /** Drops all that the kernel has yet to write, and mounts what is left. Nothing may have a file open. */

@@ -70,4 +70,5 @@ export async function restore(world: World, afterMs: number): Promise<void> {
     world.stores.replaced(folder, from);
   }
   rmSync(backup, { force: true });
+  world.disk.keepNames();
 }
