@@ -21,7 +21,7 @@ export class Client {
   ) {}
 
   /** Gives what `read` makes of a success. After "away", the request may have taken effect or not. */
-  async ask<Result>(path: string, init: RequestInit, read: (response: Response) => Result) {
+  async ask<Result>(path: string, init: RequestInit, read: (response: Response) => Result, since?: number) {
     const { world, actor } = this;
     const token = world.tokens.get(actor.name);
     if (token !== this.#token) [this.#token, this.process] = [token, world.enter(actor)];
@@ -35,7 +35,7 @@ export class Client {
       if (response.status === 503) throw new Error(error);
       this.#awaySince = undefined;
       if (response.ok) return result as Awaited<Result>;
-      world.fail(this.process, from, `${response.status}: ${error}\n${hint}`);
+      world.fail(this.process, since ?? from, `${response.status}: ${error}\n${hint}`);
       await Bun.sleep(refusedMs);
       return "refused";
     } catch (error) {
@@ -47,7 +47,13 @@ export class Client {
     }
   }
 
-  post(path: string, body: object) {
-    return this.ask(path, { method: "POST", body: JSON.stringify(body) }, (response): Promise<Json> => response.json());
+  /** `since` is when the knowledge that it acts on was fresh. */
+  post(path: string, body: object, since?: number) {
+    return this.ask(
+      path,
+      { method: "POST", body: JSON.stringify(body) },
+      (response): Promise<Json> => response.json(),
+      since,
+    );
   }
 }

@@ -56,7 +56,8 @@ export class Reader implements Actor {
         while (events.length > 0) {
           const messages = events.splice(0, unackedMax).map((data) => JSON.parse(data));
           for (const message of messages) world.print(this.name, process, message);
-          const ack = () => client.post("acks", { ids: messages.map(({ id }) => id) });
+          const ack = () =>
+            client.post("acks", { ids: messages.map(({ id }) => id) }, world.ledger.processes[process]?.from);
           let answer = await ack();
           if (typeof answer === "object") continue;
           while (answer === "away") answer = await Bun.sleep(retryMs).then(ack);
