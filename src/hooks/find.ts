@@ -32,6 +32,8 @@ export function findAgent(db: Database, { host, profile, id, step, input, runner
   const current = runner?.role === "session" && owner ? sessionsByOwner(db, owner).find(isLive) : undefined;
   // Under another id, in the middle of this process's session, it can only be a subagent.
   if (current) return { agent: agentOf(db, current), subagent: subagent || id !== undefined, begins: false };
+  // A hook for a failure can outlive its host.
+  if (!runner && (step === "halt" || step === "limit")) return { subagent, begins: false };
   // Belay was set up while the session ran.
   return { subagent, begins: id !== undefined && !subagent && !["end", "leave", "compacted"].includes(step) };
 }

@@ -96,7 +96,7 @@ export interface HookProfile {
   refuse(event: string, reason: string): unknown;
   /** Where no setting can approve Belay's own commands: the event before a request, and the JSON that spares it. */
   approval?: { event: string; reply(input: HookInput, args: readonly string[]): Promise<unknown> };
-  /** The command line of a process that its plugin runs in, if that is not the host's own. */
+  /** The command line of a process that runs its plugin or a hook for it, if that is not the host's own. */
   relay?: RegExp;
   /** How often the end of one turn can be put off. The host ignores a further try, and its mail with it. */
   prolongMax?: number;

@@ -106,30 +106,31 @@ export async function expectNoWatcherAfterKill(agent: Agent): Promise<void> {
   expect((await agent.team.member(nameOf(agent))).listening).toBe(false);
 }
 
+/** In turn mode, mail comes at a prompt, between tools and at the end, and is seen. */
+export async function expectMailInTurn(agent: Agent): Promise<void> {
+  const { team, host } = agent;
+  const ids: string[] = [];
+  const send = async (body: string) => ids.push((await team.send("ana", nameOf(agent), body)).id);
+  const from = agent.model.requests.length;
+  await send("with-the-prompt");
+  agent.model.next(
+    async () => (await send("between-tools")) && { shell: "echo done" },
+    async () => (await send("at-the-end")) && { text: "finished" },
+  );
+  await agent.ask("the second prompt");
+  await agent.waitForRequest("at-the-end");
+  const arrived = agent.model.requests.slice(from).map(({ text }) => deliveries(text).match(/(?<=from ana: )[\w-]+/g));
+  expect(arrived).toEqual([1, 2, 3].map((count) => ["with-the-prompt", "between-tools", "at-the-end"].slice(0, count)));
+  for (const id of ids) await seen(agent, id);
+  await idle(agent);
+  expect(sessionRows(team)).toMatchObject([{ host, pane: agent.pane, task: "the second prompt" }]);
+}
+
 export function testTurnMode(host: RealHost, options?: LaunchOptions): void {
   testWith(host)(`${host}, turn: mail comes at a prompt, between tools and at a turn's end, and is seen`, async () => {
     await using team = new RealTeam([host]);
     const agent = await join(team, host, ["--mode", "turn"], options);
-    const ids: string[] = [];
-    const send = async (body: string) => ids.push((await team.send("ana", nameOf(agent), body)).id);
-    const from = agent.model.requests.length;
-    await send("with-the-prompt");
-    agent.model.next(
-      async () => (await send("between-tools")) && { shell: "echo done" },
-      async () => (await send("at-the-end")) && { text: "finished" },
-    );
-    await agent.ask("the second prompt");
-    await agent.waitForRequest("at-the-end");
-    const arrived = agent.model.requests
-      .slice(from)
-      .map(({ text }) => deliveries(text).match(/(?<=from ana: )[\w-]+/g));
-    expect(arrived).toEqual(
-      [1, 2, 3].map((count) => ["with-the-prompt", "between-tools", "at-the-end"].slice(0, count)),
-    );
-    for (const id of ids) await seen(agent, id);
-    await idle(agent);
-    expect(sessionRows(team)).toMatchObject([{ host, pane: agent.pane, task: "the second prompt" }]);
-
+    await expectMailInTurn(agent);
     await expectBurst(agent, () => agent.prompt("the third prompt"));
     expectNoFailedHook(team);
   });

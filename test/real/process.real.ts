@@ -15,7 +15,6 @@ const unattended = {
   gemini: ["--yolo"],
   opencode: [],
   grok: ["--always-approve"],
-  qwen: ["--yolo"],
 };
 
 const agentsOf = (team: RealTeam) => agentsAmong(team.pids().flatMap((pid) => readProcess(pid) ?? []));
@@ -33,14 +32,15 @@ async function startWatcher(team: RealTeam, host: (typeof realHosts)[number], ar
 }
 
 // What tells Pi from other programs of its name is in the team's state folder, which this process does not read.
-for (const host of realHosts.filter((host) => host !== "pi")) {
+// Qwen's own file looks at the table.
+for (const host of realHosts.filter((host) => host !== "pi" && host !== "qwen")) {
   testWith(host)(`${host} is one agent in the table, and a watcher that it starts ends with it`, async () => {
     await using team = new RealTeam([host]);
     const { instance, watcher } = await startWatcher(team, host, unattended[host]);
     const agents = agentsOf(team);
     expect(agents).toMatchObject([{ host, role: "session" }]);
     const pid = agents[0]?.process.pid as number;
-    const session = ["claude", "codex", "grok", "copilot", "qwen"].includes(host) ? "[\\da-f-]{36}" : host;
+    const session = ["claude", "codex", "grok", "copilot"].includes(host) ? "[\\da-f-]{36}" : host;
     expect(instance).toMatch(new RegExp(`^${session}\\.${pid}$`));
     process.kill(pid, "SIGKILL");
     await waitFor("the watcher to exit", () => !isRunning(watcher));

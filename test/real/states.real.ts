@@ -105,8 +105,8 @@ async function killWithWatcher(agent: Agent): Promise<void> {
   await reaches(agent, "dead");
 }
 
-// Grok names no call in its requests, and Pi makes none. Each has its scenes in its own file.
-for (const host of realHosts.filter((host) => host !== "grok" && host !== "pi")) {
+// Grok names no call in its requests, Qwen does not ask about `cat`, and Pi asks nothing. Each has its own file.
+for (const host of realHosts.filter((host) => !["grok", "qwen", "pi"].includes(host))) {
   testWith(host)(`${host}: an approval beside other tools, a refusal, Esc, a 401 and a kill each show`, async () => {
     await using team = new RealTeam([host]).askingAbout("asked");
     const agent = await join(team, host, [], { env: { CLAUDE_CODE_MAX_RETRIES: "0" } });

@@ -25,7 +25,7 @@ function makeOpencodeAsk(team: RealTeam): void {
 }
 
 async function compact(agent: Agent): Promise<void> {
-  await agent.prompt(agent.host === "gemini" || agent.host === "qwen" ? "/compress" : "/compact");
+  await agent.prompt(agent.host === "gemini" ? "/compress" : "/compact");
   await agent.waitForScreen(/history compressed|Compacted|Context compacted|Compaction ·/);
   await idle(agent);
 }
@@ -91,8 +91,8 @@ async function compactMidTurn(agent: Agent): Promise<void> {
   model.otherwise = otherwise;
 }
 
-// Grok has no mail at a prompt, and its own file covers its compaction, as Copilot's does.
-for (const host of realHosts.filter((host) => host !== "grok" && host !== "copilot")) {
+// Grok has no mail at a prompt, and its own file covers its compaction, as Copilot's does. Qwen's has its reminder.
+for (const host of realHosts.filter((host) => !["grok", "copilot", "qwen"].includes(host))) {
   testWith(host)(`${host}: one reminder, then its final text; and it is told its tasks after compactions`, async () => {
     await using team = new RealTeam([host]);
     const agent = await join(team, host);

@@ -3,6 +3,7 @@ import { readInput, writeRefusal, writeReply } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
 export const qwenHooks: HookProfile = {
+  // Not Notification: Qwen does not wait for it, so its word that a turn is over can come in the next.
   events: {
     SessionStart: "start",
     UserPromptSubmit: "prompt",
@@ -10,29 +11,32 @@ export const qwenHooks: HookProfile = {
     PostToolUse: "tool-end",
     PostToolUseFailure: "tool-end",
     PermissionRequest: "asking",
-    Notification: "asking",
     Stop: "turn-end",
     StopFailure: "halt",
     SessionEnd: "end",
   },
   read(step, json) {
     const [common, { permission_mode: mode, prompt }] = [readInput(step, json), Object(json)];
-    // Each tool's result is an empty prompt too. The notice of a request is not waited for, and can follow its answer.
-    const isEcho = step === "prompt" ? prompt === "" : common.step === "asking" && common.reminder;
     return {
       ...common,
-      step: isEcho ? undefined : common.step,
+      // Each tool's result is an empty prompt too.
+      step: step === "prompt" && prompt === "" ? undefined : common.step,
       // It asks first, and runs PreToolUse only then.
       answer: step === "tool" ? "allowed" : undefined,
-      unchecked: typeof mode === "string" ? mode === "yolo" : undefined,
+      // A call has the mode of whoever makes it, and the agent that keeps its memory is never checked.
+      unchecked: typeof mode === "string" && !common.call?.tool ? mode === "yolo" : undefined,
     };
   },
+  // That agent starts after a turn, with nothing to tell its calls from the session's.
+  backgroundCalls: true,
   carries: ["start", "prompt", "tool-end", "turn-end"],
   startIsInstructions: true,
   reply: writeReply,
   editTools: ["write_file", "edit", "notebook_edit"],
   refuse: writeRefusal,
   prolongMax: 8,
+  // It leaves this hook to a process that can outlive it.
+  relay: / hook qwen StopFailure"\] /,
   showsMarkers: ({ transcript }) => transcript !== null,
   queueMs: 10_000,
   wake: {

@@ -36,6 +36,18 @@ test.each([...hostNames])("%s is handed each message once, and only where its ho
   expect(await team.member(name)).toMatchObject({ rooms: ["project"], activity: { host, state: "idle" } });
 });
 
+test("what Qwen's memory agent does after a turn opens none, takes no mail and turns no checks off", async () => {
+  await using team = await startTeam(["project-qwen"]);
+  setUp(team, ["qwen"]);
+  const agent = await new StandIn(team, "qwen").warm();
+  await team.send("ana", "project-qwen", "hello");
+  expect(await agent.toolEnd("ls", { permission_mode: "yolo" })).toBe("");
+  expect(await team.member("project-qwen")).toMatchObject({ activity: { state: "idle" } });
+  expect(bodies(await agent.prompt())).toEqual(["hello"]);
+  await agent.toolEnd("ls", { permission_mode: "yolo" });
+  expect(sessionRows(team)[0].unchecked).toBeFalsy();
+});
+
 test.each(["resume", "clear"])(
   "Gemini drops what a start by %s prints, so that waits for the prompt",
   async (source) => {

@@ -154,7 +154,12 @@ export const offline: Record<RealHost, Offline> = {
           memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
         }),
       );
-      return { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: key, OPENAI_MODEL: "mock-model" };
+      return {
+        OPENAI_BASE_URL: `${url}/v1`,
+        OPENAI_API_KEY: key,
+        OPENAI_MODEL: "mock-model",
+        NODE_COMPILE_CACHE: `${clisFolder}/node_modules/.qwen`,
+      };
     },
     // Its own default has the model judge each call.
     args: ["--approval-mode", "default"],
