@@ -2,7 +2,7 @@ import { command } from "../src/cli/command.ts";
 import { UsageError } from "../src/errors.ts";
 import { Host, HostMode } from "../src/hosts/names.ts";
 import { formatReport } from "../src/setup/report.ts";
-import { removeAll, setUpAll } from "../src/setup/run.ts";
+import { removeAll, setUpAll } from "../src/setup/several-hosts.ts";
 
 export default command({
   meta: { name: "setup", description: "Install hooks and rules, so that agents in this project get their mail" },

@@ -81,6 +81,12 @@ export function pause(delayMs: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
+/** The result of `work`, or of `late` once `delayMs` has passed. The work itself is not stopped. */
+export function inTime<Result>(work: Promise<Result>, delayMs: number, late: () => Result): Promise<Result> {
+  const { promise: due, resolve } = Promise.withResolvers<void>();
+  return Promise.race([work, due.then(late)]).finally(after(delayMs, resolve));
+}
+
 export function ago(at: number): string {
   const seconds = Math.max(0, Math.round((wallMs() - at) / 1000));
   if (seconds < 120) return `${seconds}s ago`;

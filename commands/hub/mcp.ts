@@ -7,6 +7,6 @@ export default command({
   args: { as: { type: "string", valueHint: "name", schema: Name, description: "Act under this name" } },
   async run({ args }) {
     // The SDK is large, and --help loads this module too.
-    return (await import("../../src/serve/mcp/run.ts")).serveMcp(args.as);
+    return (await import("../../src/serve/mcp/serve-mcp.ts")).serveMcp(args.as);
   },
 });

@@ -16,7 +16,7 @@ import { reduce, standingOf } from "./reduce.ts";
 import { ensureSupervisor, supervisorLockFile } from "./supervisor/start.ts";
 import { hasWork, readTeam } from "./supervisor/team.ts";
 
-/** Whoever looks wants an answer, and the supervisor records the same. */
+/** A command that only looks should not wait long to write. The supervisor will record whatever it could not. */
 const lockWaitsMsMax = 500;
 
 export type LocalAgent = Agent & {
@@ -40,7 +40,7 @@ async function review(db: Database, agents: Agent[]): Promise<boolean> {
   return await reviewNeeds(db, agents);
 }
 
-/** One that is started with nothing to do would leave at once, and be started again at each look. */
+/** A supervisor that is started with nothing to do would leave at once, and be started again at each look. */
 async function hasWorkForSupervisor(db: Database): Promise<boolean> {
   // Mail that has nobody to go to stays in the plan for ever.
   const isOwed = ({ route, tries }: Alert) => route.key !== "mail" || tries > 0;
@@ -52,7 +52,7 @@ async function clearUp(db: Database): Promise<void> {
   await clearUpAfterOutage(db);
 }
 
-async function read(db: Database): Promise<LocalAgent[]> {
+async function refresh(db: Database): Promise<LocalAgent[]> {
   if (!isLocked(supervisorLockFile())) await clearUp(db).catch(() => {});
   const agents = allAgents(db);
   const dead = agents.filter(({ observed, process }) => !observed.end && liveness(process) === "dead");
@@ -72,8 +72,11 @@ async function read(db: Database): Promise<LocalAgent[]> {
   });
 }
 
-/** This machine's records, true as of now. None in a sandbox, or where the private store cannot be read. */
+/**
+ * Brings this machine's records up to date, as the supervisor would, and gives them. None in a sandbox, or where the
+ * private store cannot be read.
+ */
 export async function localAgents(): Promise<LocalAgent[]> {
   if (!ownsPrivateStore()) return [];
-  return looking((db) => (db ? read(db) : [])).catch(() => []);
+  return looking((db) => (db ? refresh(db) : [])).catch(() => []);
 }

@@ -1,6 +1,6 @@
 /** The one record of each name's agent, in the private store. */
 import { causesOf, endingBy } from "../needs/causes.ts";
-import { agentSource, closeNeeds, keepNeeds } from "../needs/store.ts";
+import { agentSource, closeNeeds, syncNeeds } from "../needs/store.ts";
 import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import { type Observation, type Observed, reduce, type Standing, standingOf, type Wanted } from "./reduce.ts";
@@ -66,7 +66,7 @@ export function replaceAgent(db: Database, run: Run, observed: Observed): Agent 
   const sql = "REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   db.run(sql, name, host, wanted, ...place, JSON.stringify(observed), standing.state, since);
   closeNeeds(db, agentSource(name));
-  keepNeeds(db, agentSource(name), run, causesOf(wanted, observed, since));
+  syncNeeds(db, agentSource(name), run, causesOf(wanted, observed, since));
   return { ...run, ...standing, observed, since };
 }
 
@@ -90,7 +90,7 @@ export function updateAgent(db: Database, agent: Agent, seen: Observation[], wan
   const causes = causesOf(wanted, observed, now);
   // Most hooks find no need and leave none, and are spared the query.
   const wasWell = (row.state === "idle" || row.state === "working") && !before.observed.unaided;
-  if (causes.length > 0 || !wasWell) keepNeeds(db, agentSource(name), before, causes, endingBy(seen[0]));
+  if (causes.length > 0 || !wasWell) syncNeeds(db, agentSource(name), before, causes, endingBy(seen[0]));
   Object.assign(agent, standing, { wanted, observed, since });
   return before;
 }

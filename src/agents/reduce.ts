@@ -70,6 +70,7 @@ export type Observation =
   /** Its hooks were removed, so nothing would ever end what they have opened. */
   | { kind: "unhooked" };
 
+/** A state, why the agent is in it, and what showed that. */
 export interface Standing {
   state: AgentState;
   reason: string | null;

@@ -4,7 +4,7 @@ import { TimeoutError } from "../errors.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { HostName } from "../hosts/profile.ts";
 import { log } from "../log.ts";
-import type { Given } from "../needs/approvals/decide.ts";
+import type { GivenAnswer } from "../needs/approvals/decide.ts";
 import type { Need } from "../needs/list.ts";
 import { nextStep } from "../status/attention.ts";
 import { approve, deny } from "../status/operations.ts";
@@ -14,7 +14,7 @@ export const formatAnswered = ({ id, name, decision }: Need) =>
   `applied: ${decision?.answer === "approve" ? "approved" : "denied"} ${id} for ${name}`;
 
 /** Gives the need once the host has applied the answer. */
-export async function answerRequest(id: string, { answer, reason }: Omit<Given, "by">): Promise<Need> {
+export async function answerRequest(id: string, { answer, reason }: Omit<GivenAnswer, "by">): Promise<Need> {
   requireOperator(`${answer} a request`);
   const need = await withHub((hub) =>
     answer === "approve" ? hub.call(approve, { id }) : hub.call(deny, { id, reason }),

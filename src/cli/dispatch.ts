@@ -1,11 +1,11 @@
 import { exitCodes } from "../errors.ts";
 import { printTo } from "../runtime/print.ts";
 import { jsonLine } from "../text/escape.ts";
-import { type Call, firstPositional, takesOnlyCommands } from "./call.ts";
 import type { AnyCommand, Context } from "./command.ts";
+import { type CommandLine, firstPositional, takesOnlyCommands } from "./command-line.ts";
 import { parse } from "./parse.ts";
 
-async function resolve(call: Call): Promise<Call> {
+async function resolve(call: CommandLine): Promise<CommandLine> {
   const index = firstPositional(call);
   const name = call.words[index]?.toLowerCase() ?? "";
   const { subCommands = {} } = call.command;
@@ -18,7 +18,7 @@ async function resolve(call: Call): Promise<Call> {
   });
 }
 
-function asksForHelp(call: Call): boolean {
+function asksForHelp(call: CommandLine): boolean {
   const end = call.words.indexOf("--");
   const asked = call.words.some((word, index) => (end < 0 || index < end) && (word === "--help" || word === "-h"));
   // A word that is left after a command with subcommands is none of them.

@@ -2,8 +2,8 @@ import { stripVTControlCharacters, styleText } from "node:util";
 import { type ArgDef, defineCommand, renderUsage } from "citty";
 import { env } from "../env.ts";
 import { isTerminal } from "../runtime/stdio.ts";
-import type { Call } from "./call.ts";
 import { type AnyCommand, commonArgs } from "./command.ts";
+import type { CommandLine } from "./command-line.ts";
 
 function section(heading: string, lines: string[]): string {
   const styled = styleText(["bold", "underline"], heading, { validateStream: false });
@@ -24,7 +24,7 @@ function commandSections({ subCommands = {}, groups = { COMMANDS: [] } }: AnyCom
   );
 }
 
-export async function renderHelp({ command, path }: Call): Promise<string> {
+export async function renderHelp({ command, path }: CommandLine): Promise<string> {
   const args = Object.entries({ ...command.args, ...commonArgs }).map(([name, arg]): [string, ArgDef] => [
     "many" in arg ? `${name}…` : name,
     arg,

@@ -1,10 +1,10 @@
 import { UsageError } from "../errors.ts";
 import { quoted } from "../text/escape.ts";
 import { didYouMean } from "../text/suggest.ts";
-import { type Call, firstPositional, takesOnlyCommands } from "./call.ts";
+import { type CommandLine, firstPositional, takesOnlyCommands } from "./command-line.ts";
 import { UnknownFlagError } from "./parse.ts";
 
-const seeHelp = ({ path }: Call) => `See: ${path.join(" ")} --help`;
+const seeHelp = ({ path }: CommandLine) => `See: ${path.join(" ")} --help`;
 
 /** What other programs call the same thing. */
 const otherWords = new Map([
@@ -22,13 +22,13 @@ const otherWords = new Map([
   ["belay pane kill", "belay pane stop"],
 ]);
 
-function didYouMeanOther({ path }: Call, word: string): string {
+function didYouMeanOther({ path }: CommandLine, word: string): string {
   const meant = otherWords.get([...path, word.toLowerCase()].join(" "));
   return meant ? `did you mean "${meant}"? ` : "";
 }
 
 /** For `belay who`, which is one level further down. */
-async function didYouMeanNested({ command, path }: Call, word: string): Promise<string> {
+async function didYouMeanNested({ command, path }: CommandLine, word: string): Promise<string> {
   for (const [name, load] of Object.entries(command.subCommands ?? {})) {
     const { subCommands = {} } = (await load()).default;
     if (Object.hasOwn(subCommands, word)) return `did you mean "${[...path, name, word].join(" ")}"? `;
@@ -37,7 +37,7 @@ async function didYouMeanNested({ command, path }: Call, word: string): Promise<
 }
 
 /** Adds a suggestion to an error from parsing. */
-export async function explainMisuse(call: Call, error: unknown): Promise<unknown> {
+export async function explainMisuse(call: CommandLine, error: unknown): Promise<unknown> {
   if (!(error instanceof UsageError)) return error;
   const { subCommands, passthrough, args } = call.command;
   const word = call.words[firstPositional(call)];
@@ -62,7 +62,7 @@ export async function explainMisuse(call: Call, error: unknown): Promise<unknown
   return new UsageError(error.message, { hint: hint + seeHelp(call) });
 }
 
-export function missingCommand(call: Call): UsageError {
+export function missingCommand(call: CommandLine): UsageError {
   const names = Object.keys(call.command.subCommands ?? {}).join(", ");
   return new UsageError(`${call.path.join(" ")} needs a command: ${names}`, { hint: seeHelp(call) });
 }

@@ -10,7 +10,7 @@ import { mailDir } from "../paths.ts";
 import { exists } from "../runtime/files.ts";
 import { oneLine } from "../text/escape.ts";
 
-export interface Offer {
+export interface Completion {
   word: string;
   about: string;
 }
@@ -31,27 +31,27 @@ const pathKinds: Record<string, string> = { dir: ":folders", file: ":files", pat
 const Choice = v.object({ type: v.literal("picklist"), options: v.array(v.string()) });
 
 /** A Tab makes no store and waits for no server. */
-async function fromStore(look: (hub: Hub) => Promise<Offer[]>): Promise<Offer[]> {
+async function fromStore(look: (hub: Hub) => Promise<Completion[]>): Promise<Completion[]> {
   if (env("BELAY_URL") || !exists(`${mailDir()}/mail.db`)) return [];
   return withLocalHub(look);
 }
 
-async function names(hub: Hub, kinds: Kind[]): Promise<Offer[]> {
-  const offers: Offer[] = [];
+async function names(hub: Hub, kinds: Kind[]): Promise<Completion[]> {
+  const completions: Completion[] = [];
   for (const kind of kinds) {
     for (const { name } of await (kind === "room" ? hub.rooms() : hub.who())) {
       // A sandbox can write any text there, and the shell puts an offer on its command line.
-      if (v.is(Name, name) && v.parse(Name, name) === name) offers.push({ word: name, about: kind });
+      if (v.is(Name, name) && v.parse(Name, name) === name) completions.push({ word: name, about: kind });
     }
   }
-  return offers;
+  return completions;
 }
 
-async function tasks(hub: Hub): Promise<Offer[]> {
+async function tasks(hub: Hub): Promise<Completion[]> {
   return (await hub.tasks()).map(({ id, body }) => ({ word: id, about: oneLine(titleOf(body)) }));
 }
 
-export async function valuesOf(name: string, arg: Arg): Promise<Offer[]> {
+export async function valuesOf(name: string, arg: Arg): Promise<Completion[]> {
   if (arg.type === "boolean") return [];
   const steps: unknown[] = arg.schema && "pipe" in arg.schema ? (arg.schema.pipe as unknown[]) : [arg.schema];
   const choice = steps.find((step) => v.is(Choice, step));

@@ -64,19 +64,15 @@ async function deliverBatch({ reader, channel, ack, signal }: Delivery, batch: M
     slowed = true;
     return settle(ids.slice(taken, taken + 1));
   };
+  // A reader that claims nothing cannot take the rest again, so it always keeps its batch.
+  const keepsBatch = () => !ack || (!slowed && !channel.ready && elapsedMs() - start < batchMs);
   try {
     do {
       const rest = batch.slice(taken) as [Message, ...Message[]];
       const count = await channel.put(rest, { signal, slow, offer: (offers) => reader.offer(offers) });
       if (count === 0 || count === "later") return { taken, refused: count === 0 };
       taken += count;
-      // A reader that claims nothing cannot take the rest again, so it keeps its batch.
-    } while (
-      taken < batch.length &&
-      !channel.once &&
-      !signal?.aborted &&
-      (!ack || (!slowed && !channel.ready && elapsedMs() - start < batchMs))
-    );
+    } while (taken < batch.length && !channel.once && !signal?.aborted && keepsBatch());
     return { taken, refused: false };
   } finally {
     await settle([]);

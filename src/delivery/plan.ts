@@ -66,7 +66,7 @@ function atHook({ turn }: Observed, hook: AtHook): Plan {
   const { session, profile, step, watched, offers = [] } = hook;
   if (!hook.reachesModel) return hold("the model would not read it");
   if (step === "start" && profile.startIsInstructions) return hold("it would stay in the system prompt");
-  // What a start hands over waits for a prompt, where the watcher's wake starts a turn.
+  // Mail from a start hook is not read until the next prompt, while the watcher's wake starts a turn at once.
   if (step === "start" && watched && !profile.startsAtPrompt) return hold(listenerHasIt);
   if (step === "turn-end") {
     if (watched && profile.wake?.preferred) return hold(listenerHasIt);

@@ -5,7 +5,7 @@ import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../errors.ts";
 import { runCommand } from "../needs/alerts/command.ts";
 import { ownContext } from "../needs/alerts/context.ts";
-import { failingRoutes, noteOutcome } from "../needs/alerts/failures.ts";
+import { failingRoutes, recordOutcome } from "../needs/alerts/failures.ts";
 import { commandRoutes, type Notice } from "../needs/alerts/routes.ts";
 import { looking } from "../store/existing.ts";
 import { plural } from "../text/table.ts";
@@ -38,7 +38,7 @@ export async function testAlerts(): Promise<Finding[]> {
   const context = { ...ownContext(), env: supervisorEnvironment(), dir: "/" };
   const tests = commandRoutes(await loadConfig()).map(async (route) => {
     const failure = await runCommand(route, test, context).then(() => undefined, errorMessage);
-    await looking((db) => db?.write(() => noteOutcome(db, route, context.config, failure)));
+    await looking((db) => db?.write(() => recordOutcome(db, route, context.config, failure)));
     return failure === undefined ? ok(`${route.label} took the test`) : fault(`${route.label} failed: ${failure}`, fix);
   });
   const none = fault(

@@ -9,9 +9,9 @@ import { recordOf } from "../setup/journal.ts";
 import { modeLabel } from "../setup/modes.ts";
 import { planFiles } from "../setup/plan.ts";
 import { exposedOnPath, holdsState, programChange } from "../setup/program.ts";
-import { installedHosts } from "../setup/run.ts";
 import { projectOf, readProjects, setupFor } from "../setup/settings.ts";
 import { attendedCaveat, contextOf } from "../setup/setup.ts";
+import { installedHosts } from "../setup/several-hosts.ts";
 import { looking } from "../store/existing.ts";
 import { fault, note, ok, type Verdict } from "./finding.ts";
 

@@ -19,18 +19,18 @@ export function startInBackground(deadlineMs: number | undefined): void {
 /** `holder` is the caller, whose events these are. */
 export async function deliverInBackground(holder: string, deadlineMs: number): Promise<void> {
   delete process.env[backgroundVariable];
-  const [{ adopt }, { noteProblem }, { settle }] = await Promise.all([
+  const [{ adopt }, { recordProblem }, { deliverOwn }] = await Promise.all([
     import("./events/queue.ts"),
     import("./problems.ts"),
-    import("./settle.ts"),
+    import("./deliver-own.ts"),
   ]);
   const db = await openPrivateStore();
   const noted: Promise<void>[] = [];
   // With no terminal, there is nowhere else to say that the store would not take it.
-  const warn = (message: string) => void noted.push(db.write(() => noteProblem(db, message)).catch(() => {}));
+  const warn = (message: string) => void noted.push(db.write(() => recordProblem(db, message)).catch(() => {}));
   try {
     await adopt(db, holder);
-    await settle(db, { deadlineMs: lessLockWaits(deadlineMs), warn });
+    await deliverOwn(db, { deadlineMs: lessLockWaits(deadlineMs), warn });
   } catch (error) {
     warn(errorMessage(error));
   } finally {

@@ -3,15 +3,15 @@ import { liveness, ownIdentity, pidOf } from "../process/identity.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
 import { lessLockWaits, lockWaitedMs } from "../store/waiting.ts";
+import type { DeliverOwnOptions } from "./deliver-own.ts";
 import type { Delivered } from "./delivery.ts";
 import { type Report, record } from "./events/record.ts";
 import { readRun } from "./events/runs.ts";
 import { Ledger } from "./events/session.ts";
 import { deadlineMsDefault, isAwaited } from "./library/events.ts";
-import type { SettleOptions } from "./settle.ts";
 import { mayHaveHandlers, wrapperVariable } from "./wanted.ts";
 
-interface EmitOptions extends SettleOptions {
+interface EmitOptions extends DeliverOwnOptions {
   /** Run the handlers here and wait for them, in place of handing the event on. */
   wait: boolean;
   /** Finds the owner of a script's event, which only matters outside a wrapper. */
@@ -68,7 +68,7 @@ export async function emit(report: Report, options: EmitOptions): Promise<Emitte
       const deadlineMs = lessLockWaits(options.deadlineMs ?? deadlineMsDefault, before);
       return {
         fired,
-        delivered: await (await import("./settle.ts")).settle(db, { ...options, endpoints, deadlineMs }),
+        delivered: await (await import("./deliver-own.ts")).deliverOwn(db, { ...options, endpoints, deadlineMs }),
       };
     }
     if (!courier && queued) (await import("./background.ts")).startInBackground(options.deadlineMs);

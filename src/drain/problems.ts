@@ -12,7 +12,7 @@ export interface Problem {
 }
 
 /** Call it in a transaction. */
-export function noteProblem(db: Database, message: string): void {
+export function recordProblem(db: Database, message: string): void {
   db.run("DELETE FROM drain_problems WHERE message = ?", message);
   const id = db.insert("INSERT INTO drain_problems (at, message) VALUES (?, ?)", wallMs(), message);
   db.run("DELETE FROM drain_problems WHERE id <= ?", id - problemsMax);

@@ -66,7 +66,7 @@ export async function endDeadTurns(): Promise<EndedSession[]> {
     db = await openIfThere();
     if (!db) return [];
     const { ended, work } = await buryDead(db);
-    if (work) await (await import("./settle.ts")).settle(db);
+    if (work) await (await import("./deliver-own.ts")).deliverOwn(db);
     return ended;
   } catch (error) {
     await log.warn(`the turns of dead agents were not ended: ${errorMessage(error)}`);

@@ -13,7 +13,7 @@ import type { AgentProcess } from "../hosts/agents.ts";
 import { hosts } from "../hosts/hosts.ts";
 import type { Hub } from "../hub/hub.ts";
 import { sameName, systemName } from "../hub/names.ts";
-import { noteStart } from "../pane/agents/enrol.ts";
+import { enrolSession } from "../pane/agents/enrol.ts";
 import { isPiped } from "../pane/agents/output.ts";
 import { ownServer } from "../pane/tmux/variable.ts";
 import { formatIdentity } from "../process/identity.ts";
@@ -140,6 +140,6 @@ export async function begin(db: Database, hub: Hub, hook: Hook, cwd: string, set
     { db, hub },
     left.filter(({ name }) => !sameName(name, agent?.name)),
   );
-  if (agent) await noteStart(db, agent.session);
+  if (agent) await enrolSession(db, agent.session);
   return agent;
 }

@@ -3,7 +3,7 @@ import { setupFor } from "../setup/settings.ts";
 import { logHookFailure } from "./log.ts";
 
 /** Tells `doctor` of a session that will get no mail, though this project's hooks run in it. */
-export function noteBorrower(host: HostName, event: string, borrower: string, json: unknown): void {
+export function logBorrower(host: HostName, event: string, borrower: string, json: unknown): void {
   const { cwd, workspace_roots: roots } = Object(json);
   // Cursor names only its workspace.
   const folder = [cwd, Object(roots)[0]].find((path) => path && typeof path === "string") ?? process.cwd();

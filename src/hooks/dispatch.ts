@@ -19,8 +19,8 @@ import { limitLockWaits } from "../store/waiting.ts";
 import { after, wallMs } from "../time.ts";
 import { decode, type Hook, parseHost } from "./decode.ts";
 import { findAgent } from "./find.ts";
-import { startWatcher, watcherState } from "./live.ts";
 import { recallOwed, remindAtTurnEnd } from "./owed.ts";
+import { startWatcher, watcherState } from "./start-watcher.ts";
 import { writeToHost } from "./stdio.ts";
 import { isWork, mayChangeFiles } from "./work.ts";
 
@@ -159,22 +159,22 @@ async function dispatch(
   const seen = await observationOf(hook, subagent);
   const changes = subagent ? {} : await changesOf(hook, agent, settings);
   Object.assign(session, changes);
-  const note = (observation: HookObservation) =>
+  const save = (observation: HookObservation) =>
     record(db, agent, [observation], () => updateSession(db, session, changes));
-  // Whether a turn ends depends on the mail.
+  // Mail can keep a turn going, so its end is recorded only after the hand-over.
   const undecided = step === "turn-end" && !subagent;
   const guard = async (at: Step) =>
     step === at &&
     mayChangeFiles(hook) &&
     (await import("./files.ts")).guardFiles(hook, { ...settings, db, connect, agent });
-  // The record has a call open for as long as the guard does, since an edit under way has yet to show in git.
+  // The call is open in the record for as long as it is in the guard, since git does not yet show an edit under way.
   await guard("tool-end");
-  let news = !undecided && (await note(seen));
+  let news = !undecided && (await save(seen));
   const refused = await guard("tool");
-  if (refused) news = (await note({ ...seen, step: "tool-end" })) || news;
+  if (refused) news = (await save({ ...seen, step: "tool-end" })) || news;
   let outcome: Outcome = "nothing";
   try {
-    if (step === "end" && !subagent) await (await import("../pane/agents/enrol.ts")).noteEnd(db, session);
+    if (step === "end" && !subagent) await (await import("../pane/agents/enrol.ts")).recordQuit(db, session);
     if (agent.process && !agent.observed.end) await ensureSupervisor();
     const hub = await connect();
     outcome = await asMember(db, hub, agent, async () => {
@@ -188,7 +188,7 @@ async function dispatch(
     if (hook.personal && !subagent) await hub.resetHops({ name }, "person");
     if (step === "end" && !subagent) await (await import("./join.ts")).unbind(db, hub, session);
   } finally {
-    if (undecided) news = await note({ ...seen, step: outcome === "mail" ? "prolonged" : step });
+    if (undecided) news = await save({ ...seen, step: outcome === "mail" ? "prolonged" : step });
   }
   if (news) await publish({ db, hub: await connect() }, [agent]);
   return { agent, outcome };
@@ -211,7 +211,8 @@ async function dispatchInTime(hook: Hook, projects: Projects): Promise<Handled |
   }
 }
 
-async function approve({ profile, input, runner }: Hook): Promise<void> {
+/** For a host that would otherwise ask its person about each of Belay's own commands. */
+async function allowOwnCommand({ profile, input, runner }: Hook): Promise<void> {
   const reply = await profile.approval?.reply(input, runner?.args ?? []);
   if (reply) writeToHost(reply);
 }
@@ -222,16 +223,16 @@ export async function runHook(typed: string, event: string, json: unknown, { may
   const { borrower, events } = hosts[host].hooks;
   const other = borrower?.(json);
   if (other) {
-    if (events[event] === "start") (await import("./borrowed.ts")).noteBorrower(host, event, other, json);
+    if (events[event] === "start") (await import("./borrowed.ts")).logBorrower(host, event, other, json);
     return;
   }
   const hook = decode(host, event, json);
   if (!hook) return;
   const projects = readProjects();
   if (!Object.values(projects).some((project) => project[host])) return;
-  if (hook.event === hook.profile.approval?.event) return approve(hook);
+  if (hook.event === hook.profile.approval?.event) return allowOwnCommand(hook);
   const handled = await dispatchInTime(hook, projects);
   if (handled?.outcome === "background") await startWatcher(handled.agent.session, { stay: true });
   else if (handled && mayWait && hook.step === "asking")
-    await (await import("./decision.ts")).awaitDecision(hook, handled.agent);
+    await (await import("./await-decision.ts")).awaitDecision(hook, handled.agent);
 }

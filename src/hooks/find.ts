@@ -20,8 +20,8 @@ export function findAgent(db: Database, { host, profile, id, step, input, runner
   // Two processes can have one conversation open. A runner that is not recognised may differ from hook to hook.
   const isOwn = (session: Session) => session.owner === owner || (!runner && session.shared && isLive(session));
   // A host need not wait for its last hook, which is then an orphan.
-  const isBereft = (session: Session) => step === "end" && !runner && liveness(session.owner) === "dead";
-  const own = sessions.find(isOwn) ?? sessions.slice(0, 1).find(isBereft);
+  const hasLostOwner = (session: Session) => step === "end" && !runner && liveness(session.owner) === "dead";
+  const own = sessions.find(isOwn) ?? sessions.slice(0, 1).find(hasLostOwner);
   const agent = own?.endedAt === null ? agentOf(db, own) : undefined;
   const inBackground =
     profile.backgroundCalls && (step === "tool" || step === "tool-end") && !agent?.observed.turn.open;

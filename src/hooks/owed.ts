@@ -30,7 +30,7 @@ async function finalTextOf(session: Session, said = ""): Promise<string> {
 /** Gives whether the agent now has a reminder in its mail. */
 export async function remindAtTurnEnd(hub: Hub, { name, session, observed }: Hooked, said?: string): Promise<boolean> {
   const { reminded, personal } = observed.turn;
-  // What it says to its person is not for the asker.
+  // In a turn that a person prompted, the final text is for that person and stays private.
   const final = reminded && !personal ? await finalTextOf(session, said) : undefined;
   const input = { final: final?.slice(0, finalCharactersMax).toWellFormed(), belay: belayCommand() };
   return (await hub.call(endTurn, input, { name }).catch(ifKnown))?.reminded ?? false;

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import type * as hub from "./hub.ts";
 import { labelCharactersMax, listItemsMax } from "./limits.ts";
-import { agentStates, basicStates, standingOf } from "./states.ts";
+import { agentStates, basicStates, shownState } from "./states.ts";
 
 export function described<Schema extends v.GenericSchema>(schema: Schema, description: string) {
   return v.pipe(schema, v.description(description));
@@ -80,8 +80,8 @@ function withState(member: v.InferOutput<ReturnType<typeof SentMember>>): hub.Me
   const { activity, listening, lastSeenAt, online } = member;
   const time = (at?: string | null) => (at ? Date.parse(at) : null);
   const { host = null, state = null, reason = null, since } = activity ?? {};
-  const standing = standingOf({ host, state, reason, since: time(since), listening, heardAt: time(lastSeenAt) });
-  return { ...member, ...standing, online: online && (listening || standing.state !== "unknown") };
+  const shown = shownState({ host, state, reason, since: time(since), listening, heardAt: time(lastSeenAt) });
+  return { ...member, ...shown, online: online && (listening || shown.state !== "unknown") };
 }
 
 export const Member = () => v.pipe(SentMember(), v.transform(withState));

@@ -54,12 +54,12 @@ interface Published {
   heardAt: number | null;
 }
 
-export type Standing = Pick<Member, "host" | "state" | "reason" | "since" | "activity">;
+export type ShownState = Pick<Member, "host" | "state" | "reason" | "since" | "activity">;
 
 export const isLeased = ({ listening, heardAt }: Published): boolean =>
   listening || wallMs() - (heardAt ?? 0) < leaseMs;
 
-export function standingOf(published: Published): Standing {
+export function shownState(published: Published): ShownState {
   const { host, state: basic, reason: basicReason, heardAt } = published;
   if (!host) return { host: null, state: null, reason: null, since: null, activity: null };
   const { state, reason } = basic

@@ -65,7 +65,7 @@ export function causesOf(wanted: Wanted, known: Observed, now: number): Cause[] 
   if (state === "waiting") return requests(known);
   if (state === "limited" || state === "failed") {
     const resetAt = state === "limited" ? limit?.resetAt : undefined;
-    // It was asked to go on at the stated time, in vain, which is news even to one who knew of the limit.
+    // A limit that lasts past its stated reset is a new need, even for a person who knew of the limit.
     const outlasted = resetAt !== undefined && limit?.tries !== 0;
     const why = `${outlasted ? "still held up after its reset time: " : ""}${reason ?? state}`;
     const detail = resetAt === undefined || outlasted ? why : withReset(resetAt, why);

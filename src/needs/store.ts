@@ -67,7 +67,7 @@ export const needById = (db: Database, id: string) => findNeeds(db, "id = ?", id
 
 export const openNeeds = (db: Database) => findNeeds(db, "closedAt IS NULL");
 
-/** Those whose cause lasts, dismissed or not. */
+/** Those whose cause still holds, even if a person has dismissed them. */
 export const lastingNeeds = (db: Database, source: string) => findNeeds(db, "lasts AND source = ?", source);
 
 function open(db: Database, source: string, subject: Subject, cause: Cause): void {
@@ -86,7 +86,7 @@ function end(db: Database, { id }: StoredNeed, ending: Ending | null = null): vo
 }
 
 /** Makes the source's needs those of `causes`: opens the new, keeps the ids of the old, and closes the rest. */
-export function keepNeeds(db: Database, source: string, subject: Subject, causes: Cause[], ending?: Ending): void {
+export function syncNeeds(db: Database, source: string, subject: Subject, causes: Cause[], ending?: Ending): void {
   const left = new Set(lastingNeeds(db, source));
   for (const cause of causes) {
     const need = [...left].find((it) => isSameCause(it.cause, cause.key));
@@ -107,7 +107,7 @@ export function closeNeeds(db: Database, source: string): void {
   for (const need of lastingNeeds(db, source)) end(db, need);
 }
 
-/** Closes it though its cause lasts, which then opens no other. */
+/** Closes it while its cause still holds. That cause opens no other need. */
 export function dismissNeed(db: Database, id: string): void {
   db.run("UPDATE needs SET closedAt = ? WHERE id = ? AND closedAt IS NULL", wallMs(), id);
 }

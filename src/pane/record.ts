@@ -3,7 +3,7 @@
 import type { Observed } from "../agents/reduce.ts";
 import { dropContexts } from "../needs/alerts/context.ts";
 import { causesOf } from "../needs/causes.ts";
-import { closeNeeds, keepNeeds } from "../needs/store.ts";
+import { closeNeeds, syncNeeds } from "../needs/store.ts";
 import type { Database } from "../store/database.ts";
 import { wallMs } from "../time.ts";
 import type { Output } from "./agents/output.ts";
@@ -98,7 +98,7 @@ const paneSource = ({ server, pane }: PaneKey) => `pane ${server} ${pane}`;
 function keepNeedsOf(db: Database, record: PaneRecord): void {
   const { agent, socket, pane } = record;
   const subject = { name: agent?.name ?? null, host: agent?.kind ?? null, dir: null, socket, pane };
-  keepNeeds(db, paneSource(record), subject, agent?.observed ? causesOf("running", agent.observed, wallMs()) : []);
+  syncNeeds(db, paneSource(record), subject, agent?.observed ? causesOf("running", agent.observed, wallMs()) : []);
 }
 
 export async function saveRecords(db: Database, records: PaneRecord[]): Promise<void> {

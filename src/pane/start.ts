@@ -101,7 +101,7 @@ async function arrive(watchdog: Watchdog, record: PaneRecord, into: Into, launch
 }
 
 /** Records the agent that has come up. Gives what a person should know of it, if anything. */
-async function settleIn(
+async function recordArrival(
   watchdog: Watchdog,
   record: PaneRecord,
   arrival: Awaited<ReturnType<typeof arrive>>,
@@ -229,7 +229,7 @@ export async function startAgent(request: StartRequest): Promise<{ pane: PaneRes
       if (arrival) {
         const loss = lossOf(request, past, arrival, readEntry(db, key)?.conversation ?? null);
         if (loss) await log.warn(`${name}: ${loss.what}`, loss.hint);
-        note = await settleIn(watchdog, record, arrival, loss?.what);
+        note = await recordArrival(watchdog, record, arrival, loss?.what);
       }
     } catch (error) {
       // A start that failed is not the one to repeat.

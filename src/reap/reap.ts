@@ -20,7 +20,7 @@ function outcome(candidate: Candidate, action: Reaping["action"], reason = candi
   return { pid: identity.pid, action, reason, kind, name, instance, project };
 }
 
-async function settle(candidate: Candidate): Promise<Reaping> {
+async function reapOne(candidate: Candidate): Promise<Reaping> {
   if (!candidate.orphan) return outcome(candidate, "kept");
   const result = await terminate(candidate.identity, { graceMs });
   if (!result.ended) return outcome(candidate, "kept", `${candidate.reason}, but ${result.reason}`);
@@ -33,8 +33,8 @@ async function settle(candidate: Candidate): Promise<Reaping> {
 }
 
 /** Each is checked and signalled alone, but their waits overlap, so many wedged ones take no longer than one. */
-async function settleAll(candidates: Candidate[]): Promise<Reaping[]> {
-  const outcomes = await Promise.all(candidates.map(settle));
+async function reapAll(candidates: Candidate[]): Promise<Reaping[]> {
+  const outcomes = await Promise.all(candidates.map(reapOne));
   if (hasPrivateStore()) await withRecords((records) => records.sweep());
   return outcomes;
 }
@@ -48,7 +48,7 @@ export async function reap({ dryRun }: { dryRun: boolean }): Promise<Reaping[]> 
     });
   }
   const candidates = findCandidates(table, hasPrivateStore() ? await useRecords((records) => records.running()) : []);
-  if (!dryRun) return settleAll(candidates);
+  if (!dryRun) return reapAll(candidates);
   return candidates.map((candidate) => outcome(candidate, candidate.orphan ? "would-reap" : "kept"));
 }
 
@@ -60,5 +60,5 @@ export async function reapAround({ project, name }: { project: string; name: str
     candidate.name?.toLowerCase() === name.toLowerCase() ||
     (candidate.project !== null && fitsProject(candidate.project, project));
   const rows = (await withRecords((records) => records.running())) ?? [];
-  await settleAll(findCandidates(table, rows).filter((candidate) => candidate.orphan && isNear(candidate)));
+  await reapAll(findCandidates(table, rows).filter((candidate) => candidate.orphan && isNear(candidate)));
 }

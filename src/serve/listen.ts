@@ -86,11 +86,11 @@ export function listenTcp({ bind, port, tls }: Tcp, site: Site): Endpoint {
 }
 
 function isAbandoned(path: string): Promise<boolean> {
-  return new Promise((settle) => {
+  return new Promise((resolve) => {
     const probe = connect(path, () => {
       probe.destroy();
-      settle(false);
-    }).on("error", (error) => settle(errorCode(error) === "ECONNREFUSED"));
+      resolve(false);
+    }).on("error", (error) => resolve(errorCode(error) === "ECONNREFUSED"));
   });
 }
 

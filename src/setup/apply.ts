@@ -6,7 +6,7 @@ import { stateDir } from "../paths.ts";
 import { awaitLock } from "../runtime/lock.ts";
 import type { Database } from "../store/database.ts";
 import { openPrivateStore } from "../store/private.ts";
-import { forgetFolder, madeFolder, noteFolder } from "./journal.ts";
+import { forgetFolder, madeFolder, recordFolder } from "./journal.ts";
 import type { FilePlan } from "./plan.ts";
 import { type Projects, projectsFile } from "./settings.ts";
 
@@ -58,7 +58,7 @@ export async function apply(db: Database, { path, before, after }: FilePlan): Pr
       await removeMadeFolders(db, dirname(path));
       return;
     }
-    for (const folder of missingFolders(path).folders) await noteFolder(db, folder);
+    for (const folder of missingFolders(path).folders) await recordFolder(db, folder);
     mkdirSync(dirname(path), { recursive: true });
     writeAtomically(path, after);
   } catch (cause) {

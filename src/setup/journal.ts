@@ -41,7 +41,7 @@ export async function forget(db: Database, project: string, host: HostName): Pro
   });
 }
 
-export async function noteFolder(db: Database, path: string): Promise<void> {
+export async function recordFolder(db: Database, path: string): Promise<void> {
   await db.write(() => db.run("INSERT OR IGNORE INTO setup_folders VALUES (?)", path));
 }
 

@@ -84,11 +84,11 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
   const changes: Change[] = plans.filter(differs).map((plan) => changeOf(plan, plan.what));
   const own = (path: string, what: string): Change => ({ action: exists(path) ? "update" : "create", path, what });
   if (program) changes.unshift(own(installedProgram(), `${program.what}, for hooks to run`));
-  const resettled = old?.mode !== mode || old.unattended !== settings.unattended;
-  if (resettled)
+  const reconfigured = old?.mode !== mode || old.unattended !== settings.unattended;
+  if (reconfigured)
     changes.push(own(projectsFile(), `${modeLabel(mode)} mode${settings.unattended ? ", unattended" : ""}`));
   const guardNotes = isGuarded(project, projects) ? [] : await guardCaveat(dryRun);
-  if (!resettled && guardNotes.length > 0) changes.push(own(projectsFile(), "the file guard"));
+  if (!reconfigured && guardNotes.length > 0) changes.push(own(projectsFile(), "the file guard"));
 
   if (db && !dryRun) {
     if (program) installProgram(program);
@@ -96,7 +96,7 @@ async function install(host: HostName, options: SetupOptions, db: Database | und
     await db.write(() => plans.map(({ record }) => saveRecord(db, project.root, host, record)));
     for (const plan of plans.filter(differs)) await apply(db, plan);
     const saved = { ...projects[project.root], [host]: { ...settings, guarded: true } };
-    if (resettled || !old?.guarded) saveProjects({ ...projects, [project.root]: saved });
+    if (reconfigured || !old?.guarded) saveProjects({ ...projects, [project.root]: saved });
   }
   const caveats = [...(await setup.caveats(context)), ...attendedCaveat(host, settings), ...environmentCaveat()];
   const notes = [...undeclared, ...caveats, ...exposedOnPath(project), ...guardNotes].map(({ detail, fix }) => ({

@@ -4,7 +4,7 @@ import type { Hub } from "../hub/hub.ts";
 import { sameName } from "../hub/names.ts";
 import { type FailingRoute, failingRoutes } from "../needs/alerts/failures.ts";
 import { isAnswerable } from "../needs/approvals/answerable.ts";
-import type { Given } from "../needs/approvals/decide.ts";
+import type { GivenAnswer } from "../needs/approvals/decide.ts";
 import { fromPublished, fromStored, inOrder, type Need } from "../needs/list.ts";
 import { agentSource, dismissNeed, findNeeds, openNeeds, type StoredNeed } from "../needs/store.ts";
 import { type Outage, outages } from "../pane/outage.ts";
@@ -61,7 +61,7 @@ function keptHere(known: Need[], id: string, verb: string): Need {
   throw new RefusedError(`the need of ${need.name} is not kept here`, { hint });
 }
 
-export async function answerNeed(hub: Hub, typed: string, given: Given): Promise<Need> {
+export async function answerNeed(hub: Hub, typed: string, given: GivenAnswer): Promise<Need> {
   const need = keptHere(await lookAtNeeds(hub, { all: true }), typed.toLowerCase(), "answer");
   const { decide } = await import("../needs/approvals/decide.ts");
   const whereToGo = nextStep({ ...need, answerable: false });

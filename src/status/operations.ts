@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { type Call, operation } from "../hub/operation.ts";
 import { listOf } from "../hub/shapes.ts";
-import type { Given } from "../needs/approvals/decide.ts";
+import type { GivenAnswer } from "../needs/approvals/decide.ts";
 import { needKinds } from "../needs/causes.ts";
 import { forMembers, type Need } from "../needs/list.ts";
 import { outcomes } from "../needs/store.ts";
@@ -60,7 +60,7 @@ export const dismiss = operation({
 });
 
 /** On the hub's machine anyone can give any name, so a decision there is the user's. */
-async function decide({ hub, me }: Call, id: string, given: Omit<Given, "by">): Promise<Need> {
+async function decide({ hub, me }: Call, id: string, given: Omit<GivenAnswer, "by">): Promise<Need> {
   const by = me?.name ?? (await import("../agents/infer.ts")).userName() ?? `user ${process.getuid?.()}`;
   return (await import("./needs.ts")).answerNeed(hub, id, { by, ...given });
 }

@@ -6,7 +6,7 @@ import { env } from "../env.ts";
 import type { Hub, Member } from "../hub/hub.ts";
 import { owed } from "../hub/operations/owed.ts";
 import type { Owed } from "../hub/owed/owed.ts";
-import { isGone, standingOf, toBasic } from "../hub/states.ts";
+import { isGone, shownState, toBasic } from "../hub/states.ts";
 import { liveness } from "../process/identity.ts";
 import type { Place, Teammate } from "./teammate.ts";
 import { withWaits } from "./waits.ts";
@@ -26,7 +26,7 @@ function withRecord(member: Member, record: LocalAgent | undefined): Teammate {
   const placed = { ...member, place, restarting: willRestart, record };
   if (state === member.state || (!gone && liveness(record.process) !== "alive")) return placed;
   const published = { host, ...toBasic({ state, reason }), since, listening: true, heardAt: null };
-  return { ...placed, ...standingOf(published), online: !gone || member.listening };
+  return { ...placed, ...shownState(published), online: !gone || member.listening };
 }
 
 async function withRecords(hub: Hub, room?: string): Promise<Teammate[]> {

@@ -9,7 +9,7 @@ export const mailFormat: StoreFormat = {
   version: 1,
   migrations: async () => ({
     ...(await import("./mail-schema.ts")),
-    onCreation: (await import("./origin.ts")).noteOrigin,
+    onCreation: (await import("./origin.ts")).recordOrigin,
   }),
 };
 

@@ -5,7 +5,7 @@
 import { wallMs } from "../time.ts";
 import type { Database } from "./database.ts";
 
-export function noteOrigin(db: Database): void {
+export function recordOrigin(db: Database): void {
   db.exec("CREATE TABLE origin (made_at INTEGER NOT NULL)");
   db.run("INSERT INTO origin VALUES (?)", wallMs());
 }

@@ -5,7 +5,7 @@
 
 const now = "CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER)";
 
-const noteDelivery = `UPDATE tasks SET delivered_at = max(${now}, changed_at)
+const markDelivered = `UPDATE tasks SET delivered_at = max(${now}, changed_at)
   WHERE mail = (SELECT id FROM messages WHERE seq = NEW.seq) AND NOT closed AND delivered_at IS NULL
   AND owner = (SELECT name FROM names WHERE id = NEW.member)`;
 
@@ -60,7 +60,7 @@ export const taskMigrations = [
   ) WITHOUT ROWID;
 
   -- Triggers, so that a mark counts whichever release of Belay makes it.
-  CREATE TRIGGER task_marked AFTER UPDATE OF state ON receipts WHEN NEW.state BEGIN ${noteDelivery}; END;
-  CREATE TRIGGER task_came_marked AFTER INSERT ON receipts WHEN NEW.state BEGIN ${noteDelivery}; END;
+  CREATE TRIGGER task_marked AFTER UPDATE OF state ON receipts WHEN NEW.state BEGIN ${markDelivered}; END;
+  CREATE TRIGGER task_came_marked AFTER INSERT ON receipts WHEN NEW.state BEGIN ${markDelivered}; END;
   `,
 ];

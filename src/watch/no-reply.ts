@@ -2,7 +2,7 @@ import { formatReceipts } from "../hub/format.ts";
 import type { Actor, Hub } from "../hub/hub.ts";
 import { sameName } from "../hub/names.ts";
 import { oneLine } from "../text/escape.ts";
-import { pause } from "../time.ts";
+import { inTime } from "../time.ts";
 
 /** An answer is among the asker's newest messages, and a busy name's whole history would be slow to read. */
 const laterMessagesMax = 50;
@@ -23,5 +23,9 @@ async function look(hub: Hub, me: Actor, id: string): Promise<string[]> {
 
 /** How far a question got, and whether one of those asked wrote back without naming it. Nothing if the hub cannot say. */
 export function whyNoReply(hub: Hub, me: Actor, id: string): Promise<string[]> {
-  return Promise.race([look(hub, me, id).catch(() => []), pause(lookMsMax).then(() => [])]);
+  return inTime(
+    look(hub, me, id).catch(() => []),
+    lookMsMax,
+    () => [],
+  );
 }

@@ -1,4 +1,3 @@
-import { myAgent } from "../agents/my-agent.ts";
 import { stdoutChannel } from "../delivery/channels/stdout.ts";
 import { lineFormat } from "../delivery/frame.ts";
 import type { Channel } from "../delivery/loop.ts";
@@ -8,7 +7,7 @@ import type { Actor, Hub } from "../hub/hub.ts";
 import { outputKind } from "../runtime/output.ts";
 import { asFlag } from "../text/as-flag.ts";
 import { GuardedChannel } from "./binding/guarded-channel.ts";
-import { hasDied } from "./binding/owner.ts";
+import { followMyAgent } from "./binding/owner.ts";
 import { whyNoReply } from "./no-reply.ts";
 import { Stop, signalExitCode } from "./stop.ts";
 
@@ -24,9 +23,8 @@ interface ReplyOptions {
 
 /** Prints the first reply to message `id`, and marks it. Gives the exit code. */
 export async function awaitReply(hub: Hub, me: Actor, id: string, { timeoutMs, json, orFinal, waiting }: ReplyOptions) {
-  // A command outlives an agent that is killed, and would take the reply into a file that nobody reads.
-  const { agent } = myAgent();
-  const died = () => agent !== undefined && hasDied(agent.identity);
+  // Once its agent has died, the reply would go to a file that nobody reads.
+  const died = followMyAgent();
   const reader = await hub.read(me, { repliesTo: id, ...(orFinal && { orFinal }) });
   try {
     await waiting();

@@ -1,5 +1,4 @@
 /** `task add --wait`. */
-import { myAgent } from "../agents/my-agent.ts";
 import { stdoutChannel } from "../delivery/channels/stdout.ts";
 import { disarm, escapeBody, textLine } from "../delivery/frame.ts";
 import { BelayError, exitCodes, TimeoutError } from "../errors.ts";
@@ -10,7 +9,7 @@ import { log } from "../log.ts";
 import { Output, outputKind } from "../runtime/output.ts";
 import { jsonLine } from "../text/escape.ts";
 import { after } from "../time.ts";
-import { hasDied } from "./binding/owner.ts";
+import { followMyAgent } from "./binding/owner.ts";
 import { Stop, signalExitCode } from "./stop.ts";
 
 /** An asker that closes its own task gets no mail, and so no word that anything has changed. */
@@ -30,9 +29,8 @@ export async function awaitResult(
   { timeoutMs, json }: { timeoutMs: number; json: boolean },
 ) {
   const { id } = added;
-  // A command outlives an agent that is killed, and would take the result into a file that nobody reads.
-  const { agent } = myAgent();
-  const died = () => agent !== undefined && hasDied(agent.identity);
+  // Once its agent has died, the result would go to a file that nobody reads.
+  const died = followMyAgent();
   const reader = await hub.read(me, { repliesTo: id });
   try {
     await log.info(`${stateLine(added)}; waiting for its result`);

@@ -12,7 +12,7 @@ import { envelopeBytesMax } from "../../src/link/envelope.ts";
 import { problemBytesMax, problemsMax } from "../../src/link/problems.ts";
 import { reasonCharactersMax } from "../../src/needs/approvals/decide.ts";
 import { promptCharactersMax, roleCharactersMax } from "../../src/pane/names.ts";
-import * as tmux from "../../src/pane/tmux/run.ts";
+import * as tmux from "../../src/pane/tmux/tmux.ts";
 import { credentialLimits, fileLimits } from "../../src/runtime/files.ts";
 import { lineBytesMax } from "../../src/runtime/long-file.ts";
 import { backlogBytesMax, exitMsMax } from "../../src/runtime/print.ts";

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test } from "bun:test";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { exitsMax, useRecords } from "../../src/reap/records.ts";
-import { leaveNote, notesMax } from "../../src/watch/binding/exit-notes.ts";
+import { exitFilesMax, writeExitFile } from "../../src/watch/binding/exit-files.ts";
 import { logExit, recentExits } from "../../src/watch/binding/exits.ts";
 import { Team } from "../support/team.ts";
 
@@ -44,8 +44,8 @@ test("the log keeps the newest exits, and every watcher that still runs", async 
 });
 
 test("notes from sandboxes are bounded too", () => {
-  for (let index = 0; index < notesMax + 5; index++) leaveNote({ ...note, reason: String(index) });
-  expect(readdirSync(`${team.state}/mail`)).toHaveLength(notesMax);
+  for (let index = 0; index < exitFilesMax + 5; index++) writeExitFile({ ...note, reason: String(index) });
+  expect(readdirSync(`${team.state}/mail`)).toHaveLength(exitFilesMax);
 });
 
 test("a note that is a link, a pipe, a folder, huge or malformed is skipped, and the rest are only text", async () => {

@@ -4,13 +4,13 @@ import { errorMessage } from "../../errors.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { routeMsMax, runCommand } from "../../needs/alerts/command.ts";
 import { dropContexts, hasSpentContexts } from "../../needs/alerts/context.ts";
-import { noteOutcome } from "../../needs/alerts/failures.ts";
+import { recordOutcome } from "../../needs/alerts/failures.ts";
 import { type Alert, isOutdated, type Plan, planAlerts } from "../../needs/alerts/plan.ts";
 import { messageOf } from "../../needs/alerts/routes.ts";
 import { needNoticeEnd } from "../../needs/list.ts";
 import { loadRecords } from "../../pane/record.ts";
 import { type Database, unsynced } from "../../store/database.ts";
-import { after, wallMs } from "../../time.ts";
+import { inTime, wallMs } from "../../time.ts";
 import { readAgent } from "../record.ts";
 import type { Hubs } from "./hubs.ts";
 
@@ -26,10 +26,8 @@ interface Jobs {
   failed(error: unknown): Promise<void>;
 }
 
-function inTime<Result>(work: Promise<Result>): Promise<Result> {
-  const { promise: late, reject } = Promise.withResolvers<never>();
-  const cancel = after(routeMsMax, () => reject(new Error(`it took more than ${routeMsMax / 1000}s`)));
-  return Promise.race([work, late]).finally(cancel);
+function tooLate(): never {
+  throw new Error(`it took more than ${routeMsMax / 1000}s`);
 }
 
 export class Alerts {
@@ -57,7 +55,7 @@ export class Alerts {
     return this.#plan;
   }
 
-  /** That of its agent, or else of the watchdog that found it. */
+  /** The hub of the need's agent, or else of the watchdog that found the need. */
   async #hubFor({ need: { name }, context: { env } }: Alert): Promise<Hub> {
     const agent = name === null ? undefined : readAgent(this.db, name);
     const hub = (agent && (await this.hubs.of(agent))) ?? (await this.hubs.named(env, agent?.remote));
@@ -68,7 +66,7 @@ export class Alerts {
   async #hasAddressee(alert: Alert): Promise<boolean> {
     const members = this.#hubFor(alert).then((hub) => hub.who());
     // A hub that is away is a failure, and the try will say so.
-    return (await inTime(members).catch(() => undefined))?.some(({ human }) => human) ?? true;
+    return (await inTime(members, routeMsMax, tooLate).catch(() => undefined))?.some(({ human }) => human) ?? true;
   }
 
   async #send(alert: Alert): Promise<unknown> {
@@ -81,10 +79,14 @@ export class Alerts {
     if ("run" in route) return runCommand(route, need, context);
     if (route.key === "mail") {
       const text = `${messageOf(need, { where: false })}${needNoticeEnd}`;
-      return inTime(this.#hubFor(alert).then((hub) => hub.tellPeople(text)));
+      return inTime(
+        this.#hubFor(alert).then((hub) => hub.tellPeople(text)),
+        routeMsMax,
+        tooLate,
+      );
     }
     const { showMessage } = await import("../../pane/tmux/control.ts");
-    return inTime(showMessage({ socket: socket ?? "", env: context.env }, messageOf(need)));
+    return inTime(showMessage({ socket: socket ?? "", env: context.env }, messageOf(need)), routeMsMax, tooLate);
   }
 
   async #run(alert: Alert): Promise<void> {
@@ -95,14 +97,14 @@ export class Alerts {
       if (!addressed) return void this.#unaddressed.set(need.id, wallMs() + peopleMs);
       this.#unaddressed.delete(need.id);
     }
-    // Noted first: a command outlives a supervisor that is killed, so the next must not run it again.
+    // Recorded first: a command outlives a supervisor that is killed, so the next must not run it again.
     const claim = `INSERT INTO alerts SELECT id, ?1, ?2 + 1, NULL FROM needs WHERE id = ?3 AND closedAt IS NULL
       ON CONFLICT DO UPDATE SET tries = ?2 + 1, retryAt = NULL WHERE tries = ?2`;
     if (!(await db.write(() => db.run(claim, route.key, tries, need.id), unsynced))) return;
     const failure = await this.#send(alert).then(() => undefined, errorMessage);
     const waitMs = failure === undefined ? undefined : retriesMs[tries];
     await db.write(() => {
-      noteOutcome(db, route, context.config, failure);
+      recordOutcome(db, route, context.config, failure);
       const sql = "UPDATE alerts SET retryAt = ? WHERE need = ? AND route = ?";
       if (waitMs !== undefined) db.run(sql, wallMs() + waitMs, need.id, route.key);
     }, unsynced);

@@ -2,7 +2,7 @@
 import { sameName } from "../../hub/names.ts";
 import { obstacle, owed } from "../../hub/operations/owed.ts";
 import type { Obstacle } from "../../hub/owed/obstacles.ts";
-import { keepNeeds, lastingNeeds } from "../../needs/store.ts";
+import { lastingNeeds, syncNeeds } from "../../needs/store.ts";
 import { type Database, unsynced } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
 import { reportOf } from "../observe.ts";
@@ -104,6 +104,6 @@ export class OwedWork {
     const lasts = reason !== undefined && (isOpen || wallMs() - (this.#stalledAt ?? 0) >= stallMs);
     if (lasts === isOpen) return;
     const causes = lasts ? [{ key: "stalled", kind: "stalled", status: "STALLED", reason } as const] : [];
-    await db.write(() => keepNeeds(db, teamSource, team, causes), unsynced);
+    await db.write(() => syncNeeds(db, teamSource, team, causes), unsynced);
   }
 }

@@ -51,8 +51,8 @@ const afterTurnMs = lagMsMax + 2 * screenMs;
 
 /** Its hooks say when it has something to do, so nothing need look at it. */
 function isAtRest({ state, session, observed }: Agent, now: number): boolean {
-  const isSettled = observed.screen !== undefined || now - (observed.hookAt ?? 0) > afterTurnMs;
-  return state === "idle" && session !== undefined && !observed.offScreen && isSettled;
+  const needsNoScreen = observed.screen !== undefined || now - (observed.hookAt ?? 0) > afterTurnMs;
+  return state === "idle" && session !== undefined && !observed.offScreen && needsNoScreen;
 }
 
 class Supervisor {

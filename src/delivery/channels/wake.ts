@@ -26,13 +26,17 @@ const retryMs = [300, 1500];
 export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, current: () => Hooked): Channel {
   const upkeep = betweenHooks(stores, current);
   let wokeAt = 0;
-  let offers: OpenOffer[] = [];
-  let queued = false;
+  let mayBeQueued = false;
 
-  async function isDue(agent: Hooked): Promise<boolean> {
-    const { name, session, observed } = agent;
-    offers = queued && observed.turn.open ? await stores.hub.unconfirmed({ name }) : [];
-    if (observed.turn.open) queued = offers.some(({ via }) => via === "wake");
+  /** Stops asking the hub once no wake waits in the host's queue, since a turn can last for hours. */
+  async function pollOffers({ name, observed }: Hooked): Promise<OpenOffer[]> {
+    if (!mayBeQueued || !observed.turn.open) return [];
+    const offers = await stores.hub.unconfirmed({ name });
+    mayBeQueued = offers.some(({ via }) => via === "wake");
+    return offers;
+  }
+
+  function isDue({ session, observed }: Hooked, offers: OpenOffer[]): boolean {
     const facts = { session, suspended: isSuspended(session.owner), wokeAt, startMs: waker.startMs, offers };
     return plan(observed, { by: "wake", ...facts }, wallMs()).do === "wake";
   }
@@ -51,7 +55,7 @@ export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, cu
 
   return {
     async ready(signal) {
-      for (let agent = current(); !signal?.aborted && !(await isDue(agent)); agent = current()) {
+      for (let agent = current(); !signal?.aborted && !isDue(agent, await pollOffers(agent)); agent = current()) {
         const { offScreen, trouble } = agent.observed;
         // Only the supervisor would see the end of a trouble on screen.
         if (trouble) await ensureSupervisor();
@@ -63,7 +67,7 @@ export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, cu
       if (signal?.aborted) return 0;
       const agent = current();
       // Claiming the mail can wait for a lock, and the agent may have moved on meanwhile.
-      if (!(await isDue(agent)) || !(await confirmOnScreen(agent))) return "later";
+      if (!isDue(agent, await pollOffers(agent)) || !(await confirmOnScreen(agent))) return "later";
       const { session } = agent;
       const { text, marker, ids } = mailBatch(session.name, messages, wakeBytesMax);
       await offer(ids.map((id) => ({ id, marker, session: `${session.host}:${session.id}`, via: "wake" })));
@@ -85,7 +89,7 @@ export function wakeChannel(stores: { db: Database; hub: Hub }, waker: Waker, cu
           if (signal?.aborted) return 0;
         }
       }
-      queued = true;
+      mayBeQueued = true;
       return ids.length;
     },
     gone: () => waker.gone?.() ?? false,

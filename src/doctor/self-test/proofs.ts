@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { run } from "#runtime/run";
 import { selfCommand } from "#runtime/self";
 import { errorCode } from "../../errors.ts";
-import { tmux } from "../../pane/tmux/run.ts";
+import { tmux } from "../../pane/tmux/tmux.ts";
 import { mailDir } from "../../paths.ts";
 import { formatIdentity, identify, liveness } from "../../process/identity.ts";
 import { readCwd, readEnviron, readProcess, readStatus, readUid } from "../../process/read.ts";

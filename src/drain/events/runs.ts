@@ -25,7 +25,7 @@ export async function startRun(db: Database, wrapper: string, tracing: Tracing |
   });
 }
 
-export async function noteCommand(db: Database, wrapper: string, command: string): Promise<void> {
+export async function recordCommand(db: Database, wrapper: string, command: string): Promise<void> {
   await db.write(() => db.run("UPDATE drain_runs SET command = ? WHERE wrapper = ?", command, wrapper), {
     synced: false,
   });

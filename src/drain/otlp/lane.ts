@@ -12,10 +12,10 @@ const backoffMs = { first: 100, last: 30_000, flushing: 1000 };
 
 export interface LaneOptions {
   /**
-   * Decides on the requests that others left. `flush` takes them all. `settle` takes those meant for its own endpoint,
+   * Decides on the requests that others left. `flush` takes them all. `own` takes those meant for its own endpoint,
    * and so does `wrap`, but it keeps nobody waiting for their retries.
    */
-  errand: "flush" | "settle" | "wrap";
+  errand: "flush" | "own" | "wrap";
   warn(message: string): void;
 }
 

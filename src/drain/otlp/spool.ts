@@ -3,7 +3,7 @@
 import { TooLargeError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
 import { wallMs } from "../../time.ts";
-import { noteProblem } from "../problems.ts";
+import { recordProblem } from "../problems.ts";
 import type { Signal } from "../wanted.ts";
 
 /** Days of an agent's telemetry, and little of a disk. */
@@ -42,7 +42,7 @@ function makeRoom(db: Database): void {
     requests--;
     bytes -= row.bytes;
   }
-  noteProblem(db, "the telemetry spool was full, so its oldest requests were dropped");
+  recordProblem(db, "the telemetry spool was full, so its oldest requests were dropped");
 }
 
 /** Stores a request, and gives its id. Call it in a transaction. */

@@ -7,7 +7,7 @@ import type { Database } from "../../store/database.ts";
 import { after, every } from "../../time.ts";
 import type { Delivery } from "../delivery.ts";
 import { adoptAbandoned } from "../events/queue.ts";
-import { endRun, noteCommand, startRun } from "../events/runs.ts";
+import { endRun, recordCommand, startRun } from "../events/runs.ts";
 import { Ledger } from "../events/session.ts";
 import { type Ending, readTracing } from "../events/turn.ts";
 import type { Endpoint } from "../otlp/endpoints.ts";
@@ -107,7 +107,7 @@ export class StoredRun {
   readonly #begin = async (): Promise<void> => {
     try {
       const command = identify(this.command.pid ?? 0);
-      if (command) await noteCommand(this.db, ownIdentity(), formatIdentity(command));
+      if (command) await recordCommand(this.db, ownIdentity(), formatIdentity(command));
     } catch (error) {
       this.plan.warn(errorMessage(error));
     }

@@ -19,7 +19,9 @@ function exitAs(end: End): never {
 export async function wrap(command: string[], deadlineMs: number): Promise<never> {
   const child = new Child();
   const run =
-    mayHaveEndpoint() || mayHaveHandlers() ? await (await import("./run.ts")).prepareRun(child, deadlineMs) : undefined;
+    mayHaveEndpoint() || mayHaveHandlers()
+      ? await (await import("./wrapper.ts")).prepareRun(child, deadlineMs)
+      : undefined;
   let end: End;
   try {
     end = await child.run(command, run?.variables ?? {});

@@ -1,5 +1,5 @@
 import type { Database } from "../../store/database.ts";
-import { mayWake } from "./hops.ts";
+import { isWaking } from "./hops.ts";
 import type { MemberRow } from "./presence.ts";
 import { isQuiet, pendingMail } from "./queue.ts";
 import { mayHold, narrow } from "./spans.ts";
@@ -25,7 +25,7 @@ export function backlogOf(db: Database, { id, host }: MemberRow, hopsMax: number
       host === null ? [] : narrow(db, [first.seq - 1, Number.MAX_SAFE_INTEGER], [mayHold.unwaking(id, hopsMax)]);
     for (const range of ranges) {
       const odd = db.get(
-        `SELECT total(${isQuiet}) AS quiet, total(NOT ${isQuiet} AND NOT ${mayWake}) AS held FROM ${mail}
+        `SELECT total(${isQuiet}) AS quiet, total(NOT ${isQuiet} AND NOT ${isWaking}) AS held FROM ${mail}
          AND r.seq > +? AND r.seq < +?`,
         ...[hopsMax, id, ...range],
       ) as { quiet: number; held: number };

@@ -16,7 +16,7 @@ interface ClaimRow {
   replied_at: number | null;
 }
 
-export interface Blocked {
+export interface Claimed {
   senders: number[];
   /** Messages whose replies a waiting `send` will take. */
   awaited: string[];
@@ -29,8 +29,8 @@ const othersClaims = `SELECT sender, holder, at, awaited, (
 
 const isFresh = (at: number | null) => at !== null && Math.abs(wallMs() - at) < claimMs;
 
-/** What other readers' live claims hide from `reader`. A hold on replies lapses from when one comes. */
-export function blockedFor({ db, holders }: Parts, member: number, reader: number): Blocked {
+/** What other readers' live claims hide from `reader`. A claim on replies starts to lapse when one comes. */
+export function claimedByOthers({ db, holders }: Parts, member: number, reader: number): Claimed {
   const live = db
     .all<ClaimRow>(othersClaims, member, reader)
     .filter(({ holder, at, replied_at }) => (isFresh(at) || isFresh(replied_at)) && holders.isAlive(holder));
@@ -48,7 +48,7 @@ export function claim({ db, holders }: Parts, member: number, reader: number, se
   }
 }
 
-/** A hold on replies is on no sender, and has this in its place if an agent's final text will do for the reply. */
+/** A claim on replies has no sender. Its `sender` column is this under `--or-final`, and otherwise 0. */
 export const endsWithFinal = -1;
 
 export function awaitReplies(
@@ -63,7 +63,7 @@ export function awaitReplies(
 }
 
 /** For a reply from another machine, whose own time says nothing of when it came. */
-export function renewHolds(db: Database, id: string): void {
+export function renewReplyClaims(db: Database, id: string): void {
   db.run("UPDATE claims SET at = ? WHERE awaited = ?", wallMs(), id);
 }
 

@@ -15,7 +15,7 @@ export function hopsMax(config: Config): number {
 }
 
 /** SQL for "message `m` may wake the name `n`". Takes the hop limit as its one value. */
-export const mayWake = "(m.hops <= ? OR m.seq <= n.freed_seq OR n.host IS NULL OR n.human)";
+export const isWaking = "(m.hops <= ? OR m.seq <= n.freed_seq OR n.host IS NULL OR n.human)";
 
 /** The steps behind what `sender` sends now. Only a person's or Belay's own message has none. */
 export function spendHops(db: Database, sender: NameRow): number {

@@ -18,7 +18,7 @@ import { Holders } from "./holders.ts";
 import { connect, reconnect } from "./membership.ts";
 import { memberOf, requireName } from "./names.ts";
 import type { Parts } from "./parts.ts";
-import { publish } from "./presence.ts";
+import { storeReport } from "./presence.ts";
 import { LocalReader } from "./reader.ts";
 import { tellPeople } from "./send.ts";
 import { sendGroup } from "./send-group.ts";
@@ -105,7 +105,7 @@ export class LocalHub extends Hub implements Parts {
   }
 
   async reportAll(reports: Report[]) {
-    const news = await this.db.write(() => reports.filter((report) => publish(this, report)), unsynced);
+    const news = await this.db.write(() => reports.filter((report) => storeReport(this, report)), unsynced);
     if (news.length > 0) this.bell.ringStates();
     if (hasUntaken(this.db)) await (await import("../tasks/offers.ts")).offerOpenTasks(this);
     await this.#tellOfOverdue();

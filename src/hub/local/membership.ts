@@ -59,10 +59,10 @@ export function connect(db: Database, config: Config, actor: Actor): NameRow {
 /** As `connect`, for a name that must be known already. Takes the write lock only if something would change. */
 export async function reconnect(db: Database, config: Config, actor: Actor): Promise<NameRow> {
   const member = requireName(db, actor.name, "member");
-  const settled =
+  const upToDate =
     (member.human || !actor.human) &&
     configuredRooms(config, member.name).every((room) => isMember(db, findName(db, room)?.id ?? 0, member.id));
-  if (!settled) return db.write(() => connect(db, config, actor), unsynced);
+  if (!upToDate) return db.write(() => connect(db, config, actor), unsynced);
   if (!presenceIsDue(member)) return member;
   // Presence is not worth holding up a read for: the next one will write it.
   return db

@@ -2,11 +2,11 @@
 import { iso, wallMs } from "../../time.ts";
 import type { BasicState, Member, Report } from "../hub.ts";
 import { presenceMs } from "../limits.ts";
-import { isGone, isLeased, type Standing, standingOf, toBasic } from "../states.ts";
+import { isGone, isLeased, type ShownState, shownState, toBasic } from "../states.ts";
 import type { Parts } from "./parts.ts";
 import { liveStream } from "./streams.ts";
 
-export type Presence = Standing &
+export type Presence = ShownState &
   Pick<Member, "online" | "listening" | "instance" | "lastSeenAt" | "machine" | "remote">;
 
 /** What one machine knows of a member. */
@@ -50,7 +50,7 @@ export function presenceOf({ seen_at, host, state, reason, state_at, ...seen }: 
     online: isLeased(published) || (!live && wallMs() - (seen_at ?? 0) < presenceMs),
     listening,
     lastSeenAt: iso(listening ? wallMs() : seen_at),
-    ...standingOf(published),
+    ...shownState(published),
   };
 }
 
@@ -62,14 +62,14 @@ export function likeliest(here: Presence, elsewhere: Presence[] = []): Presence 
 }
 
 /** Stores a report, inside a transaction. Gives whether it changes what anyone is shown. */
-export function publish(parts: Parts, { name, host, state, reason }: Report): boolean {
+export function storeReport(parts: Parts, { name, host, state, reason }: Report): boolean {
   const row = parts.db.get<MemberRow>(`${memberRows} AND name = ?`, name);
   if (!row) return false;
   const seen = presenceRow(parts, row);
   const now = wallMs();
   const said = { state, reason: reason || null };
   const stored = state === "unknown" ? { ...said, state: null } : toBasic(said);
-  const lasts = standingOf({ ...seen, since: seen.state_at, listening: true, heardAt: now }).state === state;
+  const lasts = shownState({ ...seen, since: seen.state_at, listening: true, heardAt: now }).state === state;
   const sql = "UPDATE names SET host = ?, state = ?, reason = ?, state_at = ?, seen_at = ? WHERE id = ?";
   parts.db.run(sql, host, stored.state, stored.reason, lasts ? seen.state_at : now, isGone(state) ? null : now, row.id);
   const shown = presenceOf(seen);

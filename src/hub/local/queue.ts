@@ -3,8 +3,8 @@
  * every run, which costs many times the query itself; `+?` does not.
  */
 import type { Database } from "../../store/database.ts";
-import type { Blocked } from "./claims.ts";
-import { mayWake } from "./hops.ts";
+import type { Claimed } from "./claims.ts";
+import { isWaking } from "./hops.ts";
 import { type Head, headColumns } from "./messages.ts";
 
 export const pendingMail = "receipts r INDEXED BY receipts_pending CROSS JOIN messages m USING (seq)";
@@ -30,7 +30,7 @@ export function hasPending(db: Database, member: number): boolean {
 export const isQuiet = "(m.key IS m.id AND n.host IS NOT NULL)";
 
 export function hasWaking(db: Database, member: number, hopsMax: number, midTurn = false): boolean {
-  const sql = `SELECT 1 FROM ${pendingMail} JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0 AND ${mayWake}`;
+  const sql = `SELECT 1 FROM ${pendingMail} JOIN names n ON n.id = r.member WHERE r.member = +? AND r.state = 0 AND ${isWaking}`;
   return db.get(`${sql} ${midTurn ? "" : `AND NOT ${isQuiet}`} LIMIT 1`, member, hopsMax) !== undefined;
 }
 
@@ -38,10 +38,10 @@ export function pending(
   db: Database,
   member: number,
   { afterSeq, untilSeq, limit }: Window,
-  blocked?: Blocked,
+  claimed?: Claimed,
 ): Head[] {
   const select = `SELECT ${headColumns} FROM ${pendingMail} WHERE r.member = +? AND r.state = 0 AND r.seq > +? AND r.seq <= +?`;
-  if (!blocked || blocked.senders.length + blocked.awaited.length === 0) {
+  if (!claimed || claimed.senders.length + claimed.awaited.length === 0) {
     return db.all(`${select} ORDER BY r.seq LIMIT +?`, member, afterSeq, untilSeq, limit);
   }
   return db.all(
@@ -50,8 +50,8 @@ export function pending(
     member,
     afterSeq,
     untilSeq,
-    JSON.stringify(blocked.senders),
-    JSON.stringify(blocked.awaited),
+    JSON.stringify(claimed.senders),
+    JSON.stringify(claimed.awaited),
     limit,
   );
 }

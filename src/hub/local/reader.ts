@@ -6,7 +6,7 @@ import { SupersededError } from "../errors.ts";
 import type { Message, Offer, Reader, ReadOptions } from "../hub.ts";
 import { newNumber } from "../ids.ts";
 import { labelled } from "../tasks/glance.ts";
-import { awaitReplies, blockedFor, claim, release } from "./claims.ts";
+import { awaitReplies, claim, claimedByOthers, release } from "./claims.ts";
 import { hopsMax } from "./hops.ts";
 import { findHead, type Head, loadMessages, requireHead, withinBatch } from "./messages.ts";
 import type { NameRow } from "./names.ts";
@@ -16,7 +16,7 @@ import { lastRevival, markTaken, recordOffers } from "./receipts.ts";
 import { holdName, holdsName, releaseName } from "./streams.ts";
 
 /** A claim lapses, and its holder dies, without any bell, so a reader that is held back looks again this often. */
-const blockedLookMs = 250;
+const heldBackLookMs = 250;
 
 export type Place = [afterSeq: number, revived: number, untilSeq: number];
 
@@ -30,7 +30,7 @@ export class LocalReader implements Reader {
   #batch = new Map<string, Head>();
   readonly #offered = new Set<string>();
   #claiming = false;
-  #blocked = false;
+  #heldBack = false;
   #dirty = true;
   #wake: (() => void) | undefined;
   #unlisten: (() => void) | undefined;
@@ -55,7 +55,7 @@ export class LocalReader implements Reader {
       await parts.db
         .write(() => awaitReplies(parts, member.id, reader.#id, question.id, options.orFinal), unsynced)
         .catch((error) => {
-          // The question has been sent, and must not be reported as failed. Without the hold, a reply may show twice.
+          // The question has been sent, and must not be reported as failed. Without the claim, a reply may show twice.
           if (!(error instanceof LockedError)) throw error;
         });
     }
@@ -75,7 +75,7 @@ export class LocalReader implements Reader {
     [this.#afterSeq, this.#revived, this.#untilSeq] = place;
   }
 
-  #checkStanding(): void {
+  #requireValid(): void {
     const { db, bell } = this.parts;
     bell.checkStore();
     if (!db.get("SELECT 1 FROM names WHERE id = ? AND NOT removed", this.member.id)) {
@@ -110,17 +110,17 @@ export class LocalReader implements Reader {
   async #claimNext(window: Window): Promise<Head[]> {
     const { parts, member } = this;
     const find = () => {
-      const blocked = blockedFor(parts, member.id, this.#id);
-      this.#blocked = blocked.senders.length + blocked.awaited.length > 0;
-      return withinBatch(pending(parts.db, member.id, window, blocked));
+      const claimed = claimedByOthers(parts, member.id, this.#id);
+      this.#heldBack = claimed.senders.length + claimed.awaited.length > 0;
+      return withinBatch(pending(parts.db, member.id, window, claimed));
     };
-    this.#blocked = false;
+    this.#heldBack = false;
     if (!hasPending(parts.db, member.id)) return [];
     // A reader that is held back waits without the write lock, which the reader ahead of it needs.
     if (parts.db.get("SELECT 1 FROM claims WHERE member = ?", member.id) && find().length === 0) return [];
     return parts.db.write(() => {
       if (this.#closed) return [];
-      this.#checkStanding();
+      this.#requireValid();
       const heads = find();
       claim(parts, member.id, this.#id, new Set(heads.map(({ sender }) => sender)));
       this.#claiming = heads.length > 0;
@@ -140,7 +140,7 @@ export class LocalReader implements Reader {
       this.#offered.clear();
       return labelled(db, this.member.name, loadMessages(db, heads));
     };
-    this.#checkStanding();
+    this.#requireValid();
     if (question) return db.snapshot(() => load(this.#advance(replies(db, this.member.id, question, window), window)));
     if (this.options.waking && !hasWaking(db, this.member.id, hopsMax(config), this.options.midTurn)) return load([]);
     return this.options.peek ? db.snapshot(() => load(this.#peekNext(window))) : load(await this.#claimNext(window));
@@ -177,7 +177,7 @@ export class LocalReader implements Reader {
     if (this.#dirty || signal?.aborted) return;
     const { promise, resolve } = Promise.withResolvers<void>();
     const wake = () => resolve();
-    const cancel = this.#blocked ? after(blockedLookMs, wake) : undefined;
+    const cancel = this.#heldBack ? after(heldBackLookMs, wake) : undefined;
     this.#wake = wake;
     signal?.addEventListener("abort", wake);
     await promise;
@@ -187,7 +187,7 @@ export class LocalReader implements Reader {
   }
 
   async heldBack(): Promise<boolean> {
-    return this.#blocked;
+    return this.#heldBack;
   }
 
   async superseded(): Promise<boolean> {

@@ -3,7 +3,7 @@ import { exists } from "../../runtime/files.ts";
 import { openPrivateStore } from "../../store/private.ts";
 
 /**
- * A removed name's tokens are dead already, but a backup from before the removal would bring them back. No row is 0.
+ * A removed name's tokens are dead already, but a backup from before the removal would bring them back. No member has id 0.
  * Where the private store is closed, as in a sandbox, a restore sees to it if it can read the store that it replaces.
  */
 export async function disownTokens(state: string, { id, name }: { id: number; name: string }): Promise<void> {

@@ -36,7 +36,7 @@ export async function sendGroup(
       throw error;
     }
   };
-  // A savepoint for each send is dear, so that is paid for only once one has been refused.
+  // A savepoint for each send is slow, so that is paid for only once one has been refused.
   const sent = await db.write(together, { signal }).catch((error) => {
     if (!refused) throw error;
     return db.write(() => sends.map(alone), { signal });

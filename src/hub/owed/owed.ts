@@ -5,7 +5,7 @@ import { visibility } from "../local/visible.ts";
 import { mentionsIn, resolveMention, sameName } from "../names.ts";
 import { hasTasks, unclosedTasks } from "../tasks/glance.ts";
 
-/** Enough to know it again by. */
+/** Enough of its text to recognise it. */
 const startCharacters = 200;
 
 export interface Owed {
@@ -49,7 +49,7 @@ function liveWaits({ db, holders }: Parts): Wait[] {
   return db.all<Wait>(sql).filter(({ holder }) => holders.isAlive(holder));
 }
 
-/** In a room it is the one member that got it, or else the first that it mentions. */
+/** In a room, the reply is owed by the only member that got the question, or else by the first that it mentions. */
 function question({ db }: Parts, { holder, answered, ...wait }: Wait): StoredOwed {
   const sql = "SELECT n.name, r.state FROM receipts r JOIN names n ON n.id = r.member WHERE r.seq = ?";
   const readers = db.all<{ name: string; state: number }>(sql, wait.seq);

@@ -1,4 +1,4 @@
-/** An agent that ends its turn owing something is reminded once. If it ends that turn so too, its asker is told once. */
+/** An agent that ends a turn owing something is reminded once. If it still owes it a turn later, its asker is told. */
 import type { Actor } from "../hub.ts";
 import { newMessageId } from "../ids.ts";
 import { finalCharactersMax } from "../limits.ts";
@@ -16,8 +16,8 @@ import { silenceOn } from "./silence.ts";
 
 const keyOf = (step: "reminder" | "silence", { mail }: StoredOwed, owner: NameRow) => `${step} ${mail} ${owner.name}`;
 
-/** The place of Belay's own message with this key, if it has sent one. */
-function sentAt({ db }: Parts, key: string): number | undefined {
+/** The `seq` of Belay's own message with this key, if it has sent one. */
+function seqOfSent({ db }: Parts, key: string): number | undefined {
   const sql = "SELECT seq FROM messages WHERE sender = +? AND key = +?";
   return db.get<{ seq: number }>(sql, findName(db, systemName)?.id ?? 0, key)?.seq;
 }
@@ -36,20 +36,20 @@ function wasRead(parts: Parts, seq: number, me: NameRow): boolean {
 
 function wasTold(parts: Parts, owed: StoredOwed, owner: NameRow): boolean {
   const key = keyOf("silence", owed, owner);
-  if (owed.kind === "question") return sentAt(parts, key) !== undefined;
+  if (owed.kind === "question") return seqOfSent(parts, key) !== undefined;
   return parts.db.get("SELECT 1 FROM task_events WHERE key = +? AND kind = 'notice'", key) !== undefined;
 }
 
 function dueSteps(parts: Parts, me: NameRow) {
   const all = listOwed(parts, { name: me.name });
   const isMine = ({ owner }: StoredOwed) => sameName(owner, me.name);
-  // An answer, or the mail that it has yet to read, is going to give it another turn.
+  // No reminder while it waits for others or has unread mail, since either will give it another turn.
   if (!all.every(isMine) || hasWaking(parts.db, me.id, hopsMax(parts.config))) return [];
   if (all.some(({ seq }) => isQueued(parts, seq, me))) return [];
   return all
     .filter(({ state }) => state === "taken")
     .flatMap((owed) => {
-      const reminder = sentAt(parts, keyOf("reminder", owed, me));
+      const reminder = seqOfSent(parts, keyOf("reminder", owed, me));
       if (reminder === undefined) return { owed, step: "reminder" };
       return wasRead(parts, reminder, me) && !wasTold(parts, owed, me) ? { owed, step: "silence" } : [];
     });
@@ -63,8 +63,8 @@ function reminderOf({ id, kind, from, text }: StoredOwed, belay: string): string
   return `${what} This is the only reminder. If you end this turn without that, your final text will be sent to ${from}.`;
 }
 
-/** Each of these gives the ids of the members that have new mail. */
-function write(parts: Parts, to: NameRow | undefined, { hops }: StoredOwed, key: string, body: string): number[] {
+/** Gives the ids of the members that have new mail, as `tellAsker` does. */
+function sendAsBelay(parts: Parts, to: NameRow | undefined, { hops }: StoredOwed, key: string, body: string): number[] {
   const { db, config } = parts;
   const content = { id: newMessageId(), key, body, hops: hops + 1 };
   return to ? post(db, config, systemSender(db), to, [to], content).owed.map(({ id }) => id) : [];
@@ -82,9 +82,9 @@ function tellAsker(parts: Parts, owed: StoredOwed, me: NameRow, final: string | 
   }
   if (orFinal && final)
     return send(db, config, { name: me.name }, { to: from, body: final, replyTo: id }).owed.map(({ id }) => id);
-  // It answers nothing, or the asker's wait would take it for the reply.
+  // It is not sent as a reply, which would end the asker's wait.
   const news = `${me.name} ${silenceOn(id)} ("${titleOf(text)}"), though it was reminded.`;
-  return write(parts, findName(db, from), owed, key, news + words);
+  return sendAsBelay(parts, findName(db, from), owed, key, news + words);
 }
 
 /** `final` is given only for a reminded turn. `belay` is how the agent runs Belay. Gives whether it was reminded. */
@@ -96,18 +96,18 @@ export async function endTurn(
   const { db } = parts;
   if (dueSteps(parts, memberOf(db, actor)).length === 0) return false;
   const said = final?.slice(0, finalCharactersMax).toWellFormed().trim();
-  const { owed, reminded } = await db.write(() => {
+  const { recipients, reminded } = await db.write(() => {
     const me = memberOf(db, actor);
     const steps = dueSteps(parts, me);
     return {
       reminded: steps.some(({ step }) => step === "reminder"),
-      owed: steps.flatMap(({ owed, step }) =>
+      recipients: steps.flatMap(({ owed, step }) =>
         step === "reminder"
-          ? write(parts, me, owed, keyOf(step, owed, me), reminderOf(owed, belay))
+          ? sendAsBelay(parts, me, owed, keyOf(step, owed, me), reminderOf(owed, belay))
           : tellAsker(parts, owed, me, said),
       ),
     };
   });
-  parts.bell.ring(owed);
+  parts.bell.ring(recipients);
   return reminded;
 }

@@ -1,4 +1,4 @@
-/** The word that an agent has left a question unanswered. It is no reply, so it is known by its wording. */
+/** The notice that an agent has left a question unanswered. It has no `replyTo`, so its wording identifies it. */
 import type { Message } from "../hub.ts";
 import { systemName } from "../names.ts";
 

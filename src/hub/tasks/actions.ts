@@ -20,7 +20,7 @@ import { shown } from "./read.ts";
 import { isParty, type Replayed, step } from "./rules.ts";
 import { findTasks, isTeamTask, requireLinkForTasks, requireTask } from "./store.ts";
 import { type Closing, isClosed, type Notice, type Task, type TaskDraft } from "./task.ts";
-import { closingNews, standing } from "./wording.ts";
+import { closingNews, stateWords } from "./wording.ts";
 
 /** A sandbox or a person on this machine can read all mail anyway, so only a token's view is narrowed. */
 export interface View {
@@ -38,7 +38,7 @@ function checkText(text: string, key?: string): void {
   checkKey(key);
 }
 
-/** The task on which this name has already done this under this key. */
+/** Finds a retry: the task that already has this kind of event, by this name and with this key. */
 export function doneBefore(db: Database, { name }: NameRow, kind: TaskEvent["kind"], key: string | undefined) {
   if (key === undefined) return undefined;
   return findTasks(db, "SELECT task AS id FROM task_events WHERE key = +? AND kind = ?", key, kind).find(
@@ -57,7 +57,7 @@ export function checkAllowed(task: Replayed, event: TaskEvent): void {
     const next = task.owner === null && task.state === "open" ? `take it first: belay task take ${id}` : hint;
     throw new RefusedError(`only ${parties} may close task ${id} or hand it on`, { hint: next });
   }
-  const why = task.state === "blocked" ? `is blocked, after ${waits.join(", ")}` : standing(task);
+  const why = task.state === "blocked" ? `is blocked, after ${waits.join(", ")}` : stateWords(task);
   throw new RefusedError(`task ${id} ${why}`, { hint });
 }
 
@@ -67,7 +67,7 @@ function stillToWaitFor(db: Database, before: Replayed[], linked: boolean): stri
   for (const task of undone) {
     const { id } = task.added;
     if (isClosed(task.state)) {
-      throw new RefusedError(`task ${id} ${standing(task)}, so one after it would never start`, {
+      throw new RefusedError(`task ${id} ${stateWords(task)}, so one after it would never start`, {
         hint: "leave it out of --after, or add that work again first",
       });
     }

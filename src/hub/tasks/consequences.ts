@@ -8,7 +8,7 @@ import { handTask } from "./offers.ts";
 import type { Replayed } from "./rules.ts";
 import { findTask, findTasks } from "./store.ts";
 import { isClosed, isClosing } from "./task.ts";
-import { standing } from "./wording.ts";
+import { stateWords } from "./wording.ts";
 
 function waitingFor({ db }: Ledger, id: string): Replayed[] {
   return findTasks(db, `SELECT id FROM ${unclosedTasks} AND state = 'blocked' AND instr(after, ?) ORDER BY n`, id);
@@ -19,7 +19,7 @@ function warnBehind(ledger: Ledger, first: Replayed[], cause: Replayed): void {
   const { id } = cause.added;
   const queue = new Map(first.map((task) => [task.added.id, task]));
   for (const [blocked, task] of queue) {
-    const text = `cannot start, since it waits for task ${id}, which ${standing(cause)}. To drop it: belay task cancel ${blocked}`;
+    const text = `cannot start, since it waits for task ${id}, which ${stateWords(cause)}. To drop it: belay task cancel ${blocked}`;
     if (!ledger.notice(task, `after ${id}`, text)) continue;
     for (const next of waitingFor(ledger, blocked)) if (!queue.has(next.added.id)) queue.set(next.added.id, next);
   }
@@ -81,7 +81,7 @@ export function afterEcho(ledger: Ledger, event: TaskEvent): void {
   const crossed = applied ? !sameName(applied.met, event.was) : event.kind !== "start" && event.kind !== "reopen";
   if (crossed) {
     const involved = [event.by, event.was, "to" in event ? event.to : null, applied?.met ?? null, task.owner];
-    const text = `was changed on two machines at once, and in the end ${standing(task)}. See: belay task show ${event.task}`;
+    const text = `was changed on two machines at once, and in the end ${stateWords(task)}. See: belay task show ${event.task}`;
     ledger.notice(task, `crossed ${event.id}`, text, involved);
   }
   if (applied && isClosing(event.kind)) afterClosing(ledger, event.task);

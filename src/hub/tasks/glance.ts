@@ -18,7 +18,7 @@ export function hasUntaken(db: Database): boolean {
   return hasTasks(db) && db.get(`SELECT 1 FROM ${unclosedTasks} AND ${isUntaken} LIMIT 1`) !== undefined;
 }
 
-/** False is certain: there is no unclosed task, and nobody waits for a reply. */
+/** A quick check. False means that there is no unclosed task, and that nobody waits for a reply. */
 export function mayBeOwed(db: Database): boolean {
   const hasUnclosed = hasTasks(db) && db.get(`SELECT 1 FROM ${unclosedTasks} LIMIT 1`) !== undefined;
   return hasUnclosed || db.get("SELECT 1 FROM claims WHERE awaited NOT NULL LIMIT 1") !== undefined;

@@ -7,12 +7,12 @@ import type { Parts } from "../local/parts.ts";
 import { post } from "../local/send.ts";
 import { systemName } from "../names.ts";
 import type { Details, TaskEvent } from "./events.ts";
-import type { Replayed, Standing } from "./rules.ts";
+import type { Replayed, TaskSnapshot } from "./rules.ts";
 import { insertEvent, isTeamTask, prepareTasks, queueEvent } from "./store.ts";
 import { named } from "./wording.ts";
 
 /** With no `actor`, it is Belay's own doing. */
-export function eventOn(task: Standing | undefined, details: Details, actor?: Pick<NameRow, "name" | "human">) {
+export function eventOn(task: TaskSnapshot | undefined, details: Details, actor?: Pick<NameRow, "name" | "human">) {
   const id = newMessageId();
   const [by, person] = [actor?.name ?? systemName, Boolean(actor?.human)];
   return {
@@ -37,7 +37,7 @@ export class Ledger {
     prepareTasks(this.db);
   }
 
-  /** Before its mail, so that no machine gets the mail without the task. Gives the task as it then stands. */
+  /** Call it before `mail`, so that no machine gets the mail without the task. Gives the task as it then stands. */
   record(event: TaskEvent): Replayed {
     if (isTeamTask(this.db, event.task)) queueEvent(this.db, event);
     return insertEvent(this.db, event, { here: true, place: null }) as Replayed;
@@ -50,15 +50,15 @@ export class Ledger {
     return [...new Map(rows.map((row) => [row.id, row])).values()];
   }
 
-  /** What Belay sends of its own accord is one step on from what the agents last said of the task. */
-  #hopsAfter({ added }: Standing): number {
+  /** For the loop guard, Belay's own mail counts as one hop after the agents' last message about the task. */
+  #hopsAfter({ added }: TaskSnapshot): number {
     const sql = `SELECT m.hops FROM task_events e JOIN messages m USING (id)
       WHERE e.task IN (SELECT value FROM json_each(?)) AND e.kind NOT IN ('offer', 'notice') ORDER BY e.n DESC LIMIT 1`;
     return (this.db.get<{ hops: number }>(sql, JSON.stringify([added.id, ...added.waits]))?.hops ?? 0) + 1;
   }
 
   /** Sends an event's mail, in the task's thread. It is from whoever acted, or else from `signer` or Belay. */
-  mail(task: Standing, event: TaskEvent, letter: { to: NameRow; owed: NameRow[]; body: string; signer?: string }) {
+  mail(task: TaskSnapshot, event: TaskEvent, letter: { to: NameRow; owed: NameRow[]; body: string; signer?: string }) {
     const [actor] = this.members([event.by]);
     const sender = actor ?? this.members([letter.signer ?? null])[0] ?? systemSender(this.db);
     const parent = event.kind === "add" ? undefined : { id: event.task, thread: null };
@@ -69,7 +69,7 @@ export class Ledger {
   }
 
   /** As `mail`, to those of these names that exist, apart from whoever acted. */
-  tell(task: Standing, event: TaskEvent, names: (string | null)[], body: string): void {
+  tell(task: TaskSnapshot, event: TaskEvent, names: (string | null)[], body: string): void {
     const owed = this.members(names).filter(({ name }) => name !== event.by);
     if (owed[0]) this.mail(task, event, { to: owed[0], owed, body });
   }

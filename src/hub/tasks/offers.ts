@@ -13,7 +13,7 @@ import type { TaskEvent } from "./events.ts";
 import { isUntaken, unclosedTasks } from "./glance.ts";
 import { changeTasks, eventOn, type Ledger } from "./ledger.ts";
 import { offerMs } from "./limits.ts";
-import type { Standing } from "./rules.ts";
+import type { TaskSnapshot } from "./rules.ts";
 import { findTask } from "./store.ts";
 import { handOver, withResults } from "./wording.ts";
 
@@ -78,10 +78,10 @@ function planFor({ db }: Parts, room: NameRow, members: Member[]) {
   return planOffers(open, agents, wallMs());
 }
 
-const tasksBefore = ({ db }: Ledger, { added }: Standing) => added.after.flatMap((id) => findTask(db, id) ?? []);
+const tasksBefore = ({ db }: Ledger, { added }: TaskSnapshot) => added.after.flatMap((id) => findTask(db, id) ?? []);
 
 /** All who would get a post, but of the agents only one, and those that it mentions. */
-function audience(ledger: Ledger, task: Standing, room: NameRow, sender: NameRow): NameRow[] {
+function audience(ledger: Ledger, task: TaskSnapshot, room: NameRow, sender: NameRow): NameRow[] {
   const members = who(ledger.parts, room.name);
   const chosen = planFor(ledger.parts, room, members).find(({ id }) => id === task.added.id)?.name;
   if (chosen) ledger.record(eventOn(task, { kind: "offer", to: chosen }));
@@ -94,7 +94,7 @@ function audience(ledger: Ledger, task: Standing, room: NameRow, sender: NameRow
 }
 
 /** Sends the mail of an event that gave a task to a name or a room. A blocked task's is owed to nobody. */
-export function handTask(ledger: Ledger, task: Standing, event: TaskEvent): void {
+export function handTask(ledger: Ledger, task: TaskSnapshot, event: TaskEvent): void {
   const to = findName(ledger.db, task.to);
   const blocked = task.state === "blocked";
   if (!to || (to.kind === "member" && task.owner === null)) return;

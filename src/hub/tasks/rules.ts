@@ -4,7 +4,7 @@ import type { TaskEvent } from "./events.ts";
 import type { EventKind, Evidence, TaskState } from "./task.ts";
 
 /** A name's task is `open` here until it is taken by hand. Its delivery is no event: see `store.ts`. */
-export interface Standing {
+export interface TaskSnapshot {
   added: TaskEvent & { kind: "add" };
   state: TaskState;
   to: string;
@@ -23,9 +23,9 @@ type Change<Kind> = TaskEvent & { kind: Kind };
 
 interface Rule<Kind> {
   from: TaskState[];
-  may(task: Standing, event: Change<Kind>): boolean;
+  may(task: TaskSnapshot, event: Change<Kind>): boolean;
   /** Left out if the event only goes into the history. */
-  makes?(task: Standing, event: Change<Kind>): Partial<Standing>;
+  makes?(task: TaskSnapshot, event: Change<Kind>): Partial<TaskSnapshot>;
 }
 
 const unclosed: TaskState[] = ["blocked", "open", "taken"];
@@ -33,19 +33,23 @@ const unclosed: TaskState[] = ["blocked", "open", "taken"];
 const anyone = () => true;
 
 /** Its asker, its owner or a person. */
-export const isParty = (task: Standing, { by, person }: TaskEvent): boolean =>
+export const isParty = (task: TaskSnapshot, { by, person }: TaskEvent): boolean =>
   person || sameName(by, task.added.by) || sameName(by, task.owner);
 
-const isAddressee = ({ owner, to, room }: Standing, { by, was }: TaskEvent) =>
+const isAddressee = ({ owner, to, room }: TaskSnapshot, { by, was }: TaskEvent) =>
   sameName(was, owner) && (owner === null ? sameName(to, room) || sameName(to, by) : sameName(owner, by));
 
 /** A blocked task stays so, and is handed over when it starts. */
-const handed = (task: Standing, { id }: TaskEvent): Partial<Standing> =>
+const handed = (task: TaskSnapshot, { id }: TaskEvent): Partial<TaskSnapshot> =>
   task.state === "blocked" ? {} : { state: "open", mail: id, take: null };
 
 const closed =
   (state: TaskState) =>
-  (_: Standing, { text, evidence }: Change<"done" | "fail" | "cancel">) => ({ state, result: text || null, evidence });
+  (_: TaskSnapshot, { text, evidence }: Change<"done" | "fail" | "cancel">) => ({
+    state,
+    result: text || null,
+    evidence,
+  });
 
 const rules: { [Kind in EventKind]: Rule<Kind> } = {
   add: { from: [], may: anyone },
@@ -77,16 +81,16 @@ const rules: { [Kind in EventKind]: Rule<Kind> } = {
   cancel: { from: unclosed, may: isParty, makes: closed("cancelled") },
 };
 
-/** The task after the event, or what forbids it. */
-export function step(task: Standing, event: TaskEvent): Standing | "state" | "actor" {
+/** The task after the event, or what forbids the event: the task's state, or who is acting. */
+export function step(task: TaskSnapshot, event: TaskEvent): TaskSnapshot | "state" | "actor" {
   const { from, may, makes } = rules[event.kind] as Rule<EventKind>;
   if (!from.includes(task.state)) return "state";
   if (!may(task, event)) return "actor";
   return makes ? { ...task, ...makes(task, event), changedAt: event.at } : task;
 }
 
-export interface Replayed extends Standing {
-  /** The events that took effect, each with the owner that it met. */
+export interface Replayed extends TaskSnapshot {
+  /** The events that took effect. `met` is the task's owner just before each. */
   history: { event: TaskEvent; met: string | null }[];
 }
 
@@ -95,7 +99,7 @@ export function replay(events: TaskEvent[]): Replayed | undefined {
   const added = events.find((event) => event.kind === "add");
   if (!added) return undefined;
   const blocked = added.waits.length > 0;
-  let task: Standing = {
+  let task: TaskSnapshot = {
     added,
     state: blocked ? "blocked" : "open",
     to: added.to,

@@ -1,4 +1,4 @@
-/** Tasks in the mail store: their events, and the row that says what those come to. */
+/** Tasks in the mail store: their events, and a row for each that sums its events up. */
 import * as v from "valibot";
 import { orUndefined, RefusedError, UnknownError } from "../../errors.ts";
 import type { Database } from "../../store/database.ts";
@@ -44,7 +44,7 @@ export function findTasks(db: Database, sql: string, ...values: (string | number
   return db.all<{ id: string }>(sql, ...values).flatMap(({ id }) => findTask(db, id) ?? []);
 }
 
-/** Gives a function that tells whether `viewer` may see a task, as it may if it may see any of its mail. */
+/** Gives a function that tells whether `viewer` may see a task, which takes seeing any of its mail. */
 export function taskVisibility(db: Database, viewer: string | undefined): (id: string) => boolean {
   if (viewer === undefined) return () => true;
   const visible = visibility(db, viewer);
@@ -68,7 +68,7 @@ export function deliveredAt(db: Database, id: string): number | null {
   return db.get<{ at: number | null }>("SELECT delivered_at AS at FROM tasks WHERE id = ?", id)?.at ?? null;
 }
 
-/** Brings a task's row up to its events. */
+/** Rewrites a task's row from its events. */
 export function refresh(db: Database, id: string): Replayed | undefined {
   const task = findTask(db, id);
   if (!task) return undefined;

@@ -47,7 +47,7 @@ function requireStream({ db, holders }: Parts): void {
 }
 
 /** The taker has the task in hand, so its mail need not start another turn. */
-function won({ db }: Ledger, taker: NameRow, task: Replayed): { task: Task } {
+function handToTaker({ db }: Ledger, taker: NameRow, task: Replayed): { task: Task } {
   const heads = task.history.flatMap(({ event }) => (event.kind === "notice" ? [] : (findHead(db, event.id) ?? [])));
   // The results of the tasks before it are only in the mail.
   if (task.added.after.length === 0) markTaken(db, taker.id, heads, new Set());
@@ -84,13 +84,13 @@ export async function takeTask(parts: Parts, me: Actor, id?: string, options: Vi
     if (asked && !answeredOrWithdrawn(ledger, asked)) return "unanswered";
     const decided = asked && findTask(db, asked.task);
     const mine = decided && decided.take?.id === asked.id ? decided : doneBefore(db, taker, "take", key);
-    if (mine && sameName(mine.owner, taker.name)) return won(ledger, taker, mine);
+    if (mine && sameName(mine.owner, taker.name)) return handToTaker(ledger, taker, mine);
     const task = id === undefined ? oldestOpen(ledger, taker) : requireTask(db, id, visibleTo);
     if (!task) return { task: null };
-    if (task.state === "taken" && sameName(task.owner, taker.name)) return won(ledger, taker, task);
+    if (task.state === "taken" && sameName(task.owner, taker.name)) return handToTaker(ledger, taker, task);
     const event = eventOn(task, { kind: "take", key }, taker);
     checkAllowed(task, event);
-    if (task.owner !== null || !isTeamTask(db, event.task)) return won(ledger, taker, ledger.record(event));
+    if (task.owner !== null || !isTeamTask(db, event.task)) return handToTaker(ledger, taker, ledger.record(event));
     requireStream(parts);
     queueEvent(db, event);
     return { asked: event };

@@ -2,14 +2,14 @@
 import { shortened } from "../../text/shortened.ts";
 import { plural } from "../../text/table.ts";
 import { handedResultCharactersMax } from "./limits.ts";
-import type { Standing } from "./rules.ts";
+import type { TaskSnapshot } from "./rules.ts";
 import type { Evidence } from "./task.ts";
 
 const titleCharactersMax = 60;
 
 export const titleOf = (body: string): string => shortened(body.trim().replace(/\s+/g, " "), titleCharactersMax);
 
-export const named = ({ added }: Standing): string => `Task ${added.id} ("${titleOf(added.text)}")`;
+export const named = ({ added }: TaskSnapshot): string => `Task ${added.id} ("${titleOf(added.text)}")`;
 
 export function formatEvidence({ commit, branch, uncommitted }: Evidence): string {
   const files = uncommitted === null ? "" : `, ${plural(uncommitted, "uncommitted file")}`;
@@ -17,20 +17,20 @@ export function formatEvidence({ commit, branch, uncommitted }: Evidence): strin
 }
 
 /** What follows a task's name to say how it stands. */
-export function standing({ state, owner, to }: Standing): string {
+export function stateWords({ state, owner, to }: TaskSnapshot): string {
   if (state === "done") return "is done";
   if (state === "failed") return "has failed";
   if (state === "cancelled") return "was cancelled";
   return owner ? `is ${owner}'s` : `is open to ${to}`;
 }
 
-export function closingNews(task: Standing): string {
+export function closingNews(task: TaskSnapshot): string {
   const { result, evidence } = task;
-  return `${named(task)} ${standing(task)}${evidence ? ` (${formatEvidence(evidence)})` : ""}${result ? `: ${result}` : "."}`;
+  return `${named(task)} ${stateWords(task)}${evidence ? ` (${formatEvidence(evidence)})` : ""}${result ? `: ${result}` : "."}`;
 }
 
 /** The task's text, and then the results of those that it waited for. */
-export function withResults({ added }: Standing, before: Standing[]): string {
+export function withResults({ added }: TaskSnapshot, before: TaskSnapshot[]): string {
   const results = before.map((task) => {
     const rest = ` (the rest: belay task show ${task.added.id})`;
     return closingNews({ ...task, result: task.result && shortened(task.result, handedResultCharactersMax, rest) });
@@ -39,6 +39,6 @@ export function withResults({ added }: Standing, before: Standing[]): string {
 }
 
 /** For any hand-over but the first, whose id is the task's own. */
-export function handOver(task: Standing, before: Standing[]): string {
+export function handOver(task: TaskSnapshot, before: TaskSnapshot[]): string {
   return `Task ${task.added.id}, asked by ${task.added.by}: ${withResults(task, before)}`;
 }

@@ -1,5 +1,5 @@
 /** Messages and receipts from other machines. Each gives the members that it leaves with new mail to read. */
-import { renewHolds } from "../../hub/local/claims.ts";
+import { renewReplyClaims } from "../../hub/local/claims.ts";
 import { resetHops } from "../../hub/local/hops.ts";
 import { insertMessage, receiptStates } from "../../hub/local/messages.ts";
 import { type NameRow, systemSender } from "../../hub/local/names.ts";
@@ -71,7 +71,7 @@ function store(db: Database, message: MessageChange, receipts: Mark[]) {
   // Two machines that were apart may each have stored a message under one key. Both are mail.
   const taken = key !== null && db.get("SELECT 1 FROM messages WHERE sender = +? AND key = +?", sender.id, key);
   const seq = insertMessage(db, sender.id, target.id, taken ? { ...message, key: null } : message);
-  if (message.replyTo) renewHolds(db, message.replyTo);
+  if (message.replyTo) renewReplyClaims(db, message.replyTo);
   for (const one of marks) {
     const state = receiptStates.indexOf(one.state);
     db.run("INSERT INTO receipts (seq, member, state) VALUES (?, ?, ?)", seq, one.row.id, state);

@@ -11,7 +11,7 @@ export interface FailingRoute {
 }
 
 /** `config` is the file that it came from. Call it in a transaction. */
-export function noteOutcome(db: Database, { key }: Route, config: string, failure: string | undefined): void {
+export function recordOutcome(db: Database, { key }: Route, config: string, failure: string | undefined): void {
   if (failure === undefined) db.run("DELETE FROM failing_routes WHERE route = ?", key);
   else db.run("REPLACE INTO failing_routes VALUES (?, ?, ?, ?)", key, config, failure, wallMs());
 }

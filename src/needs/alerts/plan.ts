@@ -11,7 +11,7 @@ export interface Alert {
   route: Route;
   context: Context;
   at: number;
-  /** Those that have failed. */
+  /** How many tries have failed. */
   tries: number;
 }
 

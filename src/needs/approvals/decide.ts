@@ -19,9 +19,9 @@ const dialogMs = 1000;
 /** A few paragraphs, which go whole into the model's context. Anything longer can follow as mail. */
 export const reasonCharactersMax = 2000;
 
-export type Given = Pick<Decision, "by" | "answer" | "reason">;
+export type GivenAnswer = Pick<Decision, "by" | "answer" | "reason">;
 
-function refuseIfSettled({ id, decision, closedAt }: StoredNeed): void {
+function refuseIfAnswered({ id, decision, closedAt }: StoredNeed): void {
   if (decision && decision.outcome !== "overtaken") {
     const did = decision.answer === "approve" ? "approved" : "denied";
     throw new RefusedError(`${decision.by} has already ${did} ${id}`, { hint: "See: belay needs --all" });
@@ -31,7 +31,7 @@ function refuseIfSettled({ id, decision, closedAt }: StoredNeed): void {
 }
 
 /** The request, if an answer would get to it at this moment. */
-async function reach({ db }: Stores, need: StoredNeed, hint: string): Promise<Request> {
+async function requireAnswerable({ db }: Stores, need: StoredNeed, hint: string): Promise<Request> {
   const request = await requestOf(db, need);
   const why = typeof request === "string" ? request : await obstacleTo(request, need);
   if (why === undefined) return request as Request;
@@ -73,26 +73,26 @@ async function awaitOutcome({ db, hub }: Stores, request: Request, id: string) {
 }
 
 /** For an operator only. Gives the need, whose decision's outcome is "applied" only on the host's evidence. */
-export async function decide(stores: Stores, id: string, given: Given, whereToGo: string): Promise<StoredNeed> {
+export async function decide(stores: Stores, id: string, given: GivenAnswer, whereToGo: string): Promise<StoredNeed> {
   if ((given.reason?.length ?? 0) > reasonCharactersMax) {
     throw new TooLargeError(`a reason can have ${reasonCharactersMax} characters`, { hint: "send the rest as mail" });
   }
   const { db } = stores;
   const stored = () => needById(db, id) as StoredNeed;
-  refuseIfSettled(stored());
-  const young = await requestOf(db, stored());
-  if (typeof young === "object" && young.way.by === "keys")
-    await pause(Math.min(dialogMs, Math.max(0, young.call.askedAt + dialogMs - wallMs())));
-  const request = await reach(stores, stored(), whereToGo);
+  refuseIfAnswered(stored());
+  const first = await requestOf(db, stored());
+  if (typeof first === "object" && first.way.by === "keys")
+    await pause(Math.min(dialogMs, Math.max(0, first.call.askedAt + dialogMs - wallMs())));
+  const request = await requireAnswerable(stores, stored(), whereToGo);
   const { way } = request;
   const decision: Decision = { ...given, at: wallMs(), outcome: way.by === "keys" ? "sent" : "unsent" };
   await db.write(() => {
-    refuseIfSettled(stored());
+    refuseIfAnswered(stored());
     saveDecision(db, id, decision);
   });
   if (way.by === "keys") {
     // The write may have waited for a lock, and nothing may come between the last look and the key.
-    await reach(stores, stored(), whereToGo).catch(async (error) => {
+    await requireAnswerable(stores, stored(), whereToGo).catch(async (error) => {
       await db.write(() => saveDecision(db, id, null));
       throw error;
     });
@@ -100,6 +100,6 @@ export async function decide(stores: Stores, id: string, given: Given, whereToGo
   }
   const outcome = await awaitOutcome(stores, request, id);
   if (outcome) await db.write(() => saveDecision(db, id, { ...decision, outcome }));
-  if (outcome === "overtaken") refuseIfSettled(stored());
+  if (outcome === "overtaken") refuseIfAnswered(stored());
   return stored();
 }

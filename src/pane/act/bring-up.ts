@@ -24,15 +24,15 @@ const vacateMsMax = 10_000;
 const promptMsMax = 1500;
 
 /** Hosts draw their screen before they find that a conversation cannot be resumed. */
-const settleMs = 1500;
+const steadyMs = 1500;
 
 /** The hosts take many seconds to start on a busy machine. */
 const startMsMax = 30_000;
 
 type Vacancy = { is: "dead" | "shell" } | { is: "back"; occupant: Occupant } | { is: "taken"; why: string };
 
-/** `settled` is false if the time ran out first. */
-type Arrival = { up: true; processes: string[]; reading: Reading; settled: boolean } | { up: false; why: string };
+/** `steady` is false if the time ran out first. */
+type Arrival = { up: true; processes: string[]; reading: Reading; steady: boolean } | { up: false; why: string };
 
 /**
  * Waits until the pane can take a command. A wrapper that loops may bring the agent back by itself. Keys
@@ -71,8 +71,8 @@ async function awaitArrival({ kinds }: Watchdog, key: PaneRecord, ticket: Ticket
   const host = key.agent && kinds.named(key.agent.kind).host;
   const start = elapsedMs();
   let readySince: number | undefined;
-  const untilSettled = () => Math.max(0, (readySince ?? Number.POSITIVE_INFINITY) + settleMs - elapsedMs());
-  for (; ; await pause(Math.min(lookMs, untilSettled()))) {
+  const untilSteady = () => Math.max(0, (readySince ?? Number.POSITIVE_INFINITY) + steadyMs - elapsedMs());
+  for (; ; await pause(Math.min(lookMs, untilSteady()))) {
     const pane = await observeOne(key);
     if (!pane) return { up: false, why: "its pane has gone" };
     const { process, failure } = ticket.state();
@@ -87,10 +87,10 @@ async function awaitArrival({ kinds }: Watchdog, key: PaneRecord, ticket: Ticket
     const now = elapsedMs();
     const ready = reading.state !== "unknown" && (!sign || pane.lines.some((line) => sign.test(line)));
     readySince = ready ? (readySince ?? now) : undefined;
-    const settled = now - (readySince ?? now) >= settleMs;
-    if (!settled && now - start < startMsMax) continue;
+    const steady = now - (readySince ?? now) >= steadyMs;
+    if (!steady && now - start < startMsMax) continue;
     if (!process) return { up: false, why: "the pane did not run the command" };
-    return { up: true, processes: occupant?.processes.map(storedIdentity) ?? [process], reading, settled };
+    return { up: true, processes: occupant?.processes.map(storedIdentity) ?? [process], reading, steady };
   }
 }
 

@@ -79,7 +79,7 @@ async function revive(snapshot: Snapshot, record: PaneRecord, agent: PaneAgent):
       continue;
     }
     const { kind: label, name, unchecked, output } = agent;
-    const { processes, reading, settled } = arrival;
+    const { processes, reading, steady } = arrival;
     record.agent = {
       kind: label,
       name,
@@ -94,7 +94,7 @@ async function revive(snapshot: Snapshot, record: PaneRecord, agent: PaneAgent):
     };
     await reportNow(snapshot, record, lookOf(reading, undefined, wallMs(), unobserved));
     await saveRecords(snapshot.db, [record]);
-    const atPrompt = settled && (reading.state === "idle" || reading.state === "failed");
+    const atPrompt = steady && (reading.state === "idle" || reading.state === "failed");
     if (notice && atPrompt && (await typeLine(record, kind, notice))) record.agent.notice = undefined;
     return reading.state === "unknown" ? `${outcome}, but its screen is not understood` : outcome;
   }

@@ -20,16 +20,16 @@ export function enrol(db: Database, newcomer: Newcomer, pane: string | null, lau
 }
 
 /** Call it from a session's first hook. */
-export async function noteStart(db: Database, session: Session): Promise<void> {
+export async function enrolSession(db: Database, session: Session): Promise<void> {
   const { name, project, host, id, pane, shared, headless } = session;
   if (headless) return;
-  const launch = pane && !shared ? await (await import("./noted.ts")).noteLaunch(db, session) : undefined;
+  const launch = pane && !shared ? await (await import("./saved-launch.ts")).saveLaunch(db, session) : undefined;
   const newcomer = { name, project, host, conversation: id, server: (pane && ownServer()?.pid) || null };
   await db.write(() => enrol(db, newcomer, pane, launch), unsynced);
 }
 
 /** Call it from a session's last hook. */
-export async function noteEnd(db: Database, session: Session): Promise<void> {
+export async function recordQuit(db: Database, session: Session): Promise<void> {
   const { name, project, run, pane, tmuxSocket } = session;
   if (!pane || !tmuxSocket) return;
   const { listPanes } = await import("../tmux/observe.ts");

@@ -8,7 +8,7 @@ import type { Snapshot } from "../snapshot.ts";
 import type { Pane } from "../tmux/listing.ts";
 import { type Discovered, newPaneAgent } from "./discover.ts";
 import { type Launch, saveLaunch } from "./launch.ts";
-import { notedLaunch, notedPanes } from "./noted.ts";
+import { panesWithSavedLaunch, savedLaunch } from "./saved-launch.ts";
 
 const neverSeen = "it was never seen running, so its flags and environment are unknown";
 
@@ -23,7 +23,7 @@ function byHooks(snapshot: Snapshot, record: PaneRecord): Discovered | undefined
   if (!session?.owner || record.agent?.processes.includes(session.owner)) return undefined;
   if (liveness(session.owner) !== "dead") return undefined;
   const { host, owner, name } = session;
-  const { agent, launch } = notedLaunch(snapshot.db, session) ?? {
+  const { agent, launch } = savedLaunch(snapshot.db, session) ?? {
     agent: { kind: host, processes: [owner], refusal: neverSeen },
   };
   return {
@@ -73,7 +73,7 @@ export function missedTenant(snapshot: Snapshot, record: PaneRecord, pane: Pane)
 /** Records for those that took their pane with them. Which tmux session that was in is not known. */
 export function missedPanes(snapshot: Snapshot, known: Map<string, PaneRecord>): PaneRecord[] {
   const { db, server } = snapshot;
-  return notedPanes(db, server.id)
+  return panesWithSavedLaunch(db, server.id)
     .filter((id) => !known.has(id) && !server.panes.some((pane) => pane.id === id))
     .flatMap((id) => {
       const record = newRecord(server, { id, target: id, session: "", command: "" });

@@ -2,7 +2,7 @@
 import { errorMessage } from "../../errors.ts";
 import type { Environment } from "../../hosts/screen-profile.ts";
 import { oneLine } from "../../text/escape.ts";
-import { literal, NoServerError, TmuxError, tmux } from "./run.ts";
+import { literal, NoServerError, TmuxError, tmux } from "./tmux.ts";
 
 /** Long enough to read a sentence. Any key clears it. */
 const statusMessageMs = 10_000;

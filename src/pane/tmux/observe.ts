@@ -11,7 +11,7 @@ import {
   type Server,
   serverFrom,
 } from "./listing.ts";
-import { NoServerError, TmuxError, tmux } from "./run.ts";
+import { NoServerError, TmuxError, tmux } from "./tmux.ts";
 
 /** A call's arguments must fit in one 16 KiB message to the server. */
 const commandsPerCallMax = 150;

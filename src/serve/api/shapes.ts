@@ -12,6 +12,6 @@ export const Batch = v.looseObject({
   heldBack: v.pipe(v.boolean(), v.description("Another reader has claimed some of the mail")),
   place: v.pipe(v.string(), v.description("Opaque. Pass it to the next take")),
 });
-export const Standing = v.looseObject({ superseded: v.boolean() });
+export const Superseded = v.looseObject({ superseded: v.boolean() });
 export const Done = v.looseObject({});
 export const Failure = v.looseObject({ error: v.string(), code: v.string(), hint: v.optional(v.string()) });

@@ -1,6 +1,6 @@
 import type { Actor, Message, Offer, Reader, ReadOptions } from "../../hub/hub.ts";
 import { pause } from "../../time.ts";
-import { Batch, Done, Standing } from "../api/shapes.ts";
+import { Batch, Done, Superseded } from "../api/shapes.ts";
 import { ReaderConnection } from "./reader-connection.ts";
 import { backOffMs, isPassing, retrying } from "./retry.ts";
 import type { Wire } from "./wire.ts";
@@ -128,7 +128,7 @@ export class RemoteReader implements Reader {
     // A takeover is announced as a change, so an idle reader need not ask.
     if (!this.options.stream || !this.#dirty || !this.#connection?.holds) return false;
     try {
-      return (await this.wire.once(Standing, { path: this.#path })).superseded;
+      return (await this.wire.once(Superseded, { path: this.#path })).superseded;
     } catch (error) {
       if (isPassing(error)) return false;
       throw error;

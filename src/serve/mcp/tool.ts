@@ -8,7 +8,7 @@ import { type Operation, splitRoute } from "../../hub/operation.ts";
 import { quoted } from "../../text/escape.ts";
 import { fitting } from "./lines.ts";
 
-export interface Call {
+export interface ToolContext {
   hub: Hub;
   /** Who the host acts as. Throws if that cannot be told. */
   me(): Promise<Actor>;
@@ -24,7 +24,7 @@ export interface Answer {
 
 export interface Tool {
   listing: Listing;
-  run(input: Record<string, unknown>, call: Call): Promise<Answer>;
+  run(input: Record<string, unknown>, call: ToolContext): Promise<Answer>;
 }
 
 interface Definition<Entries extends v.ObjectEntries> {
@@ -32,7 +32,7 @@ interface Definition<Entries extends v.ObjectEntries> {
   description: string;
   annotations: ToolAnnotations;
   input: Entries;
-  run(input: v.InferOutput<v.StrictObjectSchema<Entries, undefined>>, call: Call): Promise<Answer>;
+  run(input: v.InferOutput<v.StrictObjectSchema<Entries, undefined>>, call: ToolContext): Promise<Answer>;
 }
 
 export function wholeNumber(min: number, max: number) {
@@ -79,7 +79,7 @@ export function toolOf(operation: Operation): Tool[] {
       key,
       field.type === "nullish" && "wrapped" in field ? v.optional(field.wrapped as v.GenericSchema) : field,
     ]);
-  async function run(input: Record<string, unknown>, call: Call): Promise<Answer> {
+  async function run(input: Record<string, unknown>, call: ToolContext): Promise<Answer> {
     for (const [key, supply] of Object.entries(supplies)) input[key] = await supply(input);
     const me = await (operation.who === "member" ? call.me() : call.me().catch(() => undefined));
     const all = lines(await call.hub.call(operation, input, me), me).map(disarm);

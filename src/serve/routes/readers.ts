@@ -3,7 +3,7 @@ import type { Place } from "../../hub/local/reader.ts";
 import { checkIds } from "../../hub/local/visible.ts";
 import { Label, listOf } from "../../hub/shapes.ts";
 import { callOf, route } from "../api/route.ts";
-import { Batch, Done, Standing } from "../api/shapes.ts";
+import { Batch, Done, Superseded } from "../api/shapes.ts";
 
 const Flag = v.optional(v.boolean());
 
@@ -40,7 +40,7 @@ export const readerRoutes = [
     method: "GET",
     path: "/v1/readers/:id",
     summary: "Keep the reader alive, and learn whether another has taken over its stream",
-    output: Standing,
+    output: Superseded,
     handle: async ({ service, me, id }) => ({ superseded: await service.readers.get(me, id).reader.superseded() }),
   }),
   route({

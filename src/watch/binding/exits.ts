@@ -5,12 +5,12 @@ import { liveness } from "../../process/identity.ts";
 import { type Ending, exitsMax, type Facts, useRecords, vanished, withRecords } from "../../reap/records.ts";
 import { hasPrivateStore } from "../../store/existing.ts";
 import { iso, wallIso } from "../../time.ts";
-import type { Note } from "./exit-notes.ts";
+import type { Exit } from "./exit-files.ts";
 
 /** An error can quote any amount of input. */
 const reasonCharactersMax = 1000;
 
-export interface WatcherExit extends Note {
+export interface WatcherExit extends Exit {
   /** It was read from `mail/`, where any sandbox could have written it. */
   sandboxed: boolean;
 }
@@ -40,7 +40,7 @@ export async function logExit(facts: Facts, ending: Ending, record?: number): Pr
   });
   if (logged) return;
   const { name = null, host = null, instance = null, project = null } = facts;
-  (await import("./exit-notes.ts")).leaveNote({ at: wallIso(), name, host, instance, project, ...cut });
+  (await import("./exit-files.ts")).writeExitFile({ at: wallIso(), name, host, instance, project, ...cut });
 }
 
 let lastLogged: unknown;
@@ -69,6 +69,6 @@ export async function recentExits(limit = exitsMax): Promise<WatcherExit[]> {
       reason: reason ?? vanished.reason,
       sandboxed: false,
     }));
-  const notes = (await import("./exit-notes.ts")).readNotes().map((note) => ({ ...note, sandboxed: true }));
-  return [...logged, ...notes].sort((a, b) => Date.parse(b.at) - Date.parse(a.at)).slice(0, limit);
+  const filed = (await import("./exit-files.ts")).readExitFiles().map((exit) => ({ ...exit, sandboxed: true }));
+  return [...logged, ...filed].sort((a, b) => Date.parse(b.at) - Date.parse(a.at)).slice(0, limit);
 }

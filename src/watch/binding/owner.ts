@@ -38,6 +38,12 @@ export function hasDied(owner: Identity): boolean {
   return isUnseen(owner) ? isVacant(owner.pid) : liveness(owner) === "dead";
 }
 
+/** Gives a way to ask whether the agent above this command has died. A command outlives an agent that is killed. */
+export function followMyAgent(): () => boolean {
+  const { agent } = myAgent();
+  return () => agent !== undefined && hasDied(agent.identity);
+}
+
 function fromAgent({ identity, host, args }: AgentProcess): Owner {
   return { kind: "process", identity, host, args };
 }

@@ -1,4 +1,4 @@
-/** The exit log of watchers that can write only `mail/`. Any sandbox can forge a note, so one is only ever shown. */
+/** The exit log of watchers that can write only `mail/`. Any sandbox can forge an entry, so one is only ever shown. */
 
 import {
   closeSync,
@@ -18,14 +18,14 @@ import { oneLine } from "../../text/escape.ts";
 import { wallMs } from "../../time.ts";
 
 /** Each is a file beside the mail store, so there are fewer than in the private log. */
-export const notesMax = 50;
+export const exitFilesMax = 50;
 
-/** Far above what a real note takes. */
-const noteBytesMax = 16_384;
+/** Far above what a real entry takes. */
+const fileBytesMax = 16_384;
 
 const Text = v.pipe(v.string(), v.transform(oneLine));
 
-const Note = v.object({
+const Exit = v.object({
   at: v.pipe(v.string(), v.isoTimestamp()),
   name: v.nullable(Text),
   host: v.nullable(Text),
@@ -35,35 +35,37 @@ const Note = v.object({
   reason: Text,
 });
 
-export type Note = v.InferOutput<typeof Note>;
+export type Exit = v.InferOutput<typeof Exit>;
 
 /** Newest first. */
-function noteFiles(): string[] {
+function exitFiles(): string[] {
   if (readLink(mailDir()) !== undefined) return [];
   const names = readdirSync(mailDir()).filter((name) => /^exit-\d{13}-[\da-f]{8}\.json$/.test(name));
   return names.sort((a, b) => (a < b ? 1 : -1)).map((name) => `${mailDir()}/${name}`);
 }
 
-/** A note that cannot be written must not fail a watcher. */
-export function leaveNote(note: Note): void {
+/** An entry that cannot be written must not fail a watcher. */
+export function writeExitFile(exit: Exit): void {
   if (readLink(mailDir()) !== undefined) return;
-  for (const old of orUndefined(noteFiles)?.slice(notesMax - 1) ?? []) orUndefined(() => unlinkSync(old));
+  for (const old of orUndefined(exitFiles)?.slice(exitFilesMax - 1) ?? []) orUndefined(() => unlinkSync(old));
   const file = `${mailDir()}/exit-${wallMs()}-${crypto.randomUUID().slice(0, 8)}.json`;
-  orUndefined(() => writeFileSync(file, JSON.stringify(note), { flag: "wx", mode: 0o600 }));
+  orUndefined(() => writeFileSync(file, JSON.stringify(exit), { flag: "wx", mode: 0o600 }));
 }
 
-function readNote(file: string): Note | undefined {
+function readExit(file: string): Exit | undefined {
   const fd = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const stats = fstatSync(fd);
-    return stats.isFile() && stats.size <= noteBytesMax
-      ? v.parse(Note, JSON.parse(readFileSync(fd, "utf8")))
+    return stats.isFile() && stats.size <= fileBytesMax
+      ? v.parse(Exit, JSON.parse(readFileSync(fd, "utf8")))
       : undefined;
   } finally {
     closeSync(fd);
   }
 }
 
-export function readNotes(): Note[] {
-  return (orUndefined(noteFiles) ?? []).slice(0, notesMax).flatMap((file) => orUndefined(() => readNote(file)) ?? []);
+export function readExitFiles(): Exit[] {
+  return (orUndefined(exitFiles) ?? [])
+    .slice(0, exitFilesMax)
+    .flatMap((file) => orUndefined(() => readExit(file)) ?? []);
 }

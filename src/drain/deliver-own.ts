@@ -7,12 +7,13 @@ import { backlog, describeBacklog } from "./status.ts";
 import { loadHandlers } from "./wanted.ts";
 import { Warnings } from "./warnings.ts";
 
-export interface SettleOptions extends Partial<Pick<DeliveryOptions, "deadlineMs" | "skip" | "warn" | "endpoints">> {
+export interface DeliverOwnOptions
+  extends Partial<Pick<DeliveryOptions, "deadlineMs" | "skip" | "warn" | "endpoints">> {
   echo?: boolean;
 }
 
 /** Delivers what this process holds, and waits for it. A broken config holds back the handlers, and nothing else. */
-export async function settle(db: Database, options: SettleOptions = {}): Promise<Delivered> {
+export async function deliverOwn(db: Database, options: DeliverOwnOptions = {}): Promise<Delivered> {
   const warnings = new Warnings();
   const { warn = warnings.add, echo = false } = options;
   const handlers = await loadHandlers().catch((error) => {
@@ -25,7 +26,7 @@ export async function settle(db: Database, options: SettleOptions = {}): Promise
     endpoints: options.endpoints ?? readEndpoints().http,
     deadlineMs: options.deadlineMs ?? deadlineMsDefault,
     skip: options.skip,
-    errand: "settle",
+    errand: "own",
   });
   const delivered = await delivery.finish({ echo });
   const waiting = backlog(db, "unheld");

@@ -2,7 +2,7 @@
 import type { AnyCommand } from "./command.ts";
 import { isFlag } from "./parse.ts";
 
-export interface Call {
+export interface CommandLine {
   command: AnyCommand;
   /** The command's path, from `belay` on. */
   path: string[];
@@ -10,7 +10,7 @@ export interface Call {
 }
 
 /** Where a subcommand's name would stand: past any flags, and past the values of those that take one. */
-export function firstPositional({ command, words }: Call, from = 0): number {
+export function firstPositional({ command, words }: CommandLine, from = 0): number {
   for (let index = from; index < words.length; index++) {
     const word = words[index] as string;
     if (word === "--") break;

@@ -1,4 +1,4 @@
-/** An agent notes how it was started from its first hook, in case it dies before any check has seen it. */
+/** An agent's first hook saves how it was started, in case it dies before any check has seen it. */
 
 import type { Session } from "../../agents/sessions.ts";
 import { ancestry } from "../../process/ancestry.ts";
@@ -13,7 +13,7 @@ import type { Launch } from "./launch.ts";
 import { findOccupant } from "./occupant.ts";
 
 /** Call it from a hook of the session. Gives the launch, if it can be repeated. */
-export async function noteLaunch(db: Database, { run, host, pane, owner }: Session): Promise<Launch | undefined> {
+export async function saveLaunch(db: Database, { run, host, pane, owner }: Session): Promise<Launch | undefined> {
   const server = ownServer()?.pid ?? Number.NaN;
   const ancestors = ancestry();
   const root = ancestors.find(({ ppid }) => ppid === server);
@@ -34,13 +34,13 @@ export async function noteLaunch(db: Database, { run, host, pane, owner }: Sessi
   return seen.agent.refusal ? undefined : seen.launch;
 }
 
-/** The panes of that server whose last agent has noted its launch and has not quit. */
-export function notedPanes(db: Database, server: string): string[] {
+/** The panes of that server whose last agent has saved its launch and has not quit. */
+export function panesWithSavedLaunch(db: Database, server: string): string[] {
   const sql = "SELECT pane FROM noted_launches WHERE server = ?";
   return db.all<{ pane: string }>(sql, serverPid(server)).map(({ pane }) => pane);
 }
 
-export function notedLaunch(db: Database, { run }: Session): Discovered | undefined {
+export function savedLaunch(db: Database, { run }: Session): Discovered | undefined {
   const row = db.get<{ seen: string }>("SELECT seen FROM noted_launches WHERE run = ?", run);
   return row && JSON.parse(row.seen);
 }
