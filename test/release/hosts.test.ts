@@ -48,7 +48,7 @@ test("the release lists and writes to them on their store, through either server
       await agent.toolEnd();
       await waitFor("its receipt", async () => (await belay.receipt(id)) === "seen");
     }
-    await agent.run(`${today.program} send bob back`);
+    await today.send(name, "bob", "back");
     await peer.sees("bob", { unread: 1 });
     expect(await peer.json(["inbox", "--as", "bob"])).toMatchObject([{ from: name, body: "back" }]);
   }
