@@ -4,7 +4,7 @@ import { orUndefined, TooLargeError } from "../errors.ts";
 import type { SqlValue } from "../runtime/contract.ts";
 import { nodeFs } from "../runtime/files.ts";
 import { type LongFile, linesFromEnd, linesWith, openLongFile } from "../runtime/long-file.ts";
-import type { Tally, Tokens, TranscriptReader } from "./transcript-profile.ts";
+import type { Item, Tally, Tokens, TranscriptReader } from "./transcript-profile.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -46,6 +46,14 @@ function open(path: string): LongFile | undefined {
 export function* jsonFromEnd(path: string): Generator<{ json: Fields; start: number }> {
   using file = open(path);
   if (file) for (const { line, start } of linesFromEnd(file)) yield { json: fields(parsed(line)), start };
+}
+
+/** For JSON lines that are one item each, with its time in `timestamp`. */
+export function timestampedItems(partsOf: (json: Fields) => Item["parts"]): TranscriptReader["items"] {
+  return function* (path) {
+    for (const { json, start } of jsonFromEnd(path))
+      yield { id: start, at: text(json.timestamp), parts: partsOf(json) };
+  };
 }
 
 export function enteredLines(hasEntered = (_line: string) => true): TranscriptReader["entered"] {

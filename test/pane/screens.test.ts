@@ -10,10 +10,20 @@ import { PaneTeam, screen, screensFolder } from "../support/panes.ts";
 
 /** By the part of a capture's name after its host. */
 const meanings: Record<string, Reading["state"] | "clean" | "crash"> = {
-  ...{ "api-error": "failed", unauthorized: "failed", disconnected: "failed" },
-  ...{ interrupted: "idle", denied: "idle", "tool-error": "idle", retrying: "limited" },
-  ...{ fresh: "idle", idle: "idle", resumed: "idle", "socket-message": "idle" },
-  ...{ ratelimit: "limited", "ratelimit-final": "limited", "usage-limit": "limited" },
+  "api-error": "failed",
+  unauthorized: "failed",
+  disconnected: "failed",
+  interrupted: "idle",
+  denied: "idle",
+  "tool-error": "idle",
+  retrying: "limited",
+  fresh: "idle",
+  idle: "idle",
+  resumed: "idle",
+  "socket-message": "idle",
+  ratelimit: "limited",
+  "ratelimit-final": "limited",
+  "usage-limit": "limited",
   ...{
     "working-1": "working",
     "working-2": "working",

@@ -3,12 +3,12 @@ import { native } from "../../runtime/libc.ts";
 import { type Change, changeOf } from "../../runtime/spawn.ts";
 import { elapsedMs, every } from "../../time.ts";
 import { launch } from "./launch.ts";
+import { SignalProbe } from "./signal-probe.ts";
 import { ignoredSignals, ignoring, inForeground, type Passed, passedOn, runtimeIgnored } from "./signals.ts";
-import { Witness } from "./witness.ts";
 
 const getpgid = native("getpgid", ["i32"]);
 
-/** Two signals in a row can leave one mark on the witness, and the runtime can report each a little late. */
+/** Two signals in a row can leave one mark on the probe, and the runtime can report each a little late. */
 const echoMs = 100;
 
 /** Backs up SIGCHLD, which the caller may have blocked, and keeps the event loop alive. */
@@ -32,7 +32,7 @@ export class Child {
   /** Signals that the group got and the runtime has yet to report, and until when each one's echoes may come. */
   readonly #marked = new Set<number>();
   readonly #echoUntil = new Map<number, number>();
-  #witness: Witness | undefined;
+  #probe: SignalProbe | undefined;
   #endedAt: number | undefined;
 
   /** Runs it to its end. Throws if it cannot start. */
@@ -46,7 +46,7 @@ export class Child {
       launch(command, { env, keep: this.#inherited, defaults: runtimeIgnored }),
     );
     this.pid = pid;
-    this.#witness = Witness.start(numbers, this.#descriptors);
+    this.#probe = SignalProbe.start(numbers, this.#descriptors);
     return new Promise((resolve) => {
       look = async () => {
         let change = this.#endedAt === undefined ? changeOf(pid) : undefined;
@@ -54,7 +54,7 @@ export class Child {
         if (!change) return;
         this.#endedAt = elapsedMs();
         stopLooking();
-        this.#witness?.end();
+        this.#probe?.end();
         resolve(change);
       };
       const stopLooking = every(lookMs, look);
@@ -65,7 +65,7 @@ export class Child {
     const { stopWith } = await import("./stopped.ts");
     if (this.#endedAt !== undefined) return undefined;
     const change = stopWith(pid, signal, this.#descriptors);
-    // Continuing wipes the witness's mark, and the Ctrl-Z behind this stop may not have been reported yet.
+    // Continuing wipes the probe's mark, and the Ctrl-Z behind this stop may not have been reported yet.
     this.#marked.delete(passedOn.SIGTSTP);
     this.#echoUntil.set(passedOn.SIGTSTP, elapsedMs() + echoMs);
     return change;
@@ -87,11 +87,11 @@ export class Child {
   }
 
   #wentToGroup(name: Passed): boolean {
-    const seen = this.#witness?.saw(numbers);
-    if (this.#witness && seen?.length !== 0) {
-      // A mark cannot be wiped, so the witness is replaced.
-      const used = this.#witness;
-      this.#witness = Witness.start(numbers, this.#descriptors);
+    const seen = this.#probe?.saw(numbers);
+    if (this.#probe && seen?.length !== 0) {
+      // A mark cannot be wiped, so the probe is replaced.
+      const used = this.#probe;
+      this.#probe = SignalProbe.start(numbers, this.#descriptors);
       for (const number of used.saw(numbers) ?? []) this.#marked.add(number);
       used.end();
     }

@@ -3,11 +3,11 @@ import {
   enteredLines,
   type Fields,
   fields,
-  jsonFromEnd,
   list,
   sum,
   text,
   texts,
+  timestampedItems,
 } from "../transcript-parts.ts";
 import type { Part, TranscriptReader } from "../transcript-profile.ts";
 
@@ -43,10 +43,7 @@ function partsOf(line: Fields): Part[] {
 export const claudeTranscript: TranscriptReader = {
   locate: ({ transcript }) => transcript,
 
-  *items(path) {
-    for (const { json, start } of jsonFromEnd(path))
-      yield { id: start, at: text(json.timestamp), parts: partsOf(json) };
-  },
+  items: timestampedItems(partsOf),
 
   // Each block of a response has a line of its own, which repeats the whole usage.
   count: (path, _id, last, hasTime) =>

@@ -4,11 +4,11 @@ import {
   enteredLines,
   type Fields,
   fields,
-  jsonFromEnd,
   parsed,
   sum,
   text,
   texts,
+  timestampedItems,
 } from "../transcript-parts.ts";
 import type { Part, TranscriptReader } from "../transcript-profile.ts";
 
@@ -45,10 +45,7 @@ export const codexTranscript: TranscriptReader = {
     return [transcript, archived].flatMap((path) => [path, `${path}.zst`]).find(exists) ?? transcript;
   },
 
-  *items(path) {
-    for (const { json, start } of jsonFromEnd(path))
-      yield { id: start, at: text(json.timestamp), parts: partsOf(json) };
-  },
+  items: timestampedItems(partsOf),
 
   count: (path, _id, last, hasTime) =>
     countLines(path, last, hasTime, '"token_usage_record"', ({ type, payload }) => {

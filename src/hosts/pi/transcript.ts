@@ -3,11 +3,11 @@ import {
   enteredLines,
   type Fields,
   fields,
-  jsonFromEnd,
   list,
   sum,
   text,
   texts,
+  timestampedItems,
 } from "../transcript-parts.ts";
 import type { Part, TranscriptReader } from "../transcript-profile.ts";
 
@@ -32,10 +32,7 @@ function partsOf(line: Fields): Part[] {
 export const piTranscript: TranscriptReader = {
   locate: ({ transcript }) => transcript,
 
-  *items(path) {
-    for (const { json, start } of jsonFromEnd(path))
-      yield { id: start, at: text(json.timestamp), parts: partsOf(json) };
-  },
+  items: timestampedItems(partsOf),
 
   // A summary and the warming of a cache have their usage outside any message.
   count: (path, _id, last, hasTime) =>

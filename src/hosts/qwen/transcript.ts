@@ -1,4 +1,14 @@
-import { countLines, enteredLines, type Fields, fields, jsonFromEnd, list, sum, text } from "../transcript-parts.ts";
+import {
+  countLines,
+  enteredLines,
+  type Fields,
+  fields,
+  jsonFromEnd,
+  list,
+  sum,
+  text,
+  timestampedItems,
+} from "../transcript-parts.ts";
 import type { Part, TranscriptReader } from "../transcript-profile.ts";
 
 /** Qwen turns the angle brackets of a hook's text and of a wake's into entities. */
@@ -36,10 +46,7 @@ export function awaitsModel(path: string): boolean {
 export const qwenTranscript: TranscriptReader = {
   locate: ({ transcript }) => transcript,
 
-  *items(path) {
-    for (const { json, start } of jsonFromEnd(path))
-      yield { id: start, at: text(json.timestamp), parts: partsOf(json) };
-  },
+  items: timestampedItems(partsOf),
 
   count: (path, _id, last, hasTime) =>
     countLines(path, last, hasTime, '"usageMetadata":', ({ uuid, type, usageMetadata }) => {

@@ -140,8 +140,8 @@ test("a killed wrapper leaves its command, and nothing of its own", async () => 
   const run = team.start(["drain", "--", ...counter]);
   const command = Number((await run.waitForLines(1))[0]?.split(" ")[1]);
   const children = () => readFileSync(`/proc/${run.pid}/task/${run.pid}/children`, "utf8").trim().split(" ");
-  const witness = Number(await waitFor("the witness", () => children()[1]));
+  const probe = Number(await waitFor("the probe", () => children()[1]));
   run.kill("SIGKILL");
-  await waitFor("the witness to end", () => !isRunning(witness));
+  await waitFor("the probe to end", () => !isRunning(probe));
   expect(isRunning(command)).toBe(true);
 });

@@ -44,8 +44,14 @@ test("sessions are chosen by their whole name, and the table, state file and log
   await team.ok(["pane"], { env: { PANE_STATE_FILE: "out/state.json", PANE_WATCHDOG_LOG: "out/log" } });
   expect(readdirSync(`${team.project}/out`).sort()).toEqual(["log", "state.json"]);
   expect(JSON.parse(readFileSync(`${team.project}/out/state.json`, "utf8"))["work:0.0"]).toEqual({
-    ...{ hash: expect.stringMatching(/^\w{32}$/), same_count: 1, status: "STALE", current_command: "bash" },
-    ...{ last_change: expect.any(Number), last_check: expect.any(Number), restart_attempts: 0, last_restart: 0 },
+    hash: expect.stringMatching(/^\w{32}$/),
+    same_count: 1,
+    status: "STALE",
+    current_command: "bash",
+    last_change: expect.any(Number),
+    last_check: expect.any(Number),
+    restart_attempts: 0,
+    last_restart: 0,
   });
   expect(readFileSync(`${team.project}/out/log`, "utf8")).toContain("STALE: ana (claude) in work:0.0");
   expect((await team.ok(["pane", "--status", "--session", "work"])).lines).toEqual([

@@ -28,7 +28,9 @@ test("a stuck agent in the last pane comes back in place, with its folder, envir
   });
   expect(isRunning(pid)).toBe(false);
   expect(agent.starts[1]).toEqual({
-    ...{ cwd: folder, secret: "it's $here", name: "ana" },
+    cwd: folder,
+    secret: "it's $here",
+    name: "ana",
     args: ["--model", "a b;", "--verbose", ...resumed],
   });
   expect(await team.format(agent.pane, "#{pane_pid}")).toBe(String(agent.pid));

@@ -25,7 +25,9 @@ test("an agent that dies before any check comes back by what its hook noted, or 
     { name: "bob", status: "DEAD", action: "told" },
   ]);
   expect(shelled.starts[1]).toEqual({
-    ...{ cwd: team.project, secret: "it's $here", name: "ana" },
+    cwd: team.project,
+    secret: "it's $here",
+    name: "ana",
     args: ["--model", "a b", "--resume", conversation, "--", watchdogLines.restarted],
   });
   expect(await team.json(["pane"])).toHaveLength(1);

@@ -10,18 +10,18 @@ const closeOnExec = 0x80000;
  * wrapper alone. The command has had the first already. No runtime says who sent a signal, so an idle `cat` sits in
  * the group with its signals blocked, and /proc shows which it has been sent. It ends when its input closes.
  */
-export class Witness {
+export class SignalProbe {
   readonly #pid: number;
   readonly #input: number;
 
   /** Undefined where there can be none. */
-  static start(blocked: number[], close: number[]): Witness | undefined {
+  static start(blocked: number[], close: number[]): SignalProbe | undefined {
     const path = isMac ? undefined : ["/bin/cat", "/usr/bin/cat", "/run/current-system/sw/bin/cat"].find(exists);
     const ends = new Int32Array(2);
     if (!path || pipe2(ends, closeOnExec) !== 0) return undefined;
     const [stdin = -1, input = -1] = ends;
     try {
-      return new Witness(spawn(["cat"], { path, env: [], quiet: true, stdin, blocked, close }), input);
+      return new SignalProbe(spawn(["cat"], { path, env: [], quiet: true, stdin, blocked, close }), input);
     } catch {
       closeFile(input);
       return undefined;
