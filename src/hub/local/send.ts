@@ -66,7 +66,7 @@ export function tellPeople(db: Database, body: string): NameRow[] {
   return people;
 }
 
-/** A notice from Belay that wakes nobody, and is read in the agent's next turn. See `isQuiet`. */
+/** A notice from Belay that wakes nobody, and is read when the agent has a turn anyway. See `isQuiet`. */
 export function tellQuietly(db: Database, member: NameRow, body: string): void {
   const id = newMessageId();
   store(db, systemSender(db), member, [member], { id, key: id, body });
