@@ -63,7 +63,7 @@ const Input = () =>
   });
 
 /** Notifications and failures each cover several steps. */
-export function refine(step: Step, notification: string | undefined, error: string | undefined): Step | undefined {
+function refine(step: Step, notification: string | undefined, error: string | undefined): Step | undefined {
   if (step === "halt") return error === "rate_limit" || error === "billing_error" ? "limit" : step;
   if (step !== "asking" || notification === undefined) return step;
   if (notification === "idle_prompt") return "halt";

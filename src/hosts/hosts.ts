@@ -16,7 +16,7 @@ import type { SetupProfile } from "./setup-profile.ts";
 import type { TranscriptReader } from "./transcript-profile.ts";
 
 /** All that Belay knows of a host. Every hook loads the plain fields, so they must import nothing heavy. */
-export interface HostProfile {
+interface HostProfile {
   /** The oldest that Belay supports: the first that its tests ran, or whose source a stand-in follows. */
   oldestVersion: string;
   process: ProcessProfile;

@@ -30,7 +30,7 @@ import { Troubles } from "./troubles.ts";
 /** How long a link that is told to stop goes on sending. What is left stays queued. */
 const stopMsMax = 3_000;
 
-export interface LinkOptions extends Access, StreamWish {
+interface LinkOptions extends Access, StreamWish {
   team: string;
   machine?: string;
 }

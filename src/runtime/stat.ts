@@ -12,7 +12,7 @@ const currentFolder = -100;
 const record = new Uint8Array(256);
 const fields = new DataView(record.buffer);
 
-export interface Stat {
+interface Stat {
   /** Tells a file from another that took its name. */
   inode: bigint;
   bytes: number;

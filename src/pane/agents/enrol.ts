@@ -23,7 +23,7 @@ export function enrol(db: Database, newcomer: Newcomer, pane: string | null, lau
 export async function enrolSession(db: Database, session: Session): Promise<void> {
   const { name, project, host, id, pane, shared, headless } = session;
   if (headless) return;
-  const launch = pane && !shared ? await (await import("./saved-launch.ts")).saveLaunch(db, session) : undefined;
+  const launch = pane && !shared ? await (await import("./noted.ts")).saveLaunch(db, session) : undefined;
   const newcomer = { name, project, host, conversation: id, server: (pane && ownServer()?.pid) || null };
   await db.write(() => enrol(db, newcomer, pane, launch), unsynced);
 }

@@ -8,7 +8,7 @@ import type { Snapshot } from "../snapshot.ts";
 import type { Pane } from "../tmux/listing.ts";
 import { type Discovered, newPaneAgent } from "./discover.ts";
 import { type Launch, saveLaunch } from "./launch.ts";
-import { panesWithSavedLaunch, savedLaunch } from "./saved-launch.ts";
+import { panesWithSavedLaunch, savedLaunch } from "./noted.ts";
 
 const neverSeen = "it was never seen running, so its flags and environment are unknown";
 

@@ -8,7 +8,7 @@ import { type Operation, splitRoute } from "../../hub/operation.ts";
 import { quoted } from "../../text/escape.ts";
 import { fitting } from "./lines.ts";
 
-export interface ToolContext {
+interface ToolContext {
   hub: Hub;
   /** Who the host acts as. Throws if that cannot be told. */
   me(): Promise<Actor>;
