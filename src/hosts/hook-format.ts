@@ -99,6 +99,14 @@ export function writeReply(event: string, step: Step, { text }: Reply): unknown 
   return { hookSpecificOutput: { hookEventName: event, additionalContext: text } };
 }
 
+/** For a host that turns `<` and `>` into entities but leaves `&`, so that nothing would tell `<` from a written `&lt;`. */
+export const withoutAngles = (text: string) => text.replaceAll("<", "\\u003c").replaceAll(">", "\\u003e");
+
+/** Such hosts leave alone what puts off a turn's end. */
+export function writeReplyWithoutAngles(event: string, step: Step, { text }: Reply): unknown {
+  return writeReply(event, step, { text: step === "turn-end" ? text : text && withoutAngles(text) });
+}
+
 export function writeRefusal(event: string, reason: string): unknown {
   return { hookSpecificOutput: { hookEventName: event, permissionDecision: "deny", permissionDecisionReason: reason } };
 }

@@ -12,7 +12,8 @@ export function borrower(json: unknown): string | undefined {
   if (has("cursor_version")) return "Cursor";
   if (isIn("GROK_SESSION_ID")) return "grok";
   if (isIn("CLAUDE_CODE_SESSION_ID")) return undefined;
-  if (has("timestamp") && env("COPILOT_CLI")) return "copilot";
+  // Claude sends no time. VS Code's chat does, and has nothing else to tell it by.
+  if (has("timestamp")) return env("COPILOT_CLI") ? "copilot" : "another program";
   // Those that run Claude's hooks give them its project folder, and none of its other variables.
   const imitates = env("CLAUDE_PROJECT_DIR") && !env("CLAUDE_CODE_SESSION_ID") && !env("CLAUDE_CODE_ENTRYPOINT");
   return imitates || has("hookEventName") || has("sessionId") ? "another program" : undefined;

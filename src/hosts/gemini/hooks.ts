@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { readInput, readToolInput, Text, writeReply } from "../hook-format.ts";
+import { readInput, readToolInput, Text, writeReplyWithoutAngles } from "../hook-format.ts";
 import type { HookInput, HookProfile } from "../hook-profile.ts";
 
 const Input = () => v.object({ source: Text });
@@ -12,9 +12,6 @@ function requestIn(json: unknown): Partial<HookInput> {
   const { input, detail = input } = readToolInput(details, true);
   return { call: { tool: type === "exec" ? "run_shell_command" : undefined, input, detail }, reminder: false };
 }
-
-/** Gemini turns `<` and `>` into entities but leaves `&`, so that nothing would tell `<` from a written `&lt;`. */
-const withoutAngles = (text?: string) => text?.replaceAll("<", "\\u003c").replaceAll(">", "\\u003e");
 
 export const geminiHooks: HookProfile = {
   events: {
@@ -34,7 +31,7 @@ export const geminiHooks: HookProfile = {
   // PreCompress fires before every request to the model, whether or not anything is then compressed.
   compactedSince: async (path, atMs) => (await import("./transcript.ts")).compressedSince(path, atMs),
   carries: ["start", "prompt", "tool-end", "turn-end"],
-  reply: (event, step, { text }) => writeReply(event, step, { text: step === "turn-end" ? text : withoutAngles(text) }),
+  reply: writeReplyWithoutAngles,
   editTools: ["write_file", "replace"],
   refuse: (_event, reason) => ({ decision: "deny", reason }),
   showsMarkers: ({ transcript }) => transcript !== null,

@@ -157,6 +157,7 @@ test("whatever runs Claude's hooks is known by their input and environment, and 
     start({ timestamp: "2026-01-02T03:04:05.000Z" }, { ...underClaude, COPILOT_CLI: "1" }),
     start({ hookEventName: "session_start" }, { ...underClaude, GROK_SESSION_ID: "s1" }),
     start({}, {}),
+    start({ timestamp: "2026-01-02T03:04:05.000Z" }, { CLAUDE_PROJECT_DIR: "" }),
   ]);
   expect([printed.join(""), await team.member("project-claude")]).toMatchObject(["", { unread: 1, activity: null }]);
   const notes = (await team.belay(["doctor", "--json"])).json.filter(({ check, fix }) => check === "hooks" && fix);
