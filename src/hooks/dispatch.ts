@@ -211,10 +211,11 @@ async function dispatchInTime(hook: Hook, projects: Projects): Promise<Handled |
   }
 }
 
-/** For a host that would otherwise ask its person about each of Belay's own commands. */
-async function allowOwnCommand({ profile, input, runner }: Hook): Promise<void> {
+/** Spares a person the question about one of Belay's own commands. Gives false if a question is then to be recorded. */
+async function allowOwnCommand({ profile, step, input, runner }: Hook): Promise<boolean> {
   const reply = await profile.approval?.reply(input, runner?.args ?? []);
   if (reply) writeToHost(reply);
+  return Boolean(reply) || step !== "asking";
 }
 
 /** `mayWait`: its host gives it long enough to wait for a person. */
@@ -230,7 +231,7 @@ export async function runHook(typed: string, event: string, json: unknown, { may
   if (!hook) return;
   const projects = readProjects();
   if (!Object.values(projects).some((project) => project[host])) return;
-  if (hook.event === hook.profile.approval?.event) return allowOwnCommand(hook);
+  if (hook.event === hook.profile.approval?.event && (await allowOwnCommand(hook))) return;
   const handled = await dispatchInTime(hook, projects);
   if (handled?.outcome === "background") await startWatcher(handled.agent.session, { stay: true });
   else if (handled && mayWait && hook.step === "asking")

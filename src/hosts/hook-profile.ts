@@ -94,7 +94,7 @@ export interface HookProfile {
   /** The tools that change files, and the JSON that stops a tool's call and gives the model the reason. */
   editTools: readonly string[];
   refuse(event: string, reason: string): unknown;
-  /** Where no setting can approve Belay's own commands: the event before a request, and the JSON that spares it. */
+  /** Where no setting can approve just Belay's own commands: the event before a request, and the JSON that spares it. */
   approval?: { event: string; reply(input: HookInput, args: readonly string[]): Promise<unknown> };
   /** The command line of a process that runs its plugin or a hook for it, if that is not the host's own. */
   relay?: RegExp;

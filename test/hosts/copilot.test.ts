@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { approval, isApproved } from "../../src/hosts/copilot/approval.ts";
+import { isApproved } from "../../src/hosts/approved-script.ts";
+import { approval } from "../../src/hosts/copilot/approval.ts";
 import { belayWord } from "../../src/hosts/setup-parts.ts";
 
 test("Copilot is spared its question for one plain approved command, and for nothing that could run another", () => {

@@ -1,6 +1,7 @@
 /** Qwen is slow to start, so one agent plays the scenes that other hosts have in several files. */
 import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
+import { deliveredIn } from "../../src/delivery/frame.ts";
 import { agentsAmong } from "../../src/hosts/agents.ts";
 import { readProcess } from "../../src/process/read.ts";
 import { sessionRows } from "../support/sessions.ts";
@@ -40,8 +41,11 @@ testWith("qwen")(
     await listening(agent);
     // No hook tells of this turn, nor of Esc.
     model.when("wake-up", { hang: true });
-    const { id } = await team.send("ana", "project-qwen", "wake-up");
-    expect((await agent.waitForRequest("wake-up")).text).toContain("You are `project-qwen`");
+    const body = "wake-up 2>&1 Vec<T> &lt;";
+    const { id } = await team.send("ana", "project-qwen", body);
+    const woken = await agent.waitForRequest("wake-up");
+    expect(woken.text).toContain("You are `project-qwen`");
+    expect(deliveredIn(woken.latest)).toEqual([`[${id}] from ana: ${body}`]);
     await Promise.all([seen(agent, id), reaches(agent, "working")]);
     await agent.interrupt();
     await idle(agent);

@@ -55,7 +55,9 @@ for (const host of realHosts) {
 
       // It asks about nothing.
       if (host === "pi") return;
-      agent.model.next({ shell: host === "codex" ? 'touch "$BELAY_HOME/bin/x"' : `${belay} drain -- true` });
+      // Qwen's own rules would let this through.
+      const other = host === "qwen" ? `${belay} send ana "$(touch x)"` : `${belay} drain -- true`;
+      agent.model.next({ shell: host === "codex" ? 'touch "$BELAY_HOME/bin/x"' : other });
       await agent.ask("now the other thing");
       await (host === "codex" ? agent.waitForRequest("Read-only file system") : agent.allow());
     },

@@ -3,6 +3,7 @@ import { Database } from "bun:sqlite";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { mailBatch } from "../../src/delivery/batch.ts";
+import { withoutAngles } from "../../src/hosts/hook-format.ts";
 import type { HostName } from "../../src/hosts/profile.ts";
 import type { Json } from "./running.ts";
 
@@ -172,13 +173,9 @@ export const samples = {
       { functionCall: { name: "shell", args: command } },
     ),
     qwen.line("tool_result", [{ functionResponse: { response: { output: "ok" } } }]),
-    qwen.line(
-      "user",
-      [{ text: `<cross_session_message>\n${mail.replaceAll("<", "&lt;")}\n</cross_session_message>` }],
-      {
-        provenance: "system",
-      },
-    ),
+    qwen.line("user", [{ text: `<cross_session_message>\n${withoutAngles(mail)}\n</cross_session_message>` }], {
+      provenance: "system",
+    }),
     qwen.model("two", { text: "First.\n\nSecond." }),
     { type: "system", subtype: "slash_command", systemPayload: { rawCommand: "/compress" } },
   ],

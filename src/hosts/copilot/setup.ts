@@ -34,7 +34,7 @@ export const copilotSetup: SetupProfile = {
     },
     {
       path: settingsFile(),
-      what: "the flag that turns on extensions, which Copilot calls experimental",
+      what: "the flag that turns on experimental extensions, those of trusted projects too",
       format: "json",
       entries: [{ path: ["feature_flags", "enabled"], item: "EXTENSIONS" }],
     },

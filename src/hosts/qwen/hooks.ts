@@ -1,5 +1,5 @@
 import { env } from "../../env.ts";
-import { readInput, writeRefusal, writeReply } from "../hook-format.ts";
+import { readInput, writeRefusal, writeReplyWithoutAngles } from "../hook-format.ts";
 import type { HookProfile } from "../hook-profile.ts";
 
 export const qwenHooks: HookProfile = {
@@ -31,9 +31,17 @@ export const qwenHooks: HookProfile = {
   backgroundCalls: true,
   carries: ["start", "prompt", "tool-end", "turn-end"],
   startIsInstructions: true,
-  reply: writeReply,
+  reply: writeReplyWithoutAngles,
   editTools: ["write_file", "edit", "notebook_edit"],
   refuse: writeRefusal,
+  // A rule for `belay send *` would also allow `$(…)`, a redirection, and `PATH=…` in front.
+  approval: {
+    event: "PermissionRequest",
+    async reply({ call, command = "" }) {
+      if (call?.tool !== "run_shell_command" || !(await import("../approved-script.ts")).isApproved(command)) return;
+      return { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
+    },
+  },
   prolongMax: 8,
   // It leaves this hook to a process that can outlive it.
   relay: / hook qwen StopFailure"\] /,

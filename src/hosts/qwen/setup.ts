@@ -1,9 +1,8 @@
-import { split } from "shlex";
 import { valueAt } from "../../edit/formats/format.ts";
 import { peek } from "../../edit/peek.ts";
 import { env } from "../../env.ts";
 import { hostFolder } from "../folder.ts";
-import { approvedLines, hookEntries, hookGroup, wholeSandbox } from "../setup-parts.ts";
+import { hookEntries, hookGroup, wholeSandbox } from "../setup-parts.ts";
 import type { Caveat, SetupProfile } from "../setup-profile.ts";
 import { qwenHooks } from "./hooks.ts";
 
@@ -19,14 +18,7 @@ export const qwenSetup: SetupProfile = {
       path: settingsFile(),
       what: "hooks, and approval to send and read",
       format: "json",
-      entries: [
-        ...hookEntries("qwen", qwenHooks, (command) => hookGroup(command)),
-        // Qwen matches the words without their quotes.
-        ...approvedLines().map((line) => ({
-          path: ["permissions", "allow"],
-          item: `Bash(${split(line).join(" ")} *)`,
-        })),
-      ],
+      entries: hookEntries("qwen", qwenHooks, (command) => hookGroup(command)),
     },
   ],
 

@@ -11,11 +11,7 @@ import {
 } from "../transcript-parts.ts";
 import type { Part, TranscriptReader } from "../transcript-profile.ts";
 
-/** Qwen turns the angle brackets of a hook's text and of a wake's into entities. */
-const asContext = (said: string): Part => ({
-  kind: "context",
-  text: said.replaceAll("&lt;", "<").replaceAll("&gt;", ">"),
-});
+const asContext = (said: string): Part => ({ kind: "context", text: said });
 
 function fromModel({ text: said, thought, functionCall }: Fields): Part {
   const { name, args } = fields(functionCall);

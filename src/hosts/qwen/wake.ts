@@ -1,4 +1,5 @@
 import { env } from "../../env.ts";
+import { withoutAngles } from "../hook-format.ts";
 import { writeToInbox } from "../inbox-socket.ts";
 import type { Waker } from "../wake-profile.ts";
 import { awaitsModel } from "./transcript.ts";
@@ -8,7 +9,7 @@ export const qwenWaker: Waker = {
   startMs: 2000,
   firesNoHook: true,
 
-  wake: ({ id }, content) =>
+  wake: ({ id }, text) =>
     writeToInbox(env("QWEN_CODE_MESSAGING_SOCKET") ?? "", [
       { msgV: 1, type: "auth", token: env("QWEN_CODE_MESSAGING_TOKEN") },
       {
@@ -17,7 +18,7 @@ export const qwenWaker: Waker = {
         type: "user",
         fromName: "belay",
         toSessionId: id,
-        message: { role: "user", content },
+        message: { role: "user", content: withoutAngles(text) },
       },
     ]),
 

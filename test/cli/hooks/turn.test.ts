@@ -60,6 +60,21 @@ test.each(["resume", "clear"])(
   },
 );
 
+test("Qwen is spared its question only for a plain command of Belay's, and gets no angle bracket to garble", async () => {
+  await using team = await startTeam(["project-qwen"]);
+  setUp(team, ["qwen"]);
+  const agent = new StandIn(team, "qwen");
+  await team.send("ana", "project-qwen", "2>&1 Vec<T> &lt;");
+  expect(bodies(await agent.prompt())).toEqual([String.raw`2\u003e&1 Vec\u003cT\u003e &lt;`]);
+  const ask = async (command: string, tool_name = "run_shell_command") => {
+    const reply = await agent.hook("PermissionRequest", { tool_name, tool_input: { command } });
+    return [reply?.hookSpecificOutput.decision.behavior, sessionRows(team)[0].state];
+  };
+  expect(await ask("belay send ana '$(a)'")).toEqual(["allow", "working"]);
+  expect(await ask('belay send ana "$(a)"')).toEqual([undefined, "waiting"]);
+  expect(await ask("belay inbox", "monitor")).toEqual([undefined, "waiting"]);
+});
+
 test("Codex starts with its first prompt, so in live mode too its start hands over the mail", async () => {
   await using team = await startTeam(["project-codex"]);
   setUp(team, ["codex"], "live");

@@ -106,8 +106,8 @@ test("what setup approves for any host reaches nothing that is for operators", a
     const lines = found(/"(?:Bash\()?[^" ]*belay ([^"]*?)(?:[ :]\*)?\)?"/g).filter((line) => !line.startsWith("hook "));
     return lines.map((line) => split(line));
   });
-  // Six hosts have such rules, all but Codex in two spellings, and two of them for `watch` too.
-  expect(rules).toHaveLength(11 * approvedCommands.length + 4);
+  // Five hosts have such rules, all but Codex in two spellings, and two of them for `watch` too.
+  expect(rules).toHaveLength(9 * approvedCommands.length + 4);
   for (const words of rules as string[][]) {
     expect(["approve", "deny", "up", "down", "hub token", "hub serve"]).not.toContain(words.join(" "));
     let command: AnyCommand | undefined = belay;
