@@ -63,7 +63,7 @@ test("flags mean the same in any order, in either spelling, and on either side o
     return fc.tuple(fc.constant(leaf), flags, fc.nat(2), fc.boolean());
   });
   const fitting = ({ schema }: { schema?: never }) =>
-    ["5", "claude", "turn", "all", "session.idle", "nats://h", "idle"].find(
+    ["5", "claude", "turn", "all", "session.idle", "nats://h", "idle", "agmsg"].find(
       (text) => !schema || safeParse(schema, text).success,
     );
   await fc.assert(
