@@ -90,7 +90,8 @@ export function inTime<Result>(work: Promise<Result>, delayMs: number, late: () 
 export function ago(at: number): string {
   const seconds = Math.max(0, Math.round((wallMs() - at) / 1000));
   if (seconds < 120) return `${seconds}s ago`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)}m ago` : `${Math.round(seconds / 3600)}h ago`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)}m ago`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)}h ago` : `${Math.round(seconds / 86_400)}d ago`;
 }
 
 /** `job` for a timer to call: a call while the last is still under way does nothing. */
