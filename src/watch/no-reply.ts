@@ -10,22 +10,23 @@ const laterMessagesMax = 50;
 /** The caller's time is already up, and a remote hub that is away would be tried for much longer. */
 const lookMsMax = 1_000;
 
-async function look(hub: Hub, me: Actor, id: string): Promise<string[]> {
+async function* clues(hub: Hub, me: Actor, id: string): AsyncGenerator<string> {
   const { receipts } = await hub.show(id);
-  const clues = [`it is ${formatReceipts(receipts)}`];
+  yield `it is ${formatReceipts(receipts)}`;
   for await (const later of hub.log({ about: me.name, after: id, limit: laterMessagesMax })) {
     if (later.replyTo !== null || sameName(later.from, me.name)) continue;
     if (!receipts.some(({ name }) => sameName(name, later.from))) continue;
-    return [...clues, oneLine(`${later.from} has since written to you without --reply-to: belay hub show ${later.id}`)];
+    yield oneLine(`${later.from} has since written to you without --reply-to: belay hub show ${later.id}`);
+    return;
   }
-  return clues;
 }
 
-/** How far a question got, and whether one of those asked wrote back without naming it. Nothing if the hub cannot say. */
-export function whyNoReply(hub: Hub, me: Actor, id: string): Promise<string[]> {
-  return inTime(
-    look(hub, me, id).catch(() => []),
-    lookMsMax,
-    () => [],
-  );
+/** How far a question got, and whether one of those asked wrote back without naming it: as much as the hub says in time. */
+export async function whyNoReply(hub: Hub, me: Actor, id: string): Promise<string[]> {
+  const found: string[] = [];
+  const look = async () => {
+    for await (const clue of clues(hub, me, id)) found.push(clue);
+  };
+  await inTime(look(), lookMsMax, () => {}).catch(() => {});
+  return found;
 }
