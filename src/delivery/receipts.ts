@@ -12,6 +12,9 @@ import { isOverdue, type OpenOffer } from "./plan.ts";
 /** A hook or a channel has marked what it handed over within this. */
 const handOverMs = 5000;
 
+/** A host that writes its transcript late has done so within this. */
+const lateMsMax = 60_000;
+
 /** The markers that have entered the conversation since the last scan, and where the next one starts. */
 export async function scanTranscript(session: Pick<Session, "host" | "transcript" | "scanned"> & { id?: string }) {
   const { host, transcript, scanned, id = "" } = session;
@@ -55,6 +58,19 @@ export async function observeDeath(stores: Stores, agent: Agent): Promise<void> 
   } finally {
     await observe(stores, agent, { kind: "exit" });
   }
+}
+
+export function mayShowLate({ session, observed }: Agent, now: number): boolean {
+  const justEnded = !observed.turn.open && now - (observed.hookAt ?? 0) < lateMsMax;
+  return justEnded && session !== undefined && hosts[session.host].hooks.writesLate === true;
+}
+
+/** With no watcher, nobody else would look before the next prompt, and `belay wait` would wait until then. */
+export async function confirmLate({ hub }: Stores, session: Session): Promise<void> {
+  const me = { name: session.name };
+  if (!hub || (await hub.unconfirmed(me)).length === 0) return;
+  const { markers } = await scanTranscript(session);
+  if (markers.length > 0) await hub.confirm(me, markers);
 }
 
 /** What a watcher does regularly for its session, since no hook runs between turns. `putAt` is its last hand-over. */

@@ -114,6 +114,8 @@ export interface HookProfile {
   showsMarkers(session: HostSession): boolean;
   /** The longest that an idle host leaves a message in its queue. */
   queueMs: number;
+  /** It can write a turn to its transcript after that turn's last hook. */
+  writesLate?: boolean;
   /** The host's own way to start a turn. */
   wake?: {
     /** Whether this hook's environment has what it takes. */

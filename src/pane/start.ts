@@ -16,7 +16,7 @@ import { setUp } from "../setup/setup.ts";
 import { beyondGrant } from "../store/failures.ts";
 import { forgetEntry, readEntry, remember } from "../team/roster.ts";
 import { ensureWorktree, foldersOfCommit, type Worktree } from "../team/worktrees.ts";
-import { wallMs } from "../time.ts";
+import { pause, realMs, wallMs } from "../time.ts";
 import { awaitVacancy, bringUp } from "./act/bring-up.ts";
 import { newPaneAgent } from "./agents/discover.ts";
 import { type Launch, loadLaunch, saveLaunch } from "./agents/launch.ts";
@@ -45,6 +45,18 @@ type Into = "dead" | "placeholder";
 
 export class AlreadyRunningError extends RefusedError {}
 
+/** An agent that has lost its pane, as to `tmux kill-server`, takes a moment to save its conversation and end. */
+const endingMsMax = 10_000;
+
+async function staysRunning({ db }: Watchdog, name: string, hasPane: boolean): Promise<boolean> {
+  const running = () => liveSessions(db).find((session) => sameName(session.name, name));
+  if (!hasPane && running()?.pane) {
+    await log.info(`${name} has no pane here, and may be ending: waiting for that`);
+    for (const end = realMs() + endingMsMax; running() && realMs() < end; ) await pause(100);
+  }
+  return running() !== undefined;
+}
+
 /** The pane that already has this name, or a new one. Call it within `exclusively`. */
 async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch, prepare: () => Promise<void>) {
   const { name, host } = request;
@@ -60,7 +72,7 @@ async function paneFor(watchdog: Watchdog, request: StartRequest, launch: Launch
     await prepare();
     return { record: had.record, into: undefined };
   }
-  if (liveSessions(watchdog.db).some((session) => sameName(session.name, name))) {
+  if (await staysRunning(watchdog, name, had !== undefined)) {
     throw new RefusedError(`an agent named ${name} is already running`, {
       hint: "choose another name. See: belay hub who",
     });

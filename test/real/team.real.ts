@@ -1,6 +1,8 @@
 import { expect } from "bun:test";
+import { liveness } from "../../src/process/identity.ts";
 import { killEverything } from "../support/hosted.ts";
 import type { Json } from "../support/running.ts";
+import { sessionRows } from "../support/sessions.ts";
 import { waitFor } from "../support/wait.ts";
 import { testWith } from "./support/hosts.ts";
 import { offline } from "./support/offline.ts";
@@ -77,6 +79,7 @@ testWith(...four)(
     await waitFor("their end", async () =>
       (await team.json(["status"])).every(({ state }) => state === "ended" || state === "dead"),
     );
+    await waitFor("their exit", () => sessionRows(team).every(({ owner }) => liveness(owner) !== "alive"));
     await team.shell("rm belay.toml");
     await expectBack("after tmux had gone", "after the cut");
 

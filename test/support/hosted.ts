@@ -1,5 +1,7 @@
 /** Stand-in hosts for `belay up`, which keep conversations and fire their hooks as the real ones do. */
+
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
+import { type Identity, identify, liveness } from "../../src/process/identity.ts";
 import { PaneTeam, screensFolder } from "./panes.ts";
 import { isRunning } from "./running.ts";
 import type { Team } from "./team.ts";
@@ -28,8 +30,10 @@ hook SessionEnd
 
 /** Ends every process of the team at once, as a power cut does. */
 export async function killEverything(team: Team): Promise<void> {
+  const killed: (Identity | undefined)[] = [];
   await waitFor("everything to die", () => {
     const pids = team.pids();
+    killed.push(...pids.map((pid) => identify(pid)));
     for (const signal of ["SIGSTOP", "SIGKILL"]) {
       for (const pid of pids.filter(isRunning)) {
         try {
@@ -39,7 +43,8 @@ export async function killEverything(team: Team): Promise<void> {
         }
       }
     }
-    return pids.length === 0;
+    // A large program leaves the list of pids before its last thread has ended.
+    return pids.length === 0 && killed.every((it) => liveness(it) !== "alive");
   });
 }
 

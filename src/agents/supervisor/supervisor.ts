@@ -2,7 +2,7 @@
 import { modifiedAt } from "#runtime/modified";
 import type { Config } from "../../config/load.ts";
 import { plan } from "../../delivery/plan.ts";
-import { observeDeath } from "../../delivery/receipts.ts";
+import { confirmLate, mayShowLate, observeDeath } from "../../delivery/receipts.ts";
 import { errorMessage } from "../../errors.ts";
 import { hosts } from "../../hosts/hosts.ts";
 import { repeatReportMs } from "../../hub/limits.ts";
@@ -157,6 +157,11 @@ class Supervisor {
       this.#start(`death ${agent.name}`, async () => observeDeath(await this.#stores(agent), agent));
       return false;
     });
+    for (const agent of alive) {
+      const { name, session } = agent;
+      if (session && mayShowLate(agent, now))
+        this.#start(`receipts ${name}`, async () => confirmLate(await this.#stores(agent), session));
+    }
     const active = alive.filter((agent) => !isAtRest(agent, now));
     for (const agent of active) {
       if (agent.session)

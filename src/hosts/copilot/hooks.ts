@@ -71,6 +71,7 @@ export const copilotHooks: HookProfile = {
   prolongMax: 8,
   showsMarkers: () => true,
   queueMs: 10_000,
+  writesLate: true,
   wake: {
     possible: () => env("COPILOT_EXTENSION_PARENT_PID") !== undefined,
     byPlugin: true,

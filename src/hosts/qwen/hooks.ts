@@ -47,6 +47,7 @@ export const qwenHooks: HookProfile = {
   relay: / hook qwen StopFailure"\] /,
   showsMarkers: ({ transcript }) => transcript !== null,
   queueMs: 10_000,
+  writesLate: true,
   wake: {
     possible: () => env("QWEN_CODE_MESSAGING_SOCKET") !== undefined,
     // Qwen calls a Stop hook's text an error, and leaves it out of its transcript.

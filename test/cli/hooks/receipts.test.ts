@@ -88,3 +88,18 @@ test.each(["hermes", "grok"] as const)("where %s cannot show a marker, delivered
   expect([await agent.prompt(), await agent.toolEnd(), await agent.fire("end")]).toEqual(["", "", ""]);
   expect(await receipt(team, id)).toBe("delivered");
 });
+
+test("mail is seen with no further hook when its host writes the transcript after the turn", async () => {
+  await using team = await startTeam(["ana"]);
+  setUp(team, ["copilot"]);
+  const agent = new StandIn(team, "copilot");
+  await agent.prompt();
+  const { id } = await team.send("ana", "project-copilot", "hello");
+  agent.records = false;
+  const handed = await agent.toolEnd();
+  await agent.fire("stop");
+  expect(await receipt(team, id)).toBe("delivered");
+  agent.note(handed);
+  await team.ok(["wait", "project-copilot", "--timeout", "60s"]);
+  expect(await receipt(team, id)).toBe("seen");
+});

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { watchdogLines } from "../../../src/pane/lines.ts";
 import { HostedTeam, killEverything } from "../../support/hosted.ts";
 import { isRunning, type Json } from "../../support/running.ts";
-import { StandIn } from "../../support/stand-in.ts";
+import { StandIn, setUp } from "../../support/stand-in.ts";
 import { waitFor } from "../../support/wait.ts";
 
 const actions = (results: Json[]) => Object.fromEntries(results.map(({ name, action }) => [name, action]));
@@ -198,4 +198,17 @@ test("down waits for the last turn's telemetry, and up then needs no file", asyn
   expect(await Bun.file(out).text()).toContain("server.instance.disposed");
   expect(await team.json(["down"])).toMatchObject([{ action: "kept", reason: "it was not running" }]);
   expect(actions(await team.json(["up"]))).toEqual({ ana: "resumed" });
+});
+
+test("an agent that has lost its pane is given a moment to end before its name is refused", async () => {
+  await using team = new HostedTeam();
+  setUp(team, ["hermes"]);
+  const ending = new StandIn(team, "hermes", {
+    env: { BELAY_AS: "ana", TMUX: `${team.root}/gone,1,0`, TMUX_PANE: "%0" },
+  });
+  await ending.prompt();
+  const start = team.start(["pane", "start", "ana", "--host", "claude"]);
+  await waitFor("it to wait", () => start.stderr.includes("may be ending"));
+  ending.process.kill("SIGKILL");
+  expect((await start.done).code).toBe(0);
 });
