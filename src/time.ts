@@ -57,14 +57,19 @@ export function after(delayMs: number, action: () => void): () => void {
   return cancel;
 }
 
-/** Calls `action` every `periodMs`. Gives a way to cancel. */
-export function every(periodMs: number, action: () => void): () => void {
+/** Calls `action` again and again, each time after what `delayMs` then gives. Gives a way to cancel. */
+export function repeatedly(delayMs: () => number, action: () => void): () => void {
   const tick = () => {
-    cancel = after(periodMs, tick);
+    cancel = after(delayMs(), tick);
     action();
   };
-  let cancel = after(periodMs, tick);
+  let cancel = after(delayMs(), tick);
   return () => cancel();
+}
+
+/** Calls `action` every `periodMs`. Gives a way to cancel. */
+export function every(periodMs: number, action: () => void): () => void {
+  return repeatedly(() => periodMs, action);
 }
 
 /** Resolves after `delayMs`, or as soon as `signal` aborts. */

@@ -1,5 +1,5 @@
 /** Waking costs more than what a link does when it wakes, so all that it does at rest is done at the same moments. */
-import { after, elapsedMs } from "../time.ts";
+import { elapsedMs, repeatedly } from "../time.ts";
 
 /** Presence is repeated at each pulse, and two in a row can be lost before a machine counts as out of reach. */
 const pulseMs = 4_000;
@@ -13,10 +13,5 @@ export function untilPulseMs(): number {
 
 /** Calls `action` at every pulse. Gives a way to cancel. */
 export function everyPulse(action: () => void): () => void {
-  const tick = () => {
-    cancel = after(untilPulseMs(), tick);
-    action();
-  };
-  let cancel = after(untilPulseMs(), tick);
-  return () => cancel();
+  return repeatedly(untilPulseMs, action);
 }
